@@ -2,10 +2,14 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: lab test test-spot lint notebooks recordings benchmarks
+.PHONY: lab check test test-spot lint notebooks recordings benchmarks
 
 lab: $(VENV)/.lessons
 	$(VENV)/bin/jupyter lab --ServerApp.root_dir=. notebooks/00_quickstart.ipynb $(LAB_OPTIONS)
+
+# What to run before each commit: lint, types and the quick tests.
+check: lint
+	$(VENV)/bin/pytest -q -n auto -m 'not slow' --ignore tests/browser
 
 test: $(VENV)/.dev
 	$(VENV)/bin/pytest

@@ -168,6 +168,7 @@ ASKING = [["plan", "Go"], ["htn", "Tidy up"], ["evolve", "Be brief"], ["eval"], 
 
 
 @pytest.mark.parametrize("command", ASKING, ids=lambda command: command[0])
+@pytest.mark.slow
 def test_the_settings_that_errors_say_to_raise_have_flags(command, server):
     server.hang()
     model = ["--model=ollama:slow", "--base-url", server.url]

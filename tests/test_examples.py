@@ -35,6 +35,7 @@ def test_nothing_is_planned_without_a_yes(name, typed):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.slow
 def test_a_copy_sends_its_own_prompts_to_a_model(name, tmp_path, server):
     folder = shutil.copytree(ROOT / "examples" / name, tmp_path / "mine")
     (folder / "first_prompt_formula.txt").write_text("Mine. {language}", encoding="utf-8")

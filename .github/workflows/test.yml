@@ -13,6 +13,8 @@ jobs:
       GRIDLAB_TEST_NEEDS_TOOLS: "1"
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the tests run the released lessons
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

@@ -89,6 +89,7 @@ def function(name, *changes, solved=True, **names):
 
 
 @pytest.mark.parametrize("name", CODE_TASKS)
+@pytest.mark.slow
 def test_the_solution_gets_full_marks_and_the_blank_none(name):
     solution, blank = function(name), function(name, solved=False)
     for seed in SEEDS:

@@ -18,7 +18,7 @@ from gridlab.course import grade
 from gridlab.course.grading import _batch
 from gridlab.errors import InputError
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="grading needs Linux or macOS")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="grading needs Linux or macOS")]
 CELLS = load("02")["cells"]  # 8 points for code, of which the first task has 3
 CHECKS = """
 from gridlab.course import Case, Task

@@ -89,6 +89,7 @@ def writer(path, name, count):
     return subprocess.Popen(command, cwd=ROOT / "tests", stdout=subprocess.PIPE, text=True)
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_write_loses_nothing_that_was_stored(tmp_path):
     path, random, stored = tmp_path / "plans.db", Random(0), 0
     for name in "abcd":

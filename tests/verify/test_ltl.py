@@ -180,6 +180,7 @@ def test_comparing_formulas():
 
 
 @needs_spot
+@pytest.mark.slow
 def test_an_automaton_that_explodes_is_refused():
     with pytest.raises(LimitError, match="automaton"):
         check_trace(f"F(dog & {'X ' * 30}(red & WX false))", [[]], NAMES)
