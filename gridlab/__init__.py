@@ -10,7 +10,7 @@ from gridlab.planning import Plan, Request, Stop, TaskPlanner
 from gridlab.world import CustomGrid, World
 
 if TYPE_CHECKING:
-    from gridlab import course, evolve, htn, npc, ui
+    from gridlab import course, evaluation, evolve, htn, npc, ui
     from gridlab.ui import ColabGUI
 
 __version__ = "0.1.0"
@@ -27,6 +27,7 @@ __all__ = [
     "connect",
     "course",
     "errors",
+    "evaluation",
     "evolve",
     "htn",
     "llm",
@@ -42,7 +43,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # These are slow to import, and planning a tour needs none of them.
-    if name in ("htn", "npc", "evolve", "ui", "course"):
+    if name in ("htn", "npc", "evolve", "ui", "evaluation", "course"):
         return import_module(f"gridlab.{name}")
     if name == "ColabGUI":
         return import_module("gridlab.ui").ColabGUI

@@ -1,6 +1,5 @@
 """Reading and writing users' files, with errors that name the file."""
 
-import io
 import json
 import os
 from pathlib import Path
@@ -17,17 +16,15 @@ Saved = TypeVar("Saved", bound=BaseModel)
 
 def read_text(path: FilePath, error: type[InputError] = InputError) -> str:
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise LimitError(f"{path}: the file is over the limit of 5 MB. Use a smaller one.")
-        if b"\0" in content:  # as in UTF-16
-            raise UnicodeError
-        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+        with Path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_BYTES + 1)
     except OSError as cause:
         raise error(f"{path}: can't read the file ({cause.strerror}). Check the path.") from None
     except UnicodeError:
         raise error(f"{path}: the file isn't UTF-8 text. Save it again as UTF-8.") from None
+    if len(text) > MAX_FILE_BYTES:
+        raise LimitError(f"{path}: the file is over the limit of 5 MB. Use a smaller one.")
+    return text
 
 
 def write_text(path: FilePath, text: str) -> None:
@@ -55,8 +52,8 @@ def header(kind: str) -> dict[str, object]:
     return {"kind": kind, "format": 1}
 
 
-def checked_json(path: FilePath, text: str, kind: str) -> object:
-    """The JSON object in the text, if it has the `header` of this kind."""
+def parse_versioned(path: FilePath, text: str, kind: str, schema: type[Saved]) -> Saved:
+    """The JSON object in a file's text, which must have the `header` of this kind."""
     try:
         data = json.loads(text)
         found, version = data["kind"], data["format"]
@@ -66,12 +63,6 @@ def checked_json(path: FilePath, text: str, kind: str) -> object:
         raise InputError(f"{path}: this is not a {kind}. Name another file.")
     if version != 1:
         raise InputError(f"{path}: this gridlab reads it in format 1, not {version}. Update gridlab.")
-    return data
-
-
-def read_versioned(path: FilePath, kind: str, schema: type[Saved]) -> Saved:
-    """A JSON file that `write_versioned` made."""
-    data = checked_json(path, read_text(path), kind)
     try:
         return schema.model_validate(data)
     except ValidationError:

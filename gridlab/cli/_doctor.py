@@ -20,9 +20,7 @@ from gridlab.cli._common import (
     exit_on_error,
     say,
 )
-from gridlab.llm import model_name
-from gridlab.llm._defaults import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
-from gridlab.llm._keys import find_key
+from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS, find_key, model_name
 from gridlab.verify import spot_available
 
 

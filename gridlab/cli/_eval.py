@@ -20,7 +20,7 @@ from gridlab.cli._common import (
     say,
 )
 from gridlab.errors import InputError, ModelError
-from gridlab.llm._defaults import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
+from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
 
 
 def evaluate(
@@ -45,8 +45,8 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Compare strategies on generated errands."""
-    from gridlab.course import evaluation  # it loads the widgets, which the other commands can do without
-    from gridlab.course.evaluation._errands import LEVELS
+    from gridlab import evaluation  # it loads the widgets, which the other commands can do without
+    from gridlab.evaluation import LEVELS
 
     with exit_on_error():
         llm = connect(model, base_url=base_url, timeout=timeout, max_output_tokens=max_output_tokens)

@@ -31,7 +31,7 @@ from gridlab.evolve import (
     WordOperators,
     wording_of,
 )
-from gridlab.llm._defaults import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
+from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
 
 
 def evolve(

@@ -19,7 +19,7 @@ from gridlab.cli._common import (
 )
 from gridlab.errors import InputError
 from gridlab.htn import GridPlanner, PlanLibrary
-from gridlab.llm._defaults import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
+from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
 from gridlab.logs import log_to
 
 

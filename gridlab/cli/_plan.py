@@ -17,7 +17,7 @@ from gridlab.cli._common import (
     exit_on_error,
     say,
 )
-from gridlab.llm._defaults import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
+from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
 
 
 def plan(

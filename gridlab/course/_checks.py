@@ -4,12 +4,12 @@ import secrets
 from difflib import get_close_matches
 from typing import Any
 
+from gridlab.course._material import builtin_tasks
 from gridlab.course._result import Result
 from gridlab.course._task import Task
 from gridlab.course._trial import try_out
-from gridlab.course.tasks import TASKS
 from gridlab.errors import InputError
-from gridlab.ui._table import Table
+from gridlab.ui import Table
 from gridlab.world import World, maze
 
 # A notebook keeps its cases until it is restarted, so that a failing one stays put while it is being mended.
@@ -28,7 +28,7 @@ def check(task: str, function: Any, *, seed: object = None) -> Result:
 
 def summary(exercise: str) -> Table:
     """The score so far for an exercise such as "03", from the latest `check` of each task."""
-    tasks = [task for task in TASKS.values() if task.exercise == exercise_number(exercise)]
+    tasks = [task for task in builtin_tasks().values() if task.exercise == exercise_number(exercise)]
     rows, score = [], 0
     for task in tasks:
         result = _LATEST.get(task.name)
@@ -54,7 +54,10 @@ def personal_world(student_id: str | int) -> World:
 
 def exercise_number(name: str | int) -> str:
     """ "03" for 3, "03" or "03_tsp"."""
-    number, known = str(name).partition("_")[0].zfill(2), sorted({task.exercise for task in TASKS.values()})
+    number, known = (
+        str(name).partition("_")[0].zfill(2),
+        sorted({task.exercise for task in builtin_tasks().values()}),
+    )
     if number not in known:
         raise InputError(f"There is no exercise {name!r}. Use one of: {', '.join(known)}.")
     return number
@@ -63,7 +66,7 @@ def exercise_number(name: str | int) -> str:
 def _find(name: str) -> Task:
     if not isinstance(name, str):
         raise InputError('Give the task\'s name first, in quotes: check("nearest", nearest).')
-    if name not in TASKS:
-        close = "".join(f" Did you mean {other!r}?" for other in get_close_matches(name, TASKS, 1))
+    if name not in builtin_tasks():
+        close = "".join(f" Did you mean {other!r}?" for other in get_close_matches(name, builtin_tasks(), 1))
         raise InputError(f"There is no task {name!r}. Its name stands in its heading.{close}")
-    return TASKS[name]
+    return builtin_tasks()[name]

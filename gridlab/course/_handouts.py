@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from gridlab._files import FilePath, make_folder, write_text
+from gridlab.course._material import MATERIAL
 from gridlab.course._notebooks import SETUP, Notebook, notebook_text, parse_notebook, without_outputs
 from gridlab.course._wheel import build_wheel
 from gridlab.errors import InputError
@@ -25,9 +26,13 @@ def write_handouts(out: FilePath, source: str | None = None) -> list[Path]:
 
     `source` is a git URL with a tag; without one, each carries the package.
     """
+    if not any(MATERIAL.glob("notebooks/00_*.ipynb")):
+        raise InputError(
+            "This copy of gridlab came without the notebooks. Install it from the course's repository."
+        )
     packed = "" if source else _unpacking_lines()
     ready = {}
-    for relative, notebook in _notebooks(_material(), _FOLDERS):
+    for relative, notebook in _notebooks(MATERIAL, _FOLDERS):
         stamped = without_outputs(_stamped(notebook, relative, source))
         for cell in stamped["cells"]:
             cell["source"] = cell["source"].replace(_WHEEL_LINE, _WHEEL_LINE + packed)
@@ -51,16 +56,6 @@ def stamp_in_place(source: str, checkout: FilePath = ".") -> list[Path]:
     for name, notebook in ready.items():
         write_text(Path(checkout, name), notebook_text(notebook))
     return [Path(checkout, name) for name in ready]
-
-
-def _material() -> Path:
-    """A wheel has the notebooks inside it, and a checkout beside the package."""
-    for folder in (Path(__file__).with_name("material"), Path(__file__).parents[2]):
-        if any(folder.glob("notebooks/00_*.ipynb")):
-            return folder
-    raise InputError(
-        "This copy of gridlab came without the notebooks. Install it from the course's repository."
-    )
 
 
 def _notebooks(root: Path, folders: tuple[str, ...]) -> Iterator[tuple[str, Notebook]]:

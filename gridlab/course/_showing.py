@@ -4,15 +4,14 @@ import inspect
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gridlab._words import shortened
+from gridlab.course._material import OWN_CODE
 from gridlab.course._task import Case
 
-_PACKAGE = Path(__file__).parents[1]
 _LONGEST_SHOWN = 700
 
 
@@ -21,7 +20,7 @@ def describe_error(error: BaseException) -> str:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith(str(_PACKAGE))
+        if not frame.filename.startswith(OWN_CODE)
     ]
     where = (
         f" (in {frames[-1].name}, line {frames[-1].lineno})"

@@ -1,24 +1,30 @@
 """Trying a student's function on a task's cases."""
 
 import io
+import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from pathlib import Path
 from random import Random
 from types import FrameType
 from typing import Any
 
+from gridlab.course._material import CHECKS, OWN_CODE, PACKAGE
 from gridlab.course._result import Result
 from gridlab.course._showing import named_arguments, shown
 from gridlab.course._task import Case, Task, plain, same
 
 SECONDS_A_TASK = 5.0
 BORROWED = "gridlab's own solver called: This task is to be solved without it."
-_PACKAGE = Path(__file__).parents[1]
-_FOLDERS = ("solvers", "llm", "verify", "planning", "htn", "npc", "evolve", "course")
+# By the names that `Task.may_use` takes.
+_SOLVING_FOLDERS = {
+    name: [PACKAGE / name] for name in ("solvers", "llm", "verify", "htn", "npc", "evolve")
+} | {
+    "planning": [PACKAGE / "planning", PACKAGE / "language"],
+    "course": [PACKAGE / "course", PACKAGE / "evaluation", CHECKS],
+}
 
 
 class OutOfTime(BaseException):
@@ -95,13 +101,14 @@ class _Sink(io.TextIOBase):
 
 
 def _answer(function: Callable[..., Any], case: Case, task: Task) -> Any:
-    banned = tuple(str(_PACKAGE / folder / "_")[:-1] for folder in _FOLDERS if folder not in task.may_use)
+    folders = (each for name, some in _SOLVING_FOLDERS.items() if name not in task.may_use for each in some)
+    banned = tuple(f"{folder}{os.sep}" for folder in folders)
     borrowed: list[str] = []
 
     def watch(frame: FrameType, *_: object) -> None:
         caller = frame.f_back.f_code if frame.f_back else None
         code = frame.f_code
-        is_ours = caller and caller.co_filename.startswith(str(_PACKAGE)) and caller is not _answer.__code__
+        is_ours = caller and caller.co_filename.startswith(OWN_CODE) and caller is not _answer.__code__
         # The timer and a case's own functions live in a banned folder too, and are no solvers.
         is_solver = "<locals>" not in code.co_qualname and code.co_filename != __file__
         if code.co_filename.startswith(banned) and is_solver and not is_ours:

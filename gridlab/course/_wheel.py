@@ -6,9 +6,9 @@ import zipfile
 from base64 import urlsafe_b64encode
 from collections.abc import Mapping
 from importlib import metadata
-from pathlib import Path
 
-_PACKAGE = Path(__file__).parents[1]
+from gridlab.course._material import CHECKS, INSTALLED, MATERIAL, PACKAGE
+
 _TAGS = "Wheel-Version: 1.0\nGenerator: gridlab\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -16,10 +16,10 @@ def build_wheel() -> tuple[str, bytes]:
     """Its file name and content. It leaves out the notebooks."""
     installed = metadata.distribution("gridlab")
     info = f"gridlab-{installed.version}.dist-info"
-    paths = sorted(
-        path for path in _PACKAGE.rglob("*") if path.is_file() and path.suffix not in (".pyc", ".ipynb")
-    )
-    files = {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    own = (path for path in PACKAGE.rglob("*") if path.is_file() and path.suffix not in (".pyc", ".ipynb"))
+    sources = {path: path for path in own}
+    sources |= {INSTALLED / path.relative_to(MATERIAL): path for path in CHECKS.glob("*.py")}
+    files = {at.relative_to(PACKAGE.parent).as_posix(): sources[at].read_bytes() for at in sorted(sources)}
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
     files[f"{info}/WHEEL"] = _TAGS.encode()

@@ -9,11 +9,11 @@ from statistics import pstdev
 from typing import Protocol, Self
 
 from gridlab._files import FilePath
-from gridlab._words import count_of, why_stopped
-from gridlab.errors import BudgetError, InputError, LimitError, ModelError, ReplyError
+from gridlab._words import why_stopped
+from gridlab.errors import InputError, LimitError, ModelError, ReplyError
 from gridlab.evolve._run import Generation, Individual, Run
 from gridlab.evolve._selection import neighbourhood, next_radius, spin, z_scores
-from gridlab.llm import Llm
+from gridlab.llm import Budget, Llm, Usage
 from gridlab.logs import log_response
 from gridlab.world import Cell
 
@@ -156,11 +156,7 @@ class Evolution:
                 bar.write(self.cost, file=bar.fp)
             try:
                 while not self.finished:
-                    needed = self._calls_a_child + self._calls_to_report
-                    if needed and self.calls + needed > self.max_calls:
-                        budget = count_of(self.max_calls, "call")
-                        raise BudgetError(f"The budget of {budget} allows no more. Raise max_calls.")
-                    with self._accounting():
+                    with self._spending(self._calls_a_child + self._calls_to_report):
                         self._fill_next_cell()
                     bar.update()
             except (ModelError, KeyboardInterrupt) as error:
@@ -172,11 +168,7 @@ class Evolution:
         best, start, known = self.best, self._run.individuals[0], self._run.test_scores
         if test := getattr(self.fitness, "test", None):
             for text in (text for text in (start.text, best.text) if text not in known):
-                if self._calls_to_report and self.calls + self._calls_to_report // 2 > self.max_calls:
-                    raise BudgetError(
-                        f"The budget of {count_of(self.max_calls, 'call')} allows no test. Raise max_calls."
-                    )
-                with self._accounting():
+                with self._spending(self._calls_to_report // 2):
                     known[text] = test(text)
         return Report(start, best, known.get(start.text), known.get(best.text))
 
@@ -206,12 +198,15 @@ class Evolution:
         return 2 * int(getattr(self.fitness, "test_calls", 0))
 
     @contextmanager
-    def _accounting(self) -> Iterator[None]:
-        before = sum(llm.usage.calls for llm in self._llms)
+    def _spending(self, calls_needed: int) -> Iterator[None]:
+        """Nothing is begun that the budget can't finish. What was spent is saved, even after a failure."""
+        budget = Budget(self.max_calls, spent=Usage(self.calls), advice="Raise max_calls.")
+        budget.require(calls_needed)
         try:
-            yield
+            with budget.over(*self._llms):
+                yield
         finally:
-            self._run.calls += sum(llm.usage.calls for llm in self._llms) - before
+            self._run.calls = budget.spent.calls
             if self._path:
                 self._run.save(self._path)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from gridlab._files import FilePath, read_versioned, write_versioned
+from gridlab._files import FilePath, parse_versioned, read_text, write_versioned
 from gridlab.errors import InputError
 
 _KIND = "gridlab evolution"
@@ -54,7 +54,7 @@ class Run(BaseModel, defer_build=True):
         """The run in the file, or this one if there is no file yet."""
         if not Path(path).exists():
             return self
-        if not (saved := read_versioned(path, _KIND, Run))._is_whole():
+        if not (saved := parse_versioned(path, read_text(path), _KIND, Run))._is_whole():
             raise InputError(f"{path}: the saved run is damaged. Name another file.")
         if changed := [name for name, value in self.settings.items() if saved.settings.get(name) != value]:
             raise InputError(f"{path} was made with another {changed[0]}. Use the same, or another file.")

@@ -7,7 +7,6 @@ from gridlab.errors import InputError
 from gridlab.planning import BaselineReader, LabelledInstruction, labelled_instructions, score
 from gridlab.planning._phrases import unknown_words
 from gridlab.world import World
-from gridlab.world._world import new_kind
 
 
 def wording_of(world: World) -> str:
@@ -16,10 +15,13 @@ def wording_of(world: World) -> str:
 
 
 def reworded(world: World, wording: str) -> World:
-    kinds = [new_kind(name, " ".join(words), "", "", world.items) for name, words in _lines(wording).items()]
-    if unknown := [kind.name for kind in kinds if kind.name not in world.items]:
-        raise InputError(f"The wording names {unknown[0]!r}. Use these items: {', '.join(world.items)}.")
-    return world._changed(items=[*world.items.values(), *kinds])
+    """The world with each item in the English words of its line."""
+    known = set(world.items)
+    for name, words in _lines(wording).items():
+        world = world.with_item_kind(name, en=" ".join(words))
+    if unknown := sorted(world.items.keys() - known):
+        raise InputError(f"The wording names {unknown[0]!r}. Use these items: {', '.join(sorted(known))}.")
+    return world
 
 
 def _lines(wording: str) -> dict[str, list[str]]:

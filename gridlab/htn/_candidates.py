@@ -14,7 +14,7 @@ from gridlab.htn._tree import Candidate, Node, Task
 from gridlab.logs import log_response
 
 READER, LIBRARY, REPEAT = "written rules", "library", "library, exact repeat"
-Ways = Iterator[tuple[Candidate, bool]]  # each with whether it is advice, which must be checked
+Candidates = Iterator[tuple[Candidate, bool]]  # each with whether it is advice, which must be checked
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,14 @@ class Sources:
     max_depth: int
     max_work: int
 
-    def ways(self, node: Node, done: Sequence[Task] = ()) -> Ways:
+    def candidates_for(self, node: Node, done: Sequence[Task] = ()) -> Candidates:
         """Lazy, so that nobody is asked once an earlier way works. What doesn't apply goes into the node."""
         task, state = node.task, node.before
         if isinstance(task, list):
+            if not all(isinstance(each, list) or _is_task(each) for each in task):
+                raise InputError(
+                    f"{task!r} is not a list of tasks. Write a task as a tuple: (name, *arguments)."
+                )
             yield Candidate("in turn", task), False
             return
         if isinstance(task, str) and node.parent and (step := self.domain.translate(state, task)):
@@ -104,7 +108,7 @@ class Sources:
     def situation(self, state: Any) -> str:
         return f"{self.domain.describe_capabilities()}\n{self.domain.describe(state)}"
 
-    def _translated(self, node: Node, question: Question, decomposer: Decomposer) -> Ways:
+    def _translated(self, node: Node, question: Question, decomposer: Decomposer) -> Candidates:
         if self.meaning(node) is None:  # a task that the rules can read is known to be no capability
             try:
                 if step := decomposer.translate(question):
@@ -112,7 +116,7 @@ class Sources:
             except ReplyError as error:
                 node.rejected.append(Candidate(decomposer.name, reason=f"no translation: {_cause(error)}"))
 
-    def _proposed(self, node: Node, question: Question, decomposer: Decomposer) -> Ways:
+    def _proposed(self, node: Node, question: Question, decomposer: Decomposer) -> Candidates:
         """Best first. A good enough one is tried before more are asked for."""
         seen: set[tuple[str, ...]] = set()
         for _ in range(self.rounds):

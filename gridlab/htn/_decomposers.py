@@ -1,6 +1,7 @@
 """Who splits a task when no written method does: a model, or your own `Decomposer`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,11 +9,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from gridlab._prompts import Prompt, filled
-from gridlab.errors import BudgetError, InputError, ReplyError
+from gridlab.errors import InputError, ReplyError
 from gridlab.htn._domain import Domain, Typed
 from gridlab.htn._parsing import parse_subtasks
 from gridlab.htn._tree import Candidate, task_text
-from gridlab.llm import Llm, Message, parse_score, parse_truth
+from gridlab.llm import Budget, Llm, Message, parse_score, parse_truth
 
 Answer = TypeVar("Answer")
 PROMPTS = Path(__file__).parent / "prompts"
@@ -78,10 +79,10 @@ class ModelDecomposer(Decomposer):
         names = sorted(path.stem for path in PROMPTS.glob("*.txt"))
         if unknown := sorted(self.prompts.keys() - names):
             raise InputError(f"There is no prompt {unknown[0]!r}. Use one of: {', '.join(names)}.")
-        self._calls = 0
+        self._budget = Budget(advice="Raise max_calls, or ask for less.")
 
     def begin(self) -> None:
-        self._calls = 0
+        self._budget = Budget(advice=self._budget.advice)
 
     def propose(self, question: Question) -> list[str]:
         messages: list[Message] = []
@@ -97,10 +98,9 @@ class ModelDecomposer(Decomposer):
             lines.append(f"This failed: {tried}. The reason: {failure.reason[:_LONGEST_FAILURE]}")
         lines += [f"Find another way than: {task_text(list(other.subtasks))}" for other in question.offered]
         messages.append({"role": "user", "content": "\n".join([*lines, f"Task: {question.task}"])})
-        self._spend()
-        return self.llm.ask_parsed(
-            messages, parse_subtasks, system=self._prompt("decompose", question), attempts=1
-        )
+        with self._within_budget():
+            system = self._prompt("decompose", question)
+            return self.llm.ask_parsed(messages, parse_subtasks, system=system, attempts=1)
 
     def score(self, question: Question, subtasks: Sequence[str]) -> float:
         return self.ask("score", question, parse_score, subtasks="; ".join(subtasks))
@@ -108,8 +108,8 @@ class ModelDecomposer(Decomposer):
     def translate(self, question: Question) -> Typed | None:
         if not self.ask("primitive", question, parse_truth):
             return None
-        self._spend()
-        step = self.llm.ask_structured(self._prompt("translate", question), _Step, attempts=1)
+        with self._within_budget():
+            step = self.llm.ask_structured(self._prompt("translate", question), _Step, attempts=1)
         task = (step.capability, *(tuple(a) if isinstance(a, list) else a for a in step.arguments))
         if not question.domain.is_capability(task):
             raise ReplyError(f"{task_text(task)[:200]} is none of the capabilities")
@@ -120,17 +120,14 @@ class ModelDecomposer(Decomposer):
 
     def ask(self, prompt: str, question: Question, parse: Callable[[str], Answer], **fields: str) -> Answer:
         """One call with the prompt of that name, within the budget."""
-        self._spend()
-        return self.llm.ask_parsed(self._prompt(prompt, question, **fields), parse, attempts=1)
+        with self._within_budget():
+            return self.llm.ask_parsed(self._prompt(prompt, question, **fields), parse, attempts=1)
 
     def _prompt(self, name: str, question: Question, **fields: str) -> str:
         domain = question.domain
         known = {"state": domain.describe(question.state), "capabilities": domain.describe_capabilities()}
         return filled(self.prompts.get(name), PROMPTS / f"{name}.txt", task=question.task, **known, **fields)
 
-    def _spend(self) -> None:
-        if self._calls >= self.max_calls:
-            raise BudgetError(
-                f"The limit of {self.max_calls} model calls is spent. Raise max_calls, or ask for less."
-            )
-        self._calls += 1
+    def _within_budget(self) -> AbstractContextManager[Budget]:
+        self._budget.calls = self.max_calls  # which may have been raised since
+        return self._budget.over(self.llm)

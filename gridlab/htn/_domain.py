@@ -1,16 +1,23 @@
 """A domain: actions, methods and goals, all plain functions."""
 
 import inspect
+import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
 from gridlab.errors import InputError, InstructionError, NotApplicableError
+from gridlab.htn._states import same_state
 from gridlab.htn._tree import Task, task_text
 
 Function = Callable[..., Any]
 Typed = tuple[Any, ...]
+_NUMBER = r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?"
+# A quoted text, a tuple of numbers among a call's arguments, a number with a point, or a word.
+_WORD = re.compile(
+    rf""""[^"]*"|(?<!\w)'[^']*'|(?:(?<=[(,])|(?<=, ))\({_NUMBER}(?:, *{_NUMBER})+\)|-?\d+\.\d+|[\w-]+"""
+)
 
 
 class Domain:
@@ -34,7 +41,7 @@ class Domain:
     ) -> None:
         self.name, self.goals = name, dict(goals or {})
         self.actions = {action.__name__: action for action in actions}
-        self.methods = {task: list(ways) for task, ways in (methods or {}).items()}
+        self.methods = {task: list(its_methods) for task, its_methods in (methods or {}).items()}
         self.capabilities = list(self.actions if capabilities is None else capabilities)
         if both := sorted(self.actions.keys() & self.methods.keys()):
             raise InputError(f"{both[0]} is both an action and a task with methods. Rename one.")
@@ -100,7 +107,7 @@ class Domain:
     def _achieves(self, task: Typed, states: Sequence[Any]) -> bool:
         try:
             if task[0] in self.actions:
-                return len(states) > 1 and bool(self.apply(states[-2], task) == states[-1])
+                return len(states) > 1 and same_state(self.apply(states[-2], task), states[-1])
             return bool(self.goals[task[0]](states, *task[1:]))
         except (NotApplicableError, InstructionError):
             return False
@@ -116,8 +123,19 @@ class Domain:
         return True
 
     def _as_call(self, text: str) -> Typed | None:
-        """ "walk(me, park)" or "walk me park"."""
-        name, *arguments = re.findall(r"[\w-]+", text) or [""]
-        known = {name.lower(): name for name in (*self.actions, *self.methods)}
-        task = (known.get(name.lower(), name), *arguments)
-        return task if self._fits(task) else None
+        """ "walk(me, park)" or "walk me park". A number is one, unless quoted or annotated as `str`."""
+        name, *words = _WORD.findall(text) or [""]
+        name = {known.lower(): known for known in (*self.actions, *self.methods)}.get(name.lower(), name)
+        if not self._fits((name, *words)):
+            return None
+        _, *parameters = inspect.signature(self._function(name)).parameters.values()
+        texts = {number for number, each in enumerate(parameters) if each.annotation in (str, "str")}
+        return name, *(_argument(word, number in texts) for number, word in enumerate(words))
+
+
+def _argument(word: str, is_text: bool) -> Any:
+    if word[0] in "\"'":
+        return word[1:-1]
+    if word[0] == "(":
+        return tuple(_argument(part.strip(), is_text) for part in word[1:-1].split(","))
+    return json.loads(word) if re.fullmatch(_NUMBER, word) and not is_text else word

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from gridlab.htn._domain import Typed
 from gridlab.htn._plan import HtnPlan
 from gridlab.htn._planner import HtnPlanner
 from gridlab.htn._search import Search
+from gridlab.htn._states import same_state
 from gridlab.htn._tree import Candidate, Node, task_text
 from gridlab.logs import log_response
 
@@ -43,9 +45,9 @@ class HtnExecution:
         if not plan.ok:
             raise InputError(f"There is nothing to execute. {plan.reason}")
         self._sources, self._max_replans = planner._sources, max_replans
-        self._observe, self._perform = observe, perform
+        self._observe, self._perform = lambda: deepcopy(observe()), perform  # it may give one live object
         self.plan = replace(plan, tree=plan.tree.copy())
-        self.tree, self.states = self.plan.tree, [observe()]
+        self.tree, self.states = self.plan.tree, [self._observe()]
         self.replans: list[Replanning] = []
         self._began: dict[Node, int] = {}
         self._agenda = deque(_unfinished(self.tree))
@@ -70,7 +72,7 @@ class HtnExecution:
         if self.finished:
             return
         known, self.states[-1] = self.states[-1], self._observe()
-        if not self._trouble and known != self.states[-1]:
+        if not self._trouble and not same_state(known, self.states[-1]):
             self._look_ahead()
         if not self._trouble:
             self._act(self._agenda[0])
@@ -104,7 +106,7 @@ class HtnExecution:
         self.states.append(self._observe())
         node.before, node.after = state, self.states[-1]
         log_response("state_changes", action=node.label, after=domain.summarise(node.after))
-        if node.after == expected:
+        if same_state(node.after, expected):
             self._agenda.popleft().status = "done"
         else:
             self._fail(node, f"{node.label} led elsewhere: {domain.summarise(node.after)}")
@@ -133,7 +135,7 @@ class HtnExecution:
     def _is_stale(self, task: Node) -> bool:
         """After a re-plan or an edit, the next run of actions may no longer fit. Don't walk it blindly."""
         states, domain = [self.states[-1]], self._sources.domain
-        if task.before == states[0] or not all(child.is_action for child in task.children):
+        if same_state(task.before, states[0]) or not all(child.is_action for child in task.children):
             return False
         try:
             for step in task.steps():

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gridlab.errors import GridlabError, LimitError, NotApplicableError, ReplyError
-from gridlab.htn._candidates import REPEAT, Sources, Ways
+from gridlab.htn._candidates import REPEAT, Candidates, Sources
 from gridlab.htn._decomposers import Question
 from gridlab.htn._tree import Candidate, Node, Task, task_text
-from gridlab.verify._steps import MAX_PLAN_STEPS
+from gridlab.verify import MAX_PLAN_STEPS
 
 # What is left to do, as a linked list that choices share. A node stands in it twice: to be opened,
 # with None, and to be closed, with the place in the trace where it began.
@@ -20,7 +20,7 @@ Agenda = tuple[Node, int | None, "Agenda"] | None
 @dataclass
 class _Choice:
     node: Node
-    ways: Ways
+    candidates: Candidates
     rest: Agenda
     begun: int
     steps: int
@@ -79,7 +79,7 @@ class Search:
         node.chosen, node.children = None, []
         if isinstance(node.task, tuple) and node.task[0] in domain.actions:
             node.is_action = True
-            with _distrusting(node):
+            with _unfit_arguments_fail(node):
                 node.after = domain.apply(node.before, node.task)
             node.status = "planned"
             self._trace.append(node.after)
@@ -87,10 +87,10 @@ class Search:
         if sum(1 for _ in node.ancestors()) >= self._sources.max_depth:
             raise NotApplicableError(f"it is nested past the depth limit of {self._sources.max_depth}")
         if node is self._root:
-            ways, begun = _sparing(self._sources.ways(node, self._done), self._done), 0
+            candidates, begun = _skipping_done(self._sources.candidates_for(node, self._done), self._done), 0
         else:
-            ways, begun, node.rejected = self._sources.ways(node), len(self._trace) - 1, []
-        self._choices.append(_Choice(node, ways, self._agenda, begun, len(self._trace)))
+            candidates, begun, node.rejected = self._sources.candidates_for(node), len(self._trace) - 1, []
+        self._choices.append(_Choice(node, candidates, self._agenda, begun, len(self._trace)))
         self._backtrack("")
 
     def _close(self, node: Node, begun: int) -> None:
@@ -122,7 +122,7 @@ class Search:
             worked, known = node.status == "planned", len(node.rejected)
             if node.chosen:
                 node.rejected.append(replace(node.chosen, reason=f"later, {reason}" if worked else reason))
-            if found := self._next_way(choice):
+            if found := self._next_candidate(choice):
                 node.chosen, node.advised = found
                 node.status, node.reason, node.after = "planning", "", None
                 node.children = [Node(task, node) for task in node.chosen.subtasks]
@@ -140,33 +140,35 @@ class Search:
                 reason = reason if node.chosen else f"{node.label}: {last}"
         self._agenda, self._root.status = None, "failed"
 
-    def _next_way(self, choice: _Choice) -> tuple[Candidate, bool] | None:
+    def _next_candidate(self, choice: _Choice) -> tuple[Candidate, bool] | None:
         try:
-            with _distrusting(choice.node):
-                return next(choice.ways, None)
+            with _unfit_arguments_fail(choice.node):
+                return next(choice.candidates, None)
         except NotApplicableError as error:
             choice.node.rejected.append(Candidate("its methods", reason=str(error)))
             return None
 
 
 @contextmanager
-def _distrusting(node: Node) -> Iterator[None]:
-    """Arguments that a model made up may trip any function. From a written method, that is a bug to show."""
+def _unfit_arguments_fail(node: Node) -> Iterator[None]:
+    """Arguments from a model or from words may trip any function. From a method, that is a bug to show."""
     try:
         yield
     except (LookupError, TypeError, ValueError) as error:
-        if isinstance(error, LimitError) or not any(above.advised for above in node.ancestors()):
+        typed_as_words = node.parent and isinstance(node.parent.task, str)
+        proposed = any(above.advised for above in node.ancestors())
+        if isinstance(error, LimitError) or not (typed_as_words or proposed):
             raise
         raise NotApplicableError(f"its arguments don't fit ({type(error).__name__}: {error})") from None
 
 
-def _sparing(ways: Ways, done: Sequence[Task]) -> Ways:
+def _skipping_done(candidates: Candidates, done: Sequence[Task]) -> Candidates:
     """Each way without the subtasks that are done, and then whole, in case those must be done again."""
-    for candidate, advised in ways:
-        spare, left = Counter(map(task_text, done)), []
+    for candidate, advised in candidates:
+        unclaimed, left = Counter(map(task_text, done)), []
         for task in candidate.subtasks:
-            spare[task_text(task)] -= 1
-            left += [task] if spare[task_text(task)] < 0 else []
+            unclaimed[task_text(task)] -= 1
+            left += [task] if unclaimed[task_text(task)] < 0 else []
         if len(left) < len(candidate.subtasks):
             yield replace(candidate, subtasks=left), advised
         yield candidate, advised

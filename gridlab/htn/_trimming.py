@@ -1,6 +1,6 @@
 """Cutting out steps that lead back to where they began, if the task is still achieved without them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from gridlab.htn._domain import Domain, Typed
@@ -12,9 +12,11 @@ _MOST_CHECKS = 200
 def trim(root: Node, domain: Domain, tasks: Sequence[Task]) -> None:
     """Marks the pointless actions as trimmed."""
     steps = every = root.steps()
-    if not isinstance(root.before, Hashable):
-        return
     states, start, checks = _replay(domain, root.before, steps), 0, 0
+    try:
+        set(states)
+    except TypeError:  # finding a repeat among unhashable states would take quadratic time
+        return
     while start < len(steps) and checks < _MOST_CHECKS:
         places: dict[Any, list[int]] = {}
         for place, state in enumerate(states[start:], start):

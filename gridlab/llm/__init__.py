@@ -1,14 +1,33 @@
 """Language models: connecting, asking, reading replies, recording and replaying."""
 
 from gridlab.llm._base import Llm
+from gridlab.llm._budget import Budget
 from gridlab.llm._connect import connect, model_name
-from gridlab.llm._messages import Exchange, Message, Reply, Tool, ToolCall, Usage, tool_round, transcript
-from gridlab.llm._parsing import parse_coordinates, parse_json, strip_thinking
+from gridlab.llm._defaults import MAX_OUTPUT_TOKENS as MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS as TIMEOUT_SECONDS
+from gridlab.llm._keys import find_key as find_key, provider_with_a_key as provider_with_a_key
+from gridlab.llm._messages import (
+    Exchange,
+    Message,
+    Reply,
+    Tool,
+    ToolCall,
+    Usage,
+    sent_back as sent_back,
+    tool_round,
+    transcript,
+)
+from gridlab.llm._parsing import parse_coordinates, parse_json, strip_thinking, to_cell as to_cell
 from gridlab.llm._providers import ColabLlm, GroqLlm, OpenAILlm
 from gridlab.llm._replay import Replay
 from gridlab.llm._short_answers import parse_score, parse_truth
+from gridlab.llm._tool_loop import (
+    Lookup as Lookup,
+    answer_with_tools as answer_with_tools,
+    lookup_messages as lookup_messages,
+)
 
 __all__ = [
+    "Budget",
     "ColabLlm",
     "Exchange",
     "GroqLlm",

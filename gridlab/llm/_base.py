@@ -1,9 +1,9 @@
 """`Llm`: counting, budgets, recording and second chances, around one method that asks a model."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -11,8 +11,19 @@ from pydantic import BaseModel, ValidationError
 from gridlab._files import FilePath
 from gridlab._redaction import redact
 from gridlab._words import count_of, first_faults
-from gridlab.errors import BudgetError, GridlabError, InputError, ModelError, ReplyError
-from gridlab.llm._messages import Exchange, Message, Reply, Tool, ToolCall, Usage, tool_round, transcript
+from gridlab.errors import GridlabError, InputError, ModelError, ReplyError
+from gridlab.llm._budget import Budget
+from gridlab.llm._messages import (
+    Exchange,
+    Message,
+    Reply,
+    Tool,
+    ToolCall,
+    Usage,
+    sent_back,
+    tool_round,
+    transcript,
+)
 from gridlab.llm._parsing import parse_json, strip_thinking
 from gridlab.llm._recording import Entry, Recorder
 from gridlab.logs import log_response
@@ -36,8 +47,8 @@ class Llm:
     supports_tools: bool = False
     usage: Usage = Usage()
     history: tuple[Exchange, ...] = ()
-    _max_calls: float = float("inf")
-    _max_tokens: float = float("inf")
+    _caps: Mapping[str, Budget] = MappingProxyType({})  # those of `budget`, which stay
+    _budgets: tuple[Budget, ...] = ()  # those of `Budget.over`
     _recorder: Recorder | None = None
 
     def __init_subclass__(cls) -> None:
@@ -50,9 +61,11 @@ class Llm:
         raise NotImplementedError(f"{type(self).__name__} must override complete(messages, tools).")
 
     def budget(self, *, calls: int | None = None, tokens: int | None = None) -> Self:
-        """Allow this much more use. The call that crosses the token budget is the last one made."""
-        self._max_calls = float("inf") if calls is None else self.usage.calls + calls
-        self._max_tokens = float("inf") if tokens is None else self.usage.tokens + tokens
+        """Allow this much more use. A cap that isn't named stays, and naming neither lifts both."""
+        advice = f"Grant {self.name} more with llm.budget()."
+        caps = {} if calls is None else {"calls": Budget(calls=calls, advice=advice)}
+        caps |= {} if tokens is None else {"tokens": Budget(tokens=tokens, advice=advice)}
+        self._caps = {**self._caps, **caps} if caps else {}
         return self
 
     def record(self, path: FilePath | None) -> Self:
@@ -62,14 +75,12 @@ class Llm:
 
     def chat(self, prompt: Conversation, tools: Sequence[Tool] = ()) -> Reply:
         """One counted and recorded call, with the reply as it came."""
-        if self.usage.calls >= self._max_calls or self.usage.tokens >= self._max_tokens:
-            spent = f"calls: {self.usage.calls}, tokens: {self.usage.tokens}"
-            raise BudgetError(f"The budget of {self.name} is spent ({spent}). Grant more with llm.budget().")
+        for budget in (*self._caps.values(), *self._budgets):
+            budget.require()
         messages = _as_messages(prompt)
         if self._recorder:
             self._recorder.check_room(messages)
-        before = self.usage
-        self.usage = replace(before, calls=before.calls + 1)
+        self._count(Usage(calls=1))
         shown = tuple(
             {**message, "content": self._redact(message.get("content") or "")} for message in messages
         )
@@ -81,11 +92,7 @@ class Llm:
             )
             raise
         log_response("model_calls", reply, model=self.name, prompt=transcript(shown))
-        self.usage = Usage(
-            before.calls + 1,
-            before.input_tokens + reply.input_tokens,
-            before.output_tokens + reply.output_tokens,
-        )
+        self._count(Usage(0, reply.input_tokens, reply.output_tokens))
         self.history = (*self.history[1 - _HISTORY_LENGTH :], Exchange(shown, reply))
         if self._recorder:
             names = [tool.name for tool in tools]
@@ -109,7 +116,7 @@ class Llm:
     ) -> Answer:
         """`parse(answer)`. If that raises ReplyError, the model hears why and tries again."""
         messages = _as_messages(prompt, system)
-        return self._insist(messages, [], lambda reply: parse(_answer_text(reply)), attempts)
+        return self._ask_until_usable(messages, [], lambda reply: parse(_answer_text(reply)), attempts)
 
     def ask_structured(
         self,
@@ -145,21 +152,17 @@ class Llm:
                 check(answer)
             return answer
 
-        return self._insist(
+        return self._ask_until_usable(
             _as_messages([*shown, *_as_messages(prompt)], system), [tool], interpret, attempts
         )
 
-    @contextmanager
-    def _at_most(self, calls: int) -> Iterator[None]:
-        """A tighter budget, for a while."""
-        granted, self._max_calls = self._max_calls, min(self._max_calls, self.usage.calls + calls)
-        try:
-            yield
-        finally:
-            self._max_calls = granted
-
     def __repr__(self) -> str:
         return f"<Llm {self.name}>"
+
+    def _count(self, used: Usage) -> None:
+        self.usage += used
+        for budget in (*self._caps.values(), *self._budgets):
+            budget.spent += used
 
     def _redact(self, text: str) -> str:
         return redact(text)
@@ -183,7 +186,7 @@ class Llm:
             output_tokens=reply.output_tokens or -(-len(str(reply)) // 4),
         )
 
-    def _insist(
+    def _ask_until_usable(
         self, messages: list[Message], tools: list[Tool], interpret: Callable[[Reply], Answer], attempts: int
     ) -> Answer:
         if attempts < 1:
@@ -197,12 +200,9 @@ class Llm:
             except ReplyError as error:
                 fault, reason = error, str(error)
             log_response("parsing_errors", reply, model=self.name, reason=reason)
-            echo = str(reply)[-_LONGEST_ECHO:].strip() or "(no answer)"
-            feedback = f"That answer can't be used. {reason}"
             messages = [
                 *messages,
-                {"role": "assistant", "content": echo},
-                {"role": "user", "content": feedback},
+                *sent_back(str(reply), f"That answer can't be used. {reason}", _LONGEST_ECHO),
             ]
         advice = "Raise max_output_tokens, or try" if reply.cut_off else "Reword the request, or try"
         raise ReplyError(

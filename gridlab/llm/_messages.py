@@ -1,6 +1,7 @@
 """What goes to a model and what comes back."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from operator import add
 from typing import Any
 
 # As in the OpenAI chat format: {"role": "system" | "user" | "assistant" | "tool", "content": ...}
@@ -60,6 +61,9 @@ class Usage:
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(add, astuple(self), astuple(other)))
+
 
 def tool_round(call: ToolCall, result: str, number: int) -> list[Message]:
     """A tool call and its result, as the two messages of a history."""
@@ -70,6 +74,12 @@ def tool_round(call: ToolCall, result: str, number: int) -> list[Message]:
         {"role": "assistant", "content": "", "tool_calls": calls},
         {"role": "tool", "tool_call_id": identifier, "content": result},
     ]
+
+
+def sent_back(answer: str, feedback: str, longest: int) -> list[Message]:
+    """The end of a refused answer and what was wrong with it, as the two messages of a history."""
+    echo = answer[-longest:].strip() or "(no answer)"
+    return [{"role": "assistant", "content": echo}, {"role": "user", "content": feedback}]
 
 
 def transcript(messages: list[Message] | tuple[Message, ...]) -> str:

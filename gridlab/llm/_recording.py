@@ -7,12 +7,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from gridlab._files import MAX_FILE_BYTES, FilePath, checked_json, header, read_text, write_text
+from gridlab._files import MAX_FILE_BYTES, FilePath, header, parse_versioned, read_text, write_text
 from gridlab.errors import InputError, LimitError
 from gridlab.llm._messages import Message, Reply
 
 _KIND = "gridlab recording"
 _ROOM_FOR_A_REPLY = 100_000
+
+
+class _Header(BaseModel, defer_build=True):
+    """It holds only the kind and the format."""
 
 
 class Entry(BaseModel, defer_build=True):
@@ -26,7 +30,7 @@ class Entry(BaseModel, defer_build=True):
 def read_recording(path: FilePath) -> list[Entry]:
     # Not splitlines(): a reply may hold other line separators.
     lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
-    checked_json(path, lines[0][1] if lines else "", _KIND)
+    parse_versioned(path, lines[0][1] if lines else "", _KIND, _Header)
     entries = []
     for number, line in lines[1:]:
         try:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from gridlab._words import count_of
-from gridlab.llm import ToolCall
-from gridlab.npc._tools import Lookup, Result, Tools
+from gridlab.llm import Lookup, ToolCall
+from gridlab.npc._tools import Result, Tools
 
 _QUESTIONS = {
     "view": r"what (?:can|do) (?:i|you) see(?: now| here)?"

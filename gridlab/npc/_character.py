@@ -1,6 +1,5 @@
 """The NPC: one reply for each message, from a model with tools or from the baseline."""
 
-import json
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,19 +7,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gridlab._prompts import filled
-from gridlab.errors import GridlabError, InputError, ReplyError, WorldError
-from gridlab.llm import Llm, Message, Reply, Tool, ToolCall, model_name, parse_json, strip_thinking
-from gridlab.llm._messages import tool_round
+from gridlab.errors import GridlabError, InputError, WorldError
+from gridlab.llm import (
+    Llm,
+    Lookup,
+    Message,
+    Reply,
+    Tool,
+    ToolCall,
+    answer_with_tools,
+    lookup_messages,
+    model_name,
+)
 from gridlab.logs import log_response
 from gridlab.npc import _baseline
 from gridlab.npc._config import NPCConfig
 from gridlab.npc._observation import Observation, Robot, questions
-from gridlab.npc._tools import Lookup, Tools
+from gridlab.npc._tools import Tools
 from gridlab.planning._request import MAX_INSTRUCTION_LENGTH
 from gridlab.world import Cell, World
 
 _PROMPTS = Path(__file__).parent / "prompts"
-_MOST_CALLS_A_TURN = 5
 # A question, the lookups that it takes, and the answer.
 Example = tuple[str, Sequence[Lookup], str]
 
@@ -132,26 +139,16 @@ class NPC:
         for asked, looked_up, answer in [*self.examples, *((r.question, (), r.text) for r in past)]:
             messages.append({"role": "user", "content": asked})
             for lookup in looked_up:
-                messages += _as_messages(lookup, native, len(messages))
+                messages += lookup_messages(lookup, native, len(messages))
             messages.append({"role": "assistant", "content": answer})
         messages.append({"role": "user", "content": question})
 
-        for _ in range(self.config.max_interaction_turn):
-            reply = self.call_model(list(messages), offered if native else [])
-            text = ""
-            with suppress(ReplyError):
-                text = "" if reply.cut_off else strip_thinking(reply.text)
-            calls = list(reply.tool_calls) or _written_calls(text)
-            if text and not calls:
-                return text
-            for call in calls[:_MOST_CALLS_A_TURN]:
-                lookups.append(tools.call(call))
-                messages += _as_messages(lookups[-1], native, len(messages))
-            if not calls:
-                log_response("parsing_errors", reply, model=self.llm.name, reason="empty or cut off")
-                messages.append({"role": "user", "content": "That was empty or cut off. Answer briefly."})
+        def look_up(call: ToolCall) -> Lookup:
+            lookups.append(tools.call(call))
+            return lookups[-1]
+
         turns = self.config.max_interaction_turn
-        raise ReplyError(f"{self.llm.name} didn't finish within {turns} turns. Ask more simply.")
+        return answer_with_tools(self.llm, messages, offered, look_up, turns, self.call_model)
 
 
 def load_npcs(world: World, config: type[NPCConfig] = NPCConfig) -> list[NPC]:
@@ -160,24 +157,6 @@ def load_npcs(world: World, config: type[NPCConfig] = NPCConfig) -> list[NPC]:
     if len({each.name.casefold() for each in settings}) < len(settings):
         raise InputError("npc: two have the same name. Give each its own.")
     return [NPC(each, world, each.connect()) for each in settings]
-
-
-def _written_calls(text: str) -> list[ToolCall]:
-    """A model without function calling writes its call as JSON."""
-    with suppress(ReplyError):
-        if isinstance(data := parse_json(text), dict) and (name := data.get("tool") or data.get("name")):
-            return [ToolCall(str(name), json.dumps(data.get("arguments", {})))]
-    return []
-
-
-def _as_messages(lookup: Lookup, native: bool, number: int) -> list[Message]:
-    result, arguments = json.dumps(lookup.result, ensure_ascii=False), {}
-    with suppress(ValueError, RecursionError):  # servers refuse a history with broken JSON in it
-        arguments = json.loads(lookup.arguments)
-    if native:
-        return tool_round(ToolCall(lookup.tool, json.dumps(arguments)), result, number)
-    call = json.dumps({"tool": lookup.tool, "arguments": arguments})
-    return [{"role": "assistant", "content": call}, {"role": "user", "content": f"Result: {result}"}]
 
 
 def _default_examples() -> list[Example]:

@@ -7,8 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gridlab._redaction import redact
 from gridlab.errors import InputError
-from gridlab.llm import Llm, connect
-from gridlab.llm._keys import provider_with_a_key
+from gridlab.llm import Llm, connect, provider_with_a_key
 from gridlab.world import Cell
 
 _NAMES_A_KEY = re.compile(r"api[\s_-]?key|^key$|secret|token$|password", re.IGNORECASE)

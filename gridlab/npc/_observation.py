@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridlab.errors import InputError
-from gridlab.world import Action, Cell, Contents, CustomGrid, World
-from gridlab.world._cells import as_cell
+from gridlab.world import Action, Cell, Contents, CustomGrid, World, as_cell, field_of_view
 
 Observation = Mapping[str, Mapping[str, Mapping[str, Any]]]
-_SIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -22,46 +20,12 @@ class Robot:
 
     def relative(self, cell: Cell) -> Cell:
         """How many cells ahead, and how many to the left."""
-        down, right = cell[0] - self.position[0], cell[1] - self.position[1]
-        forward_down, forward_right = self.heading.offset
-        return down * forward_down + right * forward_right, right * forward_down - down * forward_right
+        return self.heading.ahead_and_left(self.position, cell)
 
 
 def labels(world: World, held: Contents) -> list[str]:
     named = [world.items[item].label for item in held.items]
     return named + [f"{held.colour} cell"] * bool(held.colour) + [f"sign '{held.text}'"] * bool(held.text)
-
-
-def field_of_view(world: World, position: Cell, heading: int, reach: int = _SIGHT) -> list[Cell]:
-    """The cells in a quarter circle ahead, the robot's own too, that no wall or blocked cell hides."""
-    robot = Robot(world.check_cell(position), Action(heading))
-    rows = range(max(0, position[0] - reach), min(world.rows, position[0] + reach + 1))
-    cols = range(max(0, position[1] - reach), min(world.cols, position[1] + reach + 1))
-    around = ((row, col) for row in rows for col in cols)
-    ahead = (cell for cell in around if abs(robot.relative(cell)[1]) <= robot.relative(cell)[0])
-    return [cell for cell in ahead if _in_sight(world, robot.position, cell)]
-
-
-def _in_sight(world: World, cell: Cell, target: Cell) -> bool:
-    """Follows the line between the cells' centres. It can graze a corner that is open on one side."""
-    rows, cols = abs(target[0] - cell[0]), abs(target[1] - cell[1])
-    vertical = Action.DOWN if target[0] > cell[0] else Action.UP
-    sideways = Action.RIGHT if target[1] > cell[1] else Action.LEFT
-    crossed_rows = crossed_cols = 0
-    while cell != target:
-        lead = (2 * crossed_rows + 1) * cols - (2 * crossed_cols + 1) * rows
-        steps = [vertical] if lead < 0 else [sideways] if lead > 0 else [vertical, sideways]
-        wanted = cell[0] + vertical.offset[0] * (lead <= 0), cell[1] + sideways.offset[1] * (lead >= 0)
-        if all(_walked(world, cell, way) != wanted for way in (steps, steps[::-1])):
-            return False
-        cell, crossed_rows, crossed_cols = wanted, crossed_rows + (lead <= 0), crossed_cols + (lead >= 0)
-    return True
-
-
-def _walked(world: World, cell: Cell, steps: list[Action]) -> Cell:
-    for step in steps:
-        cell = world.move(cell, step)
-    return cell
 
 
 def observe(

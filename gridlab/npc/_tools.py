@@ -1,10 +1,8 @@
 """What an NPC can look up. Every tool only reads."""
 
 import inspect
-import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import Any, ClassVar
@@ -15,30 +13,17 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from gridlab._words import count_of, first_faults
 from gridlab.errors import GridlabError, InputError, InstructionError
-from gridlab.llm import Tool, ToolCall, parse_json
+from gridlab.llm import Lookup, Tool, ToolCall, parse_json
 from gridlab.npc._observation import Robot, labels
 from gridlab.planning._phrases import AbsentError, read_place
 from gridlab.planning._request import checked_instruction
 from gridlab.solvers import distances_from, shortest_path
-from gridlab.world import Action, Cell, World
-from gridlab.world._cells import actions_along
+from gridlab.world import DIRECTIONS, Action, Cell, World, directions_along
 
 Result = dict[str, Any]
 _MOST_LISTED = 12
 _NEAREST = re.compile(r"\b(?:nearest|closest|nearer|closer|nächsten?)\b", re.IGNORECASE)
 _TURNS = ("", "turn left, ", "turn around, ", "turn right, ")
-
-
-@dataclass(frozen=True)
-class Lookup:
-    """One tool call and what it gave. A result with "error" is the caller's mistake."""
-
-    tool: str
-    arguments: str
-    result: Result
-
-    def __str__(self) -> str:
-        return f"{self.tool}({self.arguments}) → {json.dumps(self.result, ensure_ascii=False)}"
 
 
 class Tools:
@@ -91,7 +76,7 @@ class Tools:
             return {"no_way": listing["found"]}
         path = shortest_path(self.world, self.robot.position, place["cell"])
         facing, legs = self.robot.heading, []
-        for action, run in groupby(actions_along(path)):
+        for action, run in groupby(DIRECTIONS[name] for name in directions_along(path)):
             legs.append(f"{_TURNS[(action - facing) % 4]}go {count_of(len(list(run)), 'step')} ahead")
             facing = action
         return {"to": place, "directions": ", then ".join(legs) or "stay where you are"}

@@ -3,7 +3,14 @@
 from gridlab.planning._baseline import BaselineReader
 from gridlab.planning._execution import Execution
 from gridlab.planning._model_reader import ModelReader, default_prompt
-from gridlab.planning._plan import Plan, Visit, plan_request
+from gridlab.planning._plan import (
+    Plan,
+    Visit,
+    as_they_come as as_they_come,
+    off_limits as off_limits,
+    plan_request,
+    where as where,
+)
 from gridlab.planning._planner import TaskPlanner
 from gridlab.planning._request import Reader, Request, Stop
 from gridlab.planning._scoring import LabelledInstruction, Outcome, Score, labelled_instructions, score

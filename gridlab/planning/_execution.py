@@ -175,7 +175,7 @@ class Execution:
         if self._reader is None or self.plan.instruction is None:
             return
         visited = {v.cell: self._read_in.at(v.cell) for v in self.done if v.cell not in world.blocked}
-        as_found = world._changed(cells={**world.cells, **visited})
+        as_found = world.with_changes(cells={**world.cells, **visited})
         request = self._reader.read(self.plan.instruction, as_found, self.plan.path[0])
         unclaimed = dict(enumerate(request.stops))
         done = []

@@ -10,14 +10,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from gridlab._prompts import Prompt, filled
 from gridlab.errors import InputError, InstructionError, LimitError, ReplyError
-from gridlab.llm import Llm, Message, parse_coordinates
-from gridlab.llm._parsing import to_cell
+from gridlab.llm import Llm, Message, parse_coordinates, to_cell
 from gridlab.planning._plan import reachable_stops
 from gridlab.planning._request import Request, Stop, checked_instruction
 from gridlab.planning._vocabulary import vocabulary_of
-from gridlab.world import Cell, World, describe
-from gridlab.world._files import from_data
-from gridlab.world._text import checked_language, summary
+from gridlab.world import Cell, World, checked_language, describe, summary
 
 _PROMPTS = Path(__file__).parent / "prompts"
 
@@ -138,7 +135,7 @@ class ModelReader:
 @cache
 def _example_file() -> tuple[World, list[dict[str, Any]]]:
     data = yaml.safe_load((_PROMPTS / "example.yaml").read_text(encoding="utf-8"))
-    return from_data(data["world"]), data["instructions"]
+    return World.load(_PROMPTS / "example_world.yaml"), data["instructions"]
 
 
 def _check(request: Request, world: World) -> None:

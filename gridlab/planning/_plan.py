@@ -9,7 +9,7 @@ from gridlab._words import count_of
 from gridlab.errors import LimitError, UnreachableError
 from gridlab.planning._request import Request, Stop
 from gridlab.solvers import distance_matrix, distances_from, path_through, solve_tsp
-from gridlab.verify._steps import MAX_PLAN_STEPS
+from gridlab.verify import MAX_PLAN_STEPS
 from gridlab.world import Cell, Picture, World, draw, text_map
 
 _CELLS_NAMED = 4

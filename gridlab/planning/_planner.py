@@ -13,7 +13,7 @@ from gridlab.planning._plan import Plan, plan_request
 from gridlab.planning._product import plan_with_rules
 from gridlab.planning._request import Reader, Request
 from gridlab.planning._route_execution import RouteExecution
-from gridlab.verify.ltl._monitor import Monitor
+from gridlab.verify import Monitor
 from gridlab.world import Cell, CustomGrid
 
 

@@ -8,8 +8,7 @@ from gridlab._words import count_of
 from gridlab.errors import LimitError, UnreachableError
 from gridlab.planning._plan import Plan, as_they_come, notes_on, off_limits, plan_request, reachable_stops
 from gridlab.planning._request import Request
-from gridlab.verify._steps import refuse_long_plan
-from gridlab.verify.ltl._monitor import Monitor, Progress
+from gridlab.verify import Monitor, Progress, refuse_long_plan
 from gridlab.world import Cell, World
 
 MAX_PRODUCT_STATES = 500_000

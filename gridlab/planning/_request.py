@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from gridlab.errors import InputError, InstructionError, LimitError, WorldError
-from gridlab.solvers._tour import MAX_STOPS, find_cycle
-from gridlab.world import Cell, World
-from gridlab.world._cells import as_cell
+from gridlab.solvers import MAX_STOPS, find_cycle
+from gridlab.world import Cell, World, as_cell
 
 MAX_INSTRUCTION_LENGTH = 4_000
 MAX_CANDIDATES = 1_000

@@ -7,9 +7,8 @@ from gridlab.planning._execution import Execution, unvisited
 from gridlab.planning._plan import Plan, as_they_come, reachable_stops
 from gridlab.planning._product import shortest_route
 from gridlab.planning._request import Reader
-from gridlab.verify.ltl._monitor import Monitor
-from gridlab.world import Action, Cell, CustomGrid, World
-from gridlab.world._cells import actions_along
+from gridlab.verify import Monitor
+from gridlab.world import DIRECTIONS, Action, Cell, CustomGrid, World, directions_along
 
 
 class RouteExecution(Execution):
@@ -44,7 +43,7 @@ class RouteExecution(Execution):
         self.replan()
 
     def _next_action(self) -> Action:
-        return actions_along([self._route[0], self._route[1]])[0]
+        return DIRECTIONS[directions_along([self._route[0], self._route[1]])[0]]
 
     def _moved(self) -> None:
         # A slip into a wall is a step of the trace too.

@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from gridlab.world import Cell, ItemKind, World
-from gridlab.world._cells import COLOUR_NAMES
-from gridlab.world._text import summary
+from gridlab.world import COLOUR_NAMES, Cell, ItemKind, World, summary
 
 Words = tuple[str, ...]
 # A pair of coordinates, a word (don't is one), an arrow, or any other single sign.

@@ -1,6 +1,7 @@
 """Breadth-first search: how many steps apart cells are, and the way between them."""
 
 from collections.abc import Collection, Iterable, Sequence
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +10,13 @@ from gridlab.errors import UnreachableError
 from gridlab.world import Cell, World
 
 _TABLE_ENTRIES = 4_000_000  # searches run side by side, as many as fit into a table of this size
+_CELLS_WORTH_A_WAVE = 100
 _UNSEEN, _CLOSED = -1, -2
 
 
 def distances_from(world: World, cell: Cell, *, avoid: Collection[Cell] = ()) -> NDArray[np.float64]:
     """The steps between `cell` and each other cell, in the world's shape; inf where no way leads."""
-    steps = _flood(world, _indices(world, [cell]), avoid)[0]
+    steps = np.array(_search(world, world.index(cell), avoid), dtype=np.float64)
     return np.where(steps < 0, np.inf, steps).reshape(world.size)
 
 
@@ -24,22 +26,29 @@ def distance_matrix(
     """`matrix[i, j]` is the number of steps from `cells[i]` to `cells[j]`; inf where no way leads."""
     places, row_of = np.unique(_indices(world, cells), return_inverse=True)
     steps = np.empty((len(places), len(places)))
-    batch = _TABLE_ENTRIES // len(world.successors)
-    for first in range(0, len(places), batch):
-        steps[first : first + batch] = _flood(world, places[first : first + batch], avoid)[:, places]
+    if len(places):
+        steps[0] = (first_row := np.array(_search(world, int(places[0]), avoid)))[places]
+        # numpy pays by the wave and Python by the cell, so thin waves go one search at a time.
+        if len(places) * len(first_row) < _CELLS_WORTH_A_WAVE * first_row.max():
+            for row, source in enumerate(places[1:].tolist(), 1):
+                steps[row] = itemgetter(*places.tolist())(_search(world, source, avoid))
+        else:
+            batch = _TABLE_ENTRIES // len(first_row)
+            for first in range(1, len(places), batch):
+                steps[first : first + batch] = _flood(world, places[first : first + batch], avoid)[:, places]
     return np.where(steps < 0, np.inf, steps)[np.ix_(row_of, row_of)]
 
 
 def shortest_path(world: World, start: Cell, goal: Cell, *, avoid: Collection[Cell] = ()) -> list[Cell]:
     """A shortest way, both ends included. Ties go as in value iteration: left, down, right, up."""
-    source, target = _indices(world, [start, goal])
-    steps = _flood(world, np.array([target]), avoid, until=source)[0]
+    source, target = world.index(start), world.index(goal)
+    steps = _search(world, target, avoid, until=source)
     if steps[source] < 0:
         raise UnreachableError(f"No way leads from {start} to {goal}. Remove a wall, or avoid fewer cells.")
     path = [source]
     while path[-1] != target:
-        path.append(next(n for n in world.successors[path[-1]] if steps[n] == steps[path[-1]] - 1))
-    return [divmod(int(index), world.cols) for index in path]
+        path.append(next(n for n in world.adjacency[path[-1]] if steps[n] == steps[path[-1]] - 1))
+    return [divmod(index, world.cols) for index in path]
 
 
 def path_through(world: World, cells: Sequence[Cell], *, avoid: Collection[Cell] = ()) -> list[Cell]:
@@ -54,10 +63,28 @@ def _indices(world: World, cells: Iterable[Cell]) -> NDArray[np.intp]:
     return np.array([world.index(cell) for cell in cells], dtype=np.intp)
 
 
-def _flood(
-    world: World, sources: NDArray[np.intp], avoid: Collection[Cell], until: int | None = None
-) -> NDArray[np.int32]:
-    """One row of step counts for each source; negative where the wave never arrives."""
+def _search(world: World, source: int, avoid: Collection[Cell], until: int | None = None) -> list[int]:
+    """The steps from `source` to each cell, by index; negative where no way leads."""
+    adjacency = world.adjacency
+    steps = [_UNSEEN] * len(adjacency)
+    for cell in avoid:
+        steps[world.index(cell)] = _CLOSED
+    if steps[source] == _CLOSED:
+        return steps
+    steps[source], queue = 0, [source]
+    for here in queue:  # which grows as it is read
+        if here == until:
+            break
+        further = steps[here] + 1
+        for there in adjacency[here]:
+            if steps[there] == _UNSEEN:
+                steps[there] = further
+                queue.append(there)
+    return steps
+
+
+def _flood(world: World, sources: NDArray[np.intp], avoid: Collection[Cell]) -> NDArray[np.int32]:
+    """`_search` from many sources at once, a wave at a time: one row for each source."""
     size = len(world.successors)
     offsets = world.successors - np.arange(size)[:, None]
     table = np.full((len(sources), size), _UNSEEN, dtype=np.int32)
@@ -68,8 +95,6 @@ def _flood(
     distance = 0
     while wave.size:
         steps[wave] = distance
-        if until is not None and steps[until] >= 0:
-            break
         reached = (wave[:, None] + offsets.take(wave % size, axis=0)).ravel()
         reached = reached[steps[reached] == _UNSEEN]
         # Of the entries that reach one cell, only the last to write its ticket goes on.

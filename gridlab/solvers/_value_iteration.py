@@ -10,8 +10,7 @@ from gridlab._words import count_of
 from gridlab.errors import ConvergenceError, InputError, UnreachableError
 from gridlab.solvers._bellman import Floats, Mdp
 from gridlab.solvers._bfs import distances_from
-from gridlab.world import Action, Cell, World, draw
-from gridlab.world._env import GOAL_REWARD, STEP_REWARD, checked_slip
+from gridlab.world import GOAL_REWARD, STEP_REWARD, Action, Cell, World, checked_slip, draw
 
 _TRESPASS_COST = GOAL_REWARD
 

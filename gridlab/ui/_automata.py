@@ -8,10 +8,8 @@ from itertools import pairwise
 
 from gridlab._words import count_of
 from gridlab.ui._table import Table
-from gridlab.verify import Automaton
-from gridlab.verify.ltl._automaton import Guard
-from gridlab.world import Picture
-from gridlab.world._picture import FLOOR, INK, MUTED, ROUTE
+from gridlab.verify import Automaton, Guard
+from gridlab.world import FLOOR, INK, MUTED, ROUTE, Picture
 
 _MOST_STATES_DRAWN, _MOST_CHARACTERS_DRAWN = 24, 3_000
 _PIXELS_PER_POINT = 1.2

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gridlab.world._picture import PAPER
+from gridlab.world import PAPER
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

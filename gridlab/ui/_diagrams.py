@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from math import cos, dist, sin, tau
 
-from gridlab.world import Picture
-from gridlab.world._picture import FLOOR, INK, MUTED, ROUTE, TARGET, svg_text, titled
+from gridlab.world import FLOOR, INK, MUTED, ROUTE, TARGET, Picture, svg_text, titled
 
 _BLOCK, _GAP = 40, 14
 _FILLS = ["#b1d2f5", "#fbcf9b", "#b4e0b9", "#d7bfee", "#faeb9b", "#fbd0e6"]

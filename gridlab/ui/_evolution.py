@@ -14,8 +14,7 @@ from gridlab.errors import InputError
 from gridlab.evolve import Evolution, Individual, neighbourhood
 from gridlab.ui._charts import line_chart
 from gridlab.ui._slider import slider
-from gridlab.world import Cell, Picture
-from gridlab.world._picture import INK, MUTED, TARGET, svg_text, titled
+from gridlab.world import INK, MUTED, TARGET, Cell, Picture, svg_text, titled
 
 _PALE, _DARK, _MARKED = (222, 233, 246), (8, 69, 148), "#fbcf9b"
 

@@ -8,14 +8,12 @@ from ipywidgets import HTML
 
 from gridlab._words import count_of
 from gridlab.errors import InputError, NoPlanError
-from gridlab.htn import GridPlanner, GridState, HtnExecution, HtnPlan, Node
-from gridlab.htn._html import tree_html
+from gridlab.htn import GridPlanner, GridState, HtnExecution, HtnPlan, Node, tree_html
 from gridlab.ui._layout import beside_board, frame, row
 from gridlab.ui._panels import paragraph
 from gridlab.ui._player import Player
 from gridlab.ui._scene import Scene
-from gridlab.world import Picture, World
-from gridlab.world._cells import DIRECTIONS
+from gridlab.world import DIRECTIONS, Picture, World
 
 _BOARD_PIXELS = 400
 _SECONDS_BETWEEN_FRAMES = 0.1
@@ -39,9 +37,9 @@ class _Errand(Scene):
         """The agent and the items go back to where they were when the plan was made. New walls stay."""
         if self.plan:
             start: GridState = self.plan.tree.before
-            self.env.position, self.env.carrying = start.position, start.carrying
-            self.env._picked_at = start.picked_at or start.position
-            self.env.set_world(start.world._changed(walls=self.env.world.walls))
+            world = start.world.with_changes(walls=self.env.world.walls)
+            self.env.state = start
+            self.env.set_world(world)
             self.execution = self.planner.execute(self.plan)
 
     def follow_world(self) -> None:
@@ -91,7 +89,7 @@ class HtnGUI(Player):
             self._tree.value, self._drawn_at = tree_html(root, self.planner.htn.domain), time.monotonic()
 
     def _picture(self) -> Picture:
-        state, walk = GridState.of(self.planner.env), self.execution
+        state, walk = self.planner.env.state, self.execution
         ahead = [state.position]
         for name, direction in walk.ahead if walk else ():
             if name == "move":

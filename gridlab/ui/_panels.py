@@ -8,8 +8,7 @@ from gridlab._redaction import redact
 from gridlab._words import count_of
 from gridlab.errors import GridlabError
 from gridlab.llm import transcript
-from gridlab.planning import Execution
-from gridlab.planning._plan import where
+from gridlab.planning import Execution, where
 from gridlab.ui._session import Session
 
 

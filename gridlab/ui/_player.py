@@ -4,8 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from IPython.display import HTML as StillHtml
-from IPython.display import display
+from IPython.display import HTML as StillHtml, display
 from ipywidgets import HTML, Dropdown, IntSlider, IntText, Text, Widget
 
 from gridlab._html import NO_MATH

@@ -9,8 +9,7 @@ from gridlab.ui._display import show
 from gridlab.ui._layout import beside_board, button, frame, labelled, row
 from gridlab.ui._panels import error_html, folded, paragraph
 from gridlab.ui._table import Table
-from gridlab.verify import FOLVerifier, LTLVerifier, RepairLoop
-from gridlab.verify._steps import MAX_PLAN_STEPS, step_text
+from gridlab.verify import MAX_PLAN_STEPS, FOLVerifier, LTLVerifier, RepairLoop, step_text
 from gridlab.world import Picture
 
 _LONGEST_SHOWN = 240

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from gridlab._words import shortened
 from gridlab.errors import InputError
-from gridlab.world import Picture
-from gridlab.world._picture import FLOOR, INK, MUTED, ROUTE, svg_text, titled
+from gridlab.world import FLOOR, INK, MUTED, ROUTE, Picture, svg_text, titled
 
 _WIDE, _HIGH, _LETTER, _LONGEST_LABEL = 44, 28, 7.9, 40
 # The word, the sign, the fill and the ink.

@@ -5,12 +5,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from gridlab._words import shortened
-from gridlab.htn import Candidate, HtnExecution, HtnPlan, Node, Tracking
-from gridlab.htn._tree import SIGNS, task_text
+from gridlab.htn import SIGNS, Candidate, HtnExecution, HtnPlan, Node, Tracking, task_text
 from gridlab.ui._table import Table
-from gridlab.world import Picture
-from gridlab.world._cells import DIRECTIONS
-from gridlab.world._picture import FLOOR, INK, MUTED, svg_text, titled
+from gridlab.world import DIRECTIONS, FLOOR, INK, MUTED, Picture, svg_text, titled
 
 _ROW, _GAP, _LETTER, _LONGEST_LABEL = 34, 22, 7.1, 36
 _FILLS = {"failed": "#f6b3ab", "done": "#b4e0b9", "trimmed": "#e4e4e4"}
@@ -79,7 +76,7 @@ def _boxes(nodes: list[Node], actions: Collection[str], rejected: bool) -> list[
 
     def arrow(node: Node) -> str:
         is_move = node.is_action and len(node.task) == 2 and node.task[0] == "move"
-        return DIRECTIONS[node.task[1]].arrow if is_move and node.task[1] in DIRECTIONS else ""
+        return DIRECTIONS[node.task[1]].arrow if is_move and str(node.task[1]) in DIRECTIONS else ""
 
     def box(label: str, node: Node) -> _Box:
         label = f"{SIGNS[node.status]} {label}" if node.status in _FILLS else label

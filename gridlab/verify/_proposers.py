@@ -7,7 +7,7 @@ from typing import Generic, Protocol, TypeVar
 
 from gridlab._prompts import Prompt, filled
 from gridlab.errors import LimitError, NoPlanError
-from gridlab.llm import Llm, Message, model_name
+from gridlab.llm import Llm, Message, model_name, sent_back
 from gridlab.verify._paths import PROMPTS
 from gridlab.verify._verdict import Verdict
 
@@ -46,8 +46,7 @@ class ModelProposer:
         messages: list[Message] = [{"role": "user", "content": self.first_prompt}]
         for attempt in rounds[-_ROUNDS_ECHOED:]:
             feedback = filled(None, PROMPTS / "repair.txt", reason=attempt.verdict.reason)
-            echo = attempt.reply[-_LONGEST_ECHO:].strip() or "(no answer)"
-            messages += [{"role": "assistant", "content": echo}, {"role": "user", "content": feedback}]
+            messages += sent_back(attempt.reply, feedback, _LONGEST_ECHO)
         return self.llm.chat(messages).text
 
 

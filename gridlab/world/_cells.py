@@ -35,14 +35,20 @@ class Action(IntEnum):
     def arrow(self) -> str:
         return "←↓→↑"[self]
 
+    def ahead_and_left(self, position: Cell, cell: Cell) -> Cell:
+        """Where a cell lies for someone at `position` who faces this way."""
+        down, right = cell[0] - position[0], cell[1] - position[1]
+        forward_down, forward_right = self.offset
+        return down * forward_down + right * forward_right, right * forward_down - down * forward_right
+
 
 DIRECTIONS = {action.name.lower(): action for action in Action}
-_ACTION_FOR = {action.offset: action for action in Action}
+_DIRECTION_FOR = {action.offset: name for name, action in DIRECTIONS.items()}
 
 
-def actions_along(path: Iterable[Cell]) -> list[Action]:
-    """The moves from each cell to the next, which must be its neighbour."""
-    return [_ACTION_FOR[b[0] - a[0], b[1] - a[1]] for a, b in pairwise(path)]
+def directions_along(path: Iterable[Cell]) -> list[str]:
+    """The moves, such as "left", from each cell to the next, which must be its neighbour."""
+    return [_DIRECTION_FOR[b[0] - a[0], b[1] - a[1]] for a, b in pairwise(path)]
 
 
 @dataclass(frozen=True)

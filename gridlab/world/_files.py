@@ -1,9 +1,8 @@
 """World files: YAML and JSON in format 1, and Moving AI maps."""
 
 import json
-import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, ValidationError, model_validator
@@ -11,9 +10,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, Validati
 from gridlab._files import MAX_FILE_BYTES, FilePath, read_text, write_text
 from gridlab.errors import InputError, LimitError, WorldError
 from gridlab.world._cells import BUILTIN_ITEMS, Cell, Contents
-from gridlab.world._world import World, checked_size, item_name, new_kind
+from gridlab.world._layout import Layout, checked_size, item_name, new_kind
 from gridlab.world._yaml import parse_json, parse_yaml, refuse_repeats
 
+Built = TypeVar("Built", bound=Layout)
 FORMAT = 1
 _CAUSES = {"missing": "this key is missing", "list_type": "expected a list, with a dash before each entry"}
 _BUILTIN = Path(__file__).parent / "builtin"
@@ -24,7 +24,7 @@ def builtin_worlds() -> list[str]:
     return sorted(path.stem for path in _BUILTIN.glob("*.yaml"))
 
 
-def load(source: FilePath) -> World:
+def load(source: FilePath, build: type[Built]) -> Built:
     path = Path(source)
     if isinstance(source, str) and source.lower() in builtin_worlds():
         path = _BUILTIN / f"{source.lower()}.yaml"
@@ -33,13 +33,13 @@ def load(source: FilePath) -> World:
     text, name = read_text(path, WorldError), path.name.lower().removesuffix(".txt")  # as Notepad saves it
     try:
         if name.endswith(".map"):
-            return _from_map(text)
-        return from_data(parse_json(text) if name.endswith(".json") else parse_yaml(text))
+            return build(**_from_map(text))
+        return build(**_from_data(parse_json(text) if name.endswith(".json") else parse_yaml(text)))
     except InputError as error:
         raise type(error)(f"{source}: {error}") from None
 
 
-def save(world: World, path: FilePath) -> None:
+def save(world: Layout, path: FilePath) -> None:
     suffix = Path(path).suffix.lower()
     if suffix == ".map":
         raise WorldError(f"{path}: a .map file can't hold walls or items. Save as .yaml or .json.")
@@ -57,8 +57,8 @@ def save(world: World, path: FilePath) -> None:
 def _pair(value: Any) -> Any:
     if not isinstance(value, list) or len(value) != 2 or any(isinstance(part, bool) for part in value):
         raise ValueError(
-            "expected a pair in square brackets: [0, 1] for a cell, [[0, 1], [0, 2]] for a wall. "
-            "A list of them needs one more pair round it, or a dash before each"
+            "expected a pair: [0, 1] for a cell, [[0, 1], [0, 2]] for a wall. "
+            "A list of them needs square brackets around it, or a dash before each"
         )
     return value
 
@@ -77,10 +77,8 @@ class _Section(BaseModel):
         keys = [str(key).strip().lower().replace("color", "colour") for key in data]
         refuse_repeats(keys)
         for key, typed in zip(keys, data, strict=True):
-            if re.fullmatch(r"\d+\)", key):
-                raise ValueError("write a cell in square brackets, as [0, 1], not in round ones")
             if key not in cls.model_fields:
-                hint = ". If it is part of a text, put that text in quotes" * (data[typed] is None)
+                hint = ". If it is part of a text, put that text in quotes" if data[typed] is None else ""
                 raise ValueError(
                     f"unknown key {typed!r}. The keys here are {', '.join(cls.model_fields)}{hint}"
                 )
@@ -119,7 +117,8 @@ class _WorldFile(_Section):
         return data
 
 
-def from_data(data: Any) -> World:
+def _from_data(data: Any) -> dict[str, Any]:
+    """The arguments of `World`."""
     try:
         file = _WorldFile.model_validate({} if data is None else data)
     except ValidationError as error:
@@ -130,15 +129,8 @@ def from_data(data: Any) -> World:
     refuse_repeats(map(item_name, file.items), "items: ")
     builtin = {kind.name: kind for kind in BUILTIN_ITEMS}
     kinds = [new_kind(name, kind.en, kind.de, kind.icon, builtin) for name, kind in file.items.items()]
-    return World(
-        file.size,
-        start=file.start,
-        walls=file.walls,
-        blocked=file.blocked,
-        cells=_contents(file.cells),
-        items=kinds,
-        npc=file.npc,
-    )
+    shape = {"size": file.size, "start": file.start, "walls": file.walls, "blocked": file.blocked}
+    return {**shape, "cells": _contents(file.cells), "items": kinds, "npc": file.npc}
 
 
 def _contents(entries: list[_CellEntry]) -> dict[Cell, Contents]:
@@ -150,7 +142,7 @@ def _contents(entries: list[_CellEntry]) -> dict[Cell, Contents]:
     return cells
 
 
-def _to_data(world: World) -> dict[str, Any]:
+def _to_data(world: Layout) -> dict[str, Any]:
     custom = [kind for kind in world.items.values() if kind not in BUILTIN_ITEMS]
     data = {
         "format": FORMAT,
@@ -184,7 +176,7 @@ def _yaml_entry(key: str, value: Any) -> str:
     return f"{key}: {inline(value)}\n"
 
 
-def _from_map(text: str) -> World:
+def _from_map(text: str) -> dict[str, Any]:
     """A Moving AI map. Ground and swamp are free; trees, water and the void are blocked."""
     lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
     header = {words[0]: words[-1] for words in (line.lower().split() for _, line in lines[:4])}
@@ -200,6 +192,8 @@ def _from_map(text: str) -> World:
         if len(line) != cols:
             raise WorldError(f"width: the header says {cols} columns, but line {number} has {len(line)}.")
         if unknown := set(line.upper()) - set(".GS@OTW"):
-            raise WorldError(f"line {number}: {min(unknown)!r} is no terrain. Use . (free) or @ (blocked).")
+            raise WorldError(
+                f"line {number}: {min(unknown)!r} is not a kind of terrain. Use . (free) or @ (blocked)."
+            )
         blocked += [(row, col) for col, terrain in enumerate(line.upper()) if terrain in "@OTW"]
-    return World((rows, cols), blocked=blocked)
+    return {"size": (rows, cols), "blocked": blocked}

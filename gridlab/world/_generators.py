@@ -5,7 +5,8 @@ from random import Random
 
 from gridlab.errors import WorldError
 from gridlab.world._cells import BUILTIN_ITEMS, Cell, Contents, Wall
-from gridlab.world._world import World, checked_size
+from gridlab.world._layout import checked_size
+from gridlab.world._world import World
 
 _ONE_OF_EACH = tuple(kind.name for kind in BUILTIN_ITEMS)
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from gridlab.world._cells import Action, Cell, as_cell
+from gridlab.world._layout import Layout
 from gridlab.world._picture import DONE, INK, ROUTE, TARGET, svg_text
 from gridlab.world._scenery import HALO, square
-from gridlab.world._world import World
 
 _LANE = 13  # routes keep to the right, so that the way out and the way back both show
 _HEAT = np.array([[253, 247, 214], [167, 217, 190], [84, 163, 205]])  # light to dark, under dark text
@@ -111,7 +111,7 @@ def cross(cell: Cell) -> str:
     )
 
 
-def robot(world: World, cell: Cell, carrying: str | None, heading: int | None, small: bool) -> str:
+def robot(world: Layout, cell: Cell, carrying: str | None, heading: int | None, small: bool) -> str:
     """The agent steps aside for whatever else is in its cell."""
     row, col = as_cell(cell)
     held = world.at(cell)
@@ -130,7 +130,7 @@ def person(name: str, cell: Cell) -> str:
     return f'<g transform="translate({cell[1] * 100} {cell[0] * 100})" fill="#7b4ea8">{figure}{label}</g>'
 
 
-def shade(world: World, visible: Collection[Cell]) -> str:
+def shade(world: Layout, visible: Collection[Cell]) -> str:
     lit = "".join(map(square, visible))
     whole = f"M0 0H{world.cols * 100}V{world.rows * 100}H0z"
     return f'<path d="{whole}{lit}" fill-rule="evenodd" fill="{INK}" opacity=".3" pointer-events="none"/>'

@@ -7,15 +7,15 @@ from itertools import groupby
 from gridlab._html import escape
 from gridlab._words import shortened
 from gridlab.world._cells import COLOURS, Cell
+from gridlab.world._layout import Layout
 from gridlab.world._picture import FLOOR, INK, MUTED, svg_text
 from gridlab.world._text import summary
-from gridlab.world._world import World
 
 HALO = f'stroke="{FLOOR}" stroke-width="4" stroke-linejoin="round" paint-order="stroke"'
 
 
 @lru_cache(maxsize=8)
-def scenery(world: World, words: bool, crowded: frozenset[Cell]) -> tuple[str, str, str]:
+def scenery(world: Layout, words: bool, crowded: frozenset[Cell]) -> tuple[str, str, str]:
     """Three layers. `words` says whether there is room for captions."""
     width, height = world.cols * 100, world.rows * 100
     floor = f'<rect width="{width}" height="{height}" fill="{FLOOR}"/>' + "".join(
@@ -54,7 +54,7 @@ def _blocks(blocked: Iterable[Cell]) -> str:
     return "".join(shapes)
 
 
-def _things(world: World, cell: Cell, words: bool, aside: bool) -> str:
+def _things(world: Layout, cell: Cell, words: bool, aside: bool) -> str:
     """One cell's contents. With `aside` they shrink to the top, to make room for a value or an arrow."""
     held, is_start = world.at(cell), cell == world.start
     tip = ", ".join(filter(None, [summary(world, held), "start" * is_start]))

@@ -9,9 +9,9 @@ from gridlab._words import count_of
 from gridlab.errors import InputError
 from gridlab.world import _overlays as overlay
 from gridlab.world._cells import Action, Cell, as_cell
+from gridlab.world._layout import Layout
 from gridlab.world._picture import MUTED, ROUTE, Picture, svg_text, titled
 from gridlab.world._scenery import scenery
-from gridlab.world._world import World
 
 _MARGIN, _TITLE_HEIGHT = 26, 26
 _SMALLEST_FOR_WORDS = 44  # pixels a cell
@@ -20,7 +20,7 @@ Layer = Mapping[Cell, Any] | np.ndarray
 
 
 def draw(
-    world: World,
+    world: Layout,
     *,
     targets: Sequence[Cell] = (),
     done: int = 0,
@@ -87,7 +87,7 @@ def draw(
     return titled(title, body, width, height, " ".join(filter(None, alt)))
 
 
-def _by_cell(world: World, layer: Layer) -> dict[Cell, Any]:
+def _by_cell(world: Layout, layer: Layer) -> dict[Cell, Any]:
     if isinstance(layer, Mapping):
         return {as_cell(cell): value for cell, value in layer.items()}
     if np.shape(layer) != world.size:
@@ -96,7 +96,7 @@ def _by_cell(world: World, layer: Layer) -> dict[Cell, Any]:
     return {(row, col): grid[row][col] for row, col in world.free_cells}
 
 
-def _axes(world: World, size: int, top: int) -> str:
+def _axes(world: Layout, size: int, top: int) -> str:
     every = next((step for step in (1, 2, 5, 10) if step * size >= 20), 20)
     labels = [svg_text(_MARGIN + (n + 0.5) * size, top - 9, 12, str(n)) for n in range(0, world.cols, every)]
     labels += [svg_text(12, top + (n + 0.5) * size + 4, 12, str(n)) for n in range(0, world.rows, every)]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from gridlab.errors import InputError
 from gridlab.world._cells import COLOURS, Cell, Contents
-from gridlab.world._world import World
+from gridlab.world._layout import Layout
 
 _WORDING = {
     "en": {
@@ -41,7 +41,7 @@ def checked_language(language: str) -> str:
 
 
 def describe(
-    world: World,
+    world: Layout,
     language: str = "en",
     *,
     walls: bool = False,
@@ -69,7 +69,7 @@ def describe(
     return "\n".join(lines)
 
 
-def summary(world: World, held: Contents) -> str:
+def summary(world: Layout, held: Contents) -> str:
     """A few words on what a cell holds, for labels and tooltips."""
     parts = [world.items[item].label for item in held.items]
     parts += [held.colour] if held.colour else []
@@ -78,7 +78,7 @@ def summary(world: World, held: Contents) -> str:
 
 
 def text_map(
-    world: World, *, targets: Sequence[Cell] = (), path: Sequence[Cell] = (), agent: Cell | None = None
+    world: Layout, *, targets: Sequence[Cell] = (), path: Sequence[Cell] = (), agent: Cell | None = None
 ) -> str:
     """The world in ASCII: @ agent, S start, numbers for targets, * other contents, ### blocked.
 

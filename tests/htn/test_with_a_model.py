@@ -50,6 +50,9 @@ def test_subtask_lists(reply):
         ),
         (parse_score, {"0.8/1": 0.8, "Score: 8 out of 10": 0.8, "80%": 0.8, "0,8": 0.8, "1.": 1, ".5": 0.5}),
         (parse_score, {"On a scale from 0 to 1: 0.25": 0.25, "0.9/1, as step 2 is good": 0.9}),
+        (parse_score, {"Step 1 is wrong. Score: 0.2": 0.2, "**0.7**": 0.7, "I would rate it 7/10.": 0.7}),
+        (parse_score, {"The probability of success is 0.6.": 0.6, '{"score": 0.4}': 0.4, "0 - it fails": 0}),
+        (parse_score, {"0.3. Step 1 is wrong.": 0.3, "Step 1 is fine.\n\n0.9": 0.9, "About 0.5": 0.5}),
     ],
 )
 def test_verdicts_and_scores(parse, cases):
@@ -62,6 +65,9 @@ def test_verdicts_and_scores(parse, cases):
         (parse_subtasks, ["", "I can't.", '["go to a", "pi', "[1, 2]", "<think>1. go"]),
         (parse_truth, ["", "It is not true", "True or false", "No idea", "true\nfalse"]),
         (parse_score, ["", "good", "7", "-1", "1/0", "0.2 or 0.9"]),
+        (parse_score, ["Step 1 is wrong.", "1. Go to the dog", "1 step is missing", "It fails at step 1."]),
+        (parse_score, ["The dog is at (0, 0).", "Only 1/3 of the steps work", "My answer: step 1 fails"]),
+        (parse_score, ["The score is not 1.", "It is 100% wrong", "I can't give a score, see step 1."]),
     ],
 )
 def test_what_is_unclear_is_refused(parse, replies):

@@ -6,7 +6,7 @@ from support import Scripted
 
 from gridlab import Llm, connect
 from gridlab.errors import BudgetError, InputError, ModelError, ReplyError
-from gridlab.llm import Reply, ToolCall, parse_coordinates
+from gridlab.llm import Budget, Reply, ToolCall, parse_coordinates
 
 KEY = "an-unusual-key-0123456789"
 
@@ -56,6 +56,32 @@ def test_a_budget_stops_calls(budget):
         for _ in range(3):
             llm.ask("Hello")
     assert (llm.usage.calls, llm.usage.tokens) == (2, 200)
+
+
+def calls_until_stopped(llm):
+    before = llm.usage.calls
+    with pytest.raises(BudgetError):
+        for _ in range(20):
+            llm.ask("Hello")
+    return llm.usage.calls - before
+
+
+def test_a_second_cap_keeps_the_first_and_more_can_be_granted():
+    llm = Scripted("ok").budget(calls=1).budget(tokens=99)
+    assert calls_until_stopped(llm) == 1
+    assert calls_until_stopped(llm.budget(calls=2)) == 2
+    assert llm.budget().ask("Hello") == "ok"
+
+
+def test_budgets_nest_and_are_shared():
+    one, other = Scripted("ok").budget(calls=6), Scripted("ok")
+    with Budget(calls=5).over(one, other) as outer:
+        with Budget(calls=2).over(one):
+            assert calls_until_stopped(one) == 2
+        with Budget(calls=10).over(other):
+            assert calls_until_stopped(other) == 3
+    assert outer.spent == one.usage + other.usage
+    assert calls_until_stopped(one) == 4
 
 
 def test_a_recording_replays_and_knows_nothing_else(tmp_path):

@@ -8,7 +8,7 @@ from gridlab.errors import InputError, LimitError, UnreachableError
 from gridlab.planning import _product
 from gridlab.verify import propositions_of, trace_of
 from gridlab.verify.ltl._direct import holds
-from gridlab.verify.ltl._formula import Names, parse
+from gridlab.verify.ltl._formula import Names, parse_formula
 from gridlab.world import maze
 
 pytestmark = needs_spot
@@ -33,7 +33,7 @@ def planner_for(world=CLASSROOM, slip=0.0, llm=None):
 
 
 def satisfies(world, path, rule):
-    return holds(parse(rule, Names(propositions_of(world))), trace_of(world, path))
+    return holds(parse_formula(rule, Names(propositions_of(world))), trace_of(world, path))
 
 
 def does(request, world, path):

@@ -7,6 +7,7 @@ import pkgutil
 from importlib import import_module
 
 import typer
+from pydantic import BaseModel
 
 import gridlab
 from gridlab.cli import app
@@ -15,6 +16,8 @@ from gridlab.course.tasks import TASKS
 
 def parameters(function):
     """Each as "kind name=default"."""
+    if inspect.isclass(function) and issubclass(function, BaseModel):  # its signature changes on first use
+        function = function.__init__
     try:
         found = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import is_walk, plain_bfs, random_world, reference_data
 
-from gridlab import World
+from gridlab import CustomGrid, World
 from gridlab.errors import ConvergenceError, InputError, UnreachableError
 from gridlab.solvers import Mdp, value_iteration, value_sweeps
 from gridlab.world import Action, maze
@@ -94,3 +94,14 @@ def test_frozen_lake():
         ends = {state: 0.0 for state, mark in enumerate(marks) if mark in "GH"}
         values = Mdp(chances, rewards, ends).solve(case["gamma"], 1e-10).values
         assert values == pytest.approx(np.ravel(case["values"]), abs=1e-6)
+
+
+@pytest.mark.parametrize("gamma", [1, 0.9])
+def test_a_rollout_gives_the_value_when_the_goal_counts_one_step_later(gamma):
+    env = CustomGrid(World.load("classroom"), goal=(0, 2))
+    solution, total, weight, done = value_iteration(env.world, env.goal, gamma=gamma), 0, 1, False
+    while not done:
+        _, reward, done, *_ = env.step(solution.policy[env.position])
+        total += weight * (reward - 100 if done else reward)
+        weight *= gamma
+    assert total + weight * 100 == pytest.approx(solution.values[env.world.start])

@@ -21,7 +21,7 @@ from gridlab.verify import (
 )
 from gridlab.verify.ltl import _direct
 from gridlab.verify.ltl._automaton import translate
-from gridlab.verify.ltl._formula import Names, parse, stuttered
+from gridlab.verify.ltl._formula import Names, parse_formula, stuttered
 
 NAMES = ["dog", "flower", "goal", "red"]
 ABC = Names([*"abc"])
@@ -65,7 +65,9 @@ def test_kinds_and_steps_that_need_no_spot():
 )
 def test_reading_formulas(text, names, meaning):
     known = Names(names.split())
-    assert str(parse(text, known)) == meaning and parse(meaning, known) == parse(text, known)
+    assert str(parse_formula(text, known)) == meaning and parse_formula(meaning, known) == parse_formula(
+        text, known
+    )
 
 
 @pytest.mark.parametrize(
@@ -122,14 +124,14 @@ def assert_agreement(formulas, letters, random):
 @needs_spot
 def test_spot_and_the_direct_evaluator_agree_on_random_formulas():
     random = Random(0)
-    assert_agreement([parse(random_formula(random), ABC) for _ in range(300)], LETTERS, random)
+    assert_agreement([parse_formula(random_formula(random), ABC) for _ in range(300)], LETTERS, random)
 
 
 @needs_spot
 def test_spot_and_the_direct_evaluator_agree_on_published_formulas():
     rows = json_lines(reference_data("instructions") / "commands.jsonl")
     assert len(rows) == 150
-    formulas = [parse(text, Names([*"abcdh"])) for text in sorted({row["ltl"] for row in rows})]
+    formulas = [parse_formula(text, Names([*"abcdh"])) for text in sorted({row["ltl"] for row in rows})]
     letters = [frozenset(), frozenset("ab"), frozenset("abcdh"), *map(frozenset, "abcdh")]
     assert_agreement([*formulas, *map(stuttered, formulas)], letters, Random(0))
 
@@ -145,7 +147,7 @@ def test_operators_bind_as_in_spot():
             "".join(f"{x} {random.choice(['&', '|', '->', '<->', 'U', 'R', 'W', 'M'])} " for x in operands)
             + "a"
         )
-        assert spot.formula(str(parse(text, ABC))) == spot.formula(text), text
+        assert spot.formula(str(parse_formula(text, ABC))) == spot.formula(text), text
 
 
 def test_a_last_state_that_repeats_for_ever():
@@ -166,7 +168,7 @@ def test_for_ever_agrees_with_spot_on_infinite_words():
         )
         word = spot.parse_word("".join(f"{state}; " for state in first) + f"cycle{{{last}}}")
         expected = spot.translate(text.replace("WX", "X")).intersects(word.as_automaton())
-        assert _direct.holds(stuttered(parse(text, ABC)), trace) == expected, (text, trace)
+        assert _direct.holds(stuttered(parse_formula(text, ABC)), trace) == expected, (text, trace)
 
 
 @needs_spot

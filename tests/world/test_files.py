@@ -57,9 +57,63 @@ def test_files_as_people_save_them(load, text, name):
     assert load(text, name) == World.load(CASES / "garden.yaml")
 
 
-@pytest.mark.parametrize("text", ["No", "007", "12:30", "2026-01-01", "1.50"])
+@pytest.mark.parametrize(
+    "text", ["No", "007", "12:30", "2026-01-01", "1.50", "Null", "NULL", "R&D", "C#", "(0, 1)"]
+)
 def test_a_sign_stays_as_typed(load, text):
     assert load(f"size: [1, 1]\ncells:\n  - at: [0, 0]\n    text: {text}").at((0, 0)).text == text
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        *(
+            f"text: {text}"
+            for text in ["Room # 3", "Room #3", "Hall # B2", "#1", "# 1", "#top", "Gate #north"]
+        ),
+        *(f"text: {text}" for text in ["&Co", "&Co Ltd", "*star", "!Wow", "@home", "%off"]),
+        "colour: #ff0000",
+        "color: #f00",
+    ],
+)
+def test_what_yaml_would_swallow_is_refused_with_its_line(load, entry):
+    with pytest.raises(InputError, match=r"line 4.*quotes"):
+        load(f"size: [1, 1]\ncells:\n  - at: [0, 0]\n    {entry}\n")
+
+
+def test_cells_in_round_brackets(load):
+    typed = """
+size: (2, 3)
+start: (0, 1)
+blocked: [(1, 0), (1,1)]
+walls:
+  - [(0, 0), (0, 1)]
+  - ((0, 1), (0, 2))
+cells:
+  - {at: (0, 2), text: (1, 2)}
+  - {text: Go (left), at: (1, 2)}
+npc: [{name: Guide, at: (0, 0)}]
+"""
+    walls = [((0, 0), (0, 1)), ((0, 1), (0, 2))]
+    npc = [{"name": "Guide", "at": [0, 0]}]
+    meant = World((2, 3), start=(0, 1), blocked=[(1, 0), (1, 1)], walls=walls, npc=npc)
+    assert load(typed) == meant.with_sign((0, 2), "(1, 2)").with_sign((1, 2), "Go (left)")
+
+
+def test_anchors_merges_and_nulls_keep_their_meaning(load):
+    typed = """
+size: [1, 3]
+start: null
+cells:
+  - &first {at: [0, 0], text: &name Gate, colour: red}
+  - {<<: *first, at: [0, 1], colour: ~}
+  - {at: [0, 2], text: *name}
+"""
+    assert [(held.text, held.colour) for held in load(typed).cells.values()] == [
+        ("Gate", "red"),
+        ("Gate", None),
+        ("Gate", None),
+    ]
 
 
 def test_a_comment_after_a_sign_and_a_format_with_a_point(load):
@@ -95,7 +149,9 @@ def test_the_start_defaults_to_the_first_free_cell(load):
         ("size: [2, 2]\nnpc: &a [*a]", ["expands"]),
         pytest.param("size: " + "[" * 5000, ["line 1"], id="deep"),
         ("size: [2, 2]".encode("utf-16-le"), ["UTF-8"]),
-        ("size: [2, 2]\ncells: [{at: (0, 1), text: x}]", ["square brackets"]),
+        ("size: [2, 2]\nstart: (0, 1, 2)", ["start", "pair"]),
+        ("size: [2, 2]\ncells: [{at: [0, 1], colour: #ff0000}]", ["quotes"]),
+        ("size: [2, 2]\n---\nsize: [3, 3]", ["several"]),
         ("size: [2, 2]\ncells: [{at: [0, 1], text: Gate, north}]", ["'north'", "quotes"]),
         ("size: [2, 2]\ncells: [{at: [0, 1], text: Gate: north}]", ["line 2", "quotes"]),
         ("size: [2, 2]\ncells:\n  - at: [0, 1]\n    text: Room #3", ["line 4", "quotes"]),

@@ -107,3 +107,11 @@ def test_pick_drop_and_reset():
     assert env.world.find("dog") == [(1, 1)]
     env.reset()
     assert env.world == world
+
+
+def test_the_goal_pays_once():
+    env = CustomGrid(World((1, 3)), goal=(0, 1))
+    outcomes = [env.step(action)[1:3] for action in (Action.RIGHT, Action.UP, Action.RIGHT, Action.LEFT)]
+    assert outcomes == [(99, True), (0, True), (0, True), (0, True)]
+    env.reset()
+    assert env.step(Action.RIGHT)[1] == 99

@@ -1,30 +1,27 @@
 """Grading many notebooks in parallel, so that an interrupted batch resumes."""
 
 import hashlib
-import json
 import os
 import secrets
 import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from random import Random
 
 from gridlab._files import FilePath, make_folder, read_text, write_text
 from gridlab.course._checks import exercise_number
-from gridlab.course._result import Result
+from gridlab.course._material import CHECKS, PACKAGE
 from gridlab.course._task import Task
 from gridlab.course.grading._gradescope import write_autograder
 from gridlab.course.grading._reports import write_reports
-from gridlab.course.grading._runner import Grade, Settings, run_notebook
+from gridlab.course.grading._runner import Grade, Settings, grade_one
 from gridlab.course.grading._submissions import (
     Submission,
     all_tasks,
     exercise_of,
     submissions,
-    written_answers,
 )
 from gridlab.errors import InputError
 
@@ -65,7 +62,7 @@ def grade(
     settings = Settings(
         chosen, str(Path(checks).resolve()) if checks else None, number, float(seconds), megabytes
     )
-    code = sorted(Path(__file__).parents[1].rglob("*.py")) + ([Path(checks)] if checks else [])
+    code = sorted({*PACKAGE.rglob("*.py"), *CHECKS.glob("*.py"), *([Path(checks)] if checks else [])})
     version = hashlib.sha256(b"".join(map(Path.read_bytes, code))).hexdigest()
     stop = threading.Event()
     with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
@@ -97,33 +94,3 @@ def _try_the_checks(files: list[Submission], tasks: Mapping[str, Task], exercise
             raise InputError(f"The check of {task.name} is broken. {type(error).__name__}: {error}") from None
         if not has_cases:
             raise InputError(f"The check of {task.name} has no cases. Give it one.")
-
-
-def grade_one(
-    file: Submission,
-    tasks: Mapping[str, Task],
-    settings: Settings,
-    stop: threading.Event,
-    kept: Path | None = None,
-) -> Grade:
-    try:
-        notebook = file.notebook()
-        exercise = exercise_of(notebook, tasks, settings.exercise)
-    except InputError as error:
-        return Grade(file.name, settings.exercise or "", problems=[str(error)])
-    own = [task for task in tasks.values() if task.exercise == exercise]
-    answers = written_answers(notebook)
-    answers = {task.name: answers.get(task.name, "") for task in own if task.rubric}
-    sources = [(cell["cell_type"], cell["source"]) for cell in notebook["cells"]]
-    key = hashlib.sha256(json.dumps([file.name, sources, vars(settings)]).encode()).hexdigest()
-    if kept:
-        with suppress(OSError, ValueError, KeyError, TypeError):  # not graded yet
-            saved = json.loads((kept / key).read_bytes())
-            return Grade(
-                file.name, exercise, [Result(**r) for r in saved["results"]], answers, saved["problems"]
-            )
-    results, problems = run_notebook(notebook, [task for task in own if task.cases], settings, stop)
-    if kept:
-        make_folder(kept)
-        write_text(kept / key, json.dumps({"results": [*map(asdict, results)], "problems": problems}))
-    return Grade(file.name, exercise, results, answers, problems)

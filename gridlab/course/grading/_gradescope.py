@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gridlab._files import write_text
 from gridlab.course._wheel import build_wheel, zipped
-from gridlab.course.grading._runner import Settings
+from gridlab.course.grading._runner import Settings, grade_one
 from gridlab.course.grading._submissions import all_tasks, submissions
 from gridlab.errors import InputError
 
@@ -49,8 +49,6 @@ def write_autograder(path: Path, settings: Settings) -> None:
 
 def main() -> None:
     """Run in Gradescope's folder, which has `source`, `submission` and `results`."""
-    from gridlab.course.grading._batch import grade_one
-
     settings = Settings(**json.loads(Path("source/settings.json").read_bytes()))
     settings = replace(settings, checks=settings.checks and str(Path(settings.checks).resolve()))
     try:

@@ -12,7 +12,7 @@ from gridlab._html import escape, page
 from gridlab._words import count_of
 from gridlab.course._task import Task
 from gridlab.course.grading._runner import Grade
-from gridlab.ui._table import Table
+from gridlab.ui import Table
 
 _FEEDBACK = re.compile(r"\d{4}-.*\.html")
 

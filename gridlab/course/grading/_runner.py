@@ -1,5 +1,6 @@
 """Grading one notebook, in fresh processes that can't outlive it."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -12,13 +13,15 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gridlab._files import make_folder, write_text
 from gridlab.course._notebooks import Notebook
 from gridlab.course._result import Result
 from gridlab.course._task import Task
+from gridlab.course.grading._submissions import Submission, exercise_of, written_answers
 from gridlab.errors import InputError
 
 _SECONDS_TO_START, _SECONDS_A_NOTEBOOK, _GRACE = 120, 300, 3
@@ -57,7 +60,37 @@ class Grade:
         return sum(result.out_of for result in self.results)
 
 
-def run_notebook(
+def grade_one(
+    file: Submission,
+    tasks: Mapping[str, Task],
+    settings: Settings,
+    stop: threading.Event,
+    kept: Path | None = None,
+) -> Grade:
+    try:
+        notebook = file.notebook()
+        exercise = exercise_of(notebook, tasks, settings.exercise)
+    except InputError as error:
+        return Grade(file.name, settings.exercise or "", problems=[str(error)])
+    own = [task for task in tasks.values() if task.exercise == exercise]
+    answers = written_answers(notebook)
+    answers = {task.name: answers.get(task.name, "") for task in own if task.rubric}
+    sources = [(cell["cell_type"], cell["source"]) for cell in notebook["cells"]]
+    key = hashlib.sha256(json.dumps([file.name, sources, vars(settings)]).encode()).hexdigest()
+    if kept:
+        with suppress(OSError, ValueError, KeyError, TypeError):  # not graded yet
+            saved = json.loads((kept / key).read_bytes())
+            return Grade(
+                file.name, exercise, [Result(**r) for r in saved["results"]], answers, saved["problems"]
+            )
+    results, problems = _run_notebook(notebook, [task for task in own if task.cases], settings, stop)
+    if kept:
+        make_folder(kept)
+        write_text(kept / key, json.dumps({"results": [*map(asdict, results)], "problems": problems}))
+    return Grade(file.name, exercise, results, answers, problems)
+
+
+def _run_notebook(
     notebook: Notebook, tasks: Sequence[Task], settings: Settings, stop: threading.Event
 ) -> tuple[list[Result], list[str]]:
     """If a line or a check takes the process down, a new one starts without it."""

@@ -13,9 +13,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from gridlab._files import FilePath
+from gridlab.course._material import builtin_tasks
 from gridlab.course._notebooks import ANSWER, PLACEHOLDER, Notebook, parse_notebook
 from gridlab.course._task import Task
-from gridlab.course.tasks import TASKS
 from gridlab.errors import InputError, LimitError
 
 MAX_BYTES, MAX_FILES = 20_000_000, 5_000
@@ -74,10 +74,13 @@ def _files(source: Path, out: Path) -> Iterator[Submission]:
 def all_tasks(checks: FilePath | None) -> dict[str, Task]:
     """Ours, and the `TASKS` of an instructor's Python file. One with the name of ours replaces it."""
     if checks is None:
-        return dict(TASKS)
+        return dict(builtin_tasks())
     try:
         extra = list(runpy.run_path(str(checks))["TASKS"])
-        known = all(isinstance(t, Task) and t.exercise in {o.exercise for o in TASKS.values()} for t in extra)
+        known = all(
+            isinstance(t, Task) and t.exercise in {o.exercise for o in builtin_tasks().values()}
+            for t in extra
+        )
     except Exception as error:  # it is the instructor's own code
         raise InputError(
             f"{checks}: {type(error).__name__}: {error}. It must define TASKS, a list."
@@ -88,7 +91,7 @@ def all_tasks(checks: FilePath | None) -> dict[str, Task]:
         raise InputError(
             f"{checks}: each Task needs a one-word name, an exercise such as '03', and cases or a rubric."
         )
-    return {**TASKS, **{task.name: task for task in extra}}
+    return {**builtin_tasks(), **{task.name: task for task in extra}}
 
 
 def exercise_of(notebook: Notebook, tasks: Mapping[str, Task], expected: str | None = None) -> str:

@@ -11,10 +11,9 @@ from gridlab.htn._planner import HtnPlanner, OnChange
 from gridlab.htn._tree import Task
 from gridlab.htn.grid import _methods as known
 from gridlab.htn.grid._reader import read_capability, read_drop_here, read_tasks
-from gridlab.htn.grid._state import GridState, drop, move, pick
+from gridlab.htn.grid._state import drop, move, pick
 from gridlab.llm import Llm
-from gridlab.world import CustomGrid, describe
-from gridlab.world._cells import DIRECTIONS
+from gridlab.world import DIRECTIONS, CustomGrid, GridState, describe
 
 
 class GridDomain(Domain):
@@ -62,13 +61,11 @@ class GridPlanner:
 
     def plan(self, task: Task, *, on_change: OnChange = None) -> HtnPlan:
         """From where the agent stands, with what it carries."""
-        return self.htn.plan(GridState.of(self.env), task, on_change=on_change)
+        return self.htn.plan(self.env.state, task, on_change=on_change)
 
     def execute(self, plan: HtnPlan, *, max_replans: int = 20) -> HtnExecution:
         """Set out on a plan. Walk it with the result's `step()` or `run()`."""
-        return HtnExecution(
-            self.htn, plan, lambda: GridState.of(self.env), self._perform, max_replans=max_replans
-        )
+        return HtnExecution(self.htn, plan, lambda: self.env.state, self._perform, max_replans=max_replans)
 
     def _perform(self, action: Typed) -> None:
         name, argument = action

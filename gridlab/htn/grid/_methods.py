@@ -9,14 +9,12 @@ import numpy as np
 
 from gridlab.errors import NotApplicableError, UnreachableError
 from gridlab.htn._tree import Task
-from gridlab.htn.grid._state import GridState, cells, things
-from gridlab.planning import BaselineReader, Request, Stop, plan_request
+from gridlab.htn.grid._state import cells, things
+from gridlab.planning import BaselineReader, Request, Stop, as_they_come, off_limits, plan_request, where
 from gridlab.planning._phrases import Place, read_phrases
-from gridlab.planning._plan import as_they_come, off_limits, where
 from gridlab.planning._request import refuse_too_many
 from gridlab.solvers import distance_matrix, distances_from, shortest_path
-from gridlab.world import Cell, World
-from gridlab.world._cells import actions_along
+from gridlab.world import Cell, GridState, World, directions_along
 
 States = Sequence[GridState]
 
@@ -25,7 +23,7 @@ def shortest_way(state: GridState, place: str | Cell, avoid: Collection[Cell] = 
     """Walk to an item, a colour, a sign or a cell such as (0, 1), around any walls."""
     target = _reachable(state, str(place), cells(state, place), avoid)[0]
     path = shortest_path(state.world, state.position, target, avoid=set(avoid) - {state.position})
-    return [("move", action.name.lower()) for action in actions_along(path)]
+    return [("move", direction) for direction in directions_along(path)]
 
 
 def arrived(states: States, place: str | Cell, avoid: Collection[Cell] = ()) -> bool:

@@ -7,10 +7,10 @@ from gridlab.errors import InstructionError
 from gridlab.htn._domain import Typed
 from gridlab.htn._tree import Task
 from gridlab.htn.grid._methods import tour_request
-from gridlab.htn.grid._state import GridState, cells, things
+from gridlab.htn.grid._state import cells, things
 from gridlab.planning._phrases import read_place
 from gridlab.planning._vocabulary import vocabulary_of
-from gridlab.world._world import item_name
+from gridlab.world import GridState, item_name
 
 _BRING = r"bring|carry|take|deliver|move|put|place|drop|give|bringe|trage?|lege?"
 _PICK, _DROP = r"pick up|pick|take|grab|collect|nimm", r"put down|put(?=.* down)|drop off|drop"

@@ -13,10 +13,9 @@ from gridlab.htn._domain import Typed
 from gridlab.htn._plan import HtnPlan
 from gridlab.htn._tree import Node, task_text
 from gridlab.htn.grid._reader import read_capability
-from gridlab.htn.grid._state import GridState
 from gridlab.llm import Llm
 from gridlab.logs import log_response
-from gridlab.world import Cell, describe
+from gridlab.world import Cell, GridState, describe
 
 _MOST_CALLS = 100
 

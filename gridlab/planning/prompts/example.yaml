@@ -1,13 +1,4 @@
 # Worked examples that a model sees before the real question. Small models call no tool without them.
-world:
-  size: [3, 3]
-  items:
-    key: {en: a key, de: ein Schlüssel}
-    lamp: {en: a lamp, de: eine Lampe}
-  cells:
-    - {at: [0, 1], items: [key]}
-    - {at: [1, 2], items: [lamp]}
-    - {at: [2, 1], colour: yellow}
 instructions:
   - text: Go to the lamp
     targets: [[1, 2]]

@@ -76,7 +76,7 @@ def plain_name(text: str) -> str:
     return "_".join(re.findall(r"\w+", text.casefold())) or text
 
 
-def parse(text: str, names: Names) -> Formula:
+def parse_formula(text: str, names: Names) -> Formula:
     if len(text) > MAX_LENGTH:
         raise LimitError(
             f"The formula is over the limit of {MAX_LENGTH:,} characters. Split it into several rules."

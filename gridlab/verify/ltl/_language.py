@@ -6,7 +6,7 @@ from gridlab._prompts import filled
 from gridlab.verify._paths import PROMPTS
 from gridlab.verify._specification import Specification
 from gridlab.verify.ltl._automaton import automaton_of
-from gridlab.verify.ltl._formula import TEMPORAL, Formula, Names, parse
+from gridlab.verify.ltl._formula import TEMPORAL, Formula, Names, parse_formula
 from gridlab.verify.ltl._patterns import formula_for
 from gridlab.verify.ltl._routes import VISITED
 from gridlab.verify.ltl._traces import trace_text
@@ -43,13 +43,13 @@ class LtlLanguage:
         ]
 
     def review(self, formula: str) -> Specification:
-        parsed = parse(formula, self._names)
+        parsed = parse_formula(formula, self._names)
         traces = [automaton_of(parsed).example(accepted) for accepted in (True, False)]
         passing, failing = (trace_text(trace) if trace else None for trace in traces)
         return Specification(str(parsed), in_words(parsed), passing, failing, self)
 
     def guess(self, rule: str) -> str:
-        return str(parse(formula_for(rule, self._names), self._names))
+        return str(parse_formula(formula_for(rule, self._names), self._names))
 
 
 def in_words(formula: Formula) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gridlab.errors import LimitError
 from gridlab.verify.ltl._automaton import automaton_of
-from gridlab.verify.ltl._formula import Names, parse
+from gridlab.verify.ltl._formula import Names, parse_formula
 from gridlab.verify.ltl._routes import VISITED, propositions_of, true_at
 from gridlab.world import Cell, World
 
@@ -24,7 +24,7 @@ class Monitor:
         names, texts = Names(propositions_of(world)), list(rules)
         if len(texts) > MAX_RULES:
             raise LimitError(f"{len(texts)} rules are over the limit of {MAX_RULES}. Use fewer.")
-        self.formulas = [parse(text, names) for text in texts]
+        self.formulas = [parse_formula(text, names) for text in texts]
         self.automata = [automaton_of(formula) for formula in self.formulas]
         self.start = Progress(tuple(automaton.start for automaton in self.automata), frozenset())
         self._used = frozenset(name for automaton in self.automata for name in automaton.propositions)

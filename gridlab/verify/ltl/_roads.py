@@ -7,7 +7,7 @@ from gridlab.errors import InputError
 from gridlab.verify._proposers import BaselineProposer
 from gridlab.verify._steps import BadStep, Step, good_beginning, read_plan, step_text
 from gridlab.verify._verdict import WrongStep, explain
-from gridlab.verify.ltl._formula import Names, parse
+from gridlab.verify.ltl._formula import Names, parse_formula
 from gridlab.verify.ltl._verifier import LTLVerifier
 
 _CHAIN = re.compile(r"(?<![\w-])\w+(?:[ \t]*(?:->|→)[ \t]*\w+)+")
@@ -24,7 +24,7 @@ class RoadVerifier(LTLVerifier):
         self.towns = sorted({town for road in self.roads for town in road})
         if start not in self.towns or not all(re.fullmatch(r"\w+", town) for town in self.towns):
             raise InputError("Each town needs a name of one word, and the start must be one of them.")
-        self.start, self.formula = start, str(parse(formula, Names(self.towns)))
+        self.start, self.formula = start, str(parse_formula(formula, Names(self.towns)))
 
     def get_problem(self) -> str:
         roads = ", ".join(f"{one}-{other}" for one, other in self.roads)

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from gridlab.verify._proposers import BaselineProposer
 from gridlab.verify._steps import BadStep, Step, good_beginning, read_plan, step_text
 from gridlab.verify._verdict import WrongStep, explain
-from gridlab.verify.ltl._formula import Names, parse, plain_name
+from gridlab.verify.ltl._formula import Names, parse_formula, plain_name
 from gridlab.verify.ltl._verifier import LTLVerifier
-from gridlab.world import Cell, Picture, World, describe
-from gridlab.world._cells import DIRECTIONS
+from gridlab.world import DIRECTIONS, Cell, Picture, World, describe
 
 VISITED = "visited_"
 
@@ -39,7 +38,7 @@ class RouteVerifier(LTLVerifier):
     """Checks a list of moves (left, down, right, up) from the world's start. No move may hit a wall."""
 
     def __init__(self, world: World, formula: str) -> None:
-        self.world, self.formula = world, str(parse(formula, Names(propositions_of(world))))
+        self.world, self.formula = world, str(parse_formula(formula, Names(propositions_of(world))))
 
     def get_problem(self) -> str:
         steps = "The steps are (left), (down), (right) and (up). A step may not hit a wall."

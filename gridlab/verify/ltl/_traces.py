@@ -8,7 +8,7 @@ from gridlab.verify._steps import refuse_long_plan
 from gridlab.verify._verdict import Verdict
 from gridlab.verify.ltl import _direct
 from gridlab.verify.ltl._automaton import Automaton, automaton_of, spot_available
-from gridlab.verify.ltl._formula import Formula, Names, parse, stuttered
+from gridlab.verify.ltl._formula import Formula, Names, parse_formula, stuttered
 
 States = Iterable[Collection[str]]
 
@@ -22,7 +22,7 @@ def check_trace(
     without end, which suits formulas meant for infinite traces.
     """
     names = Names(propositions)
-    parsed, states = parse(formula, names), checked_trace(trace, names)
+    parsed, states = parse_formula(formula, names), checked_trace(trace, names)
     kind, step = judge(parsed, states, forever)
     if kind == "violated" and step is not None:
         reason = f"State {step}, {state_text(states[step])}, breaks {parsed} beyond repair."
@@ -37,7 +37,7 @@ def check_trace(
 
 def automaton(formula: str, propositions: Iterable[str], *, forever: bool = False) -> Automaton:
     """The formula's automaton, built by Spot."""
-    parsed = parse(formula, Names(propositions))
+    parsed = parse_formula(formula, Names(propositions))
     return automaton_of(stuttered(parsed) if forever else parsed)
 
 
@@ -58,7 +58,7 @@ def compare(
 ) -> Difference | None:
     """A trace on which the two formulas differ, or None if they mean the same."""
     names = Names(propositions)
-    parts = [parse(text, names) for text in (first, second)]
+    parts = [parse_formula(text, names) for text in (first, second)]
     meant = tuple(stuttered(part) if forever else part for part in parts)
     if (trace := automaton_of(Formula("<->", meant)).example(accepted=False)) is None:
         return None

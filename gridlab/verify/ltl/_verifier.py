@@ -7,7 +7,7 @@ from itertools import islice
 from gridlab.verify._steps import BadStep, Step, good_beginning, step_text
 from gridlab.verify._verdict import Verdict, WrongStep, accepted, refused
 from gridlab.verify.ltl import _direct
-from gridlab.verify.ltl._formula import Formula, Names, parse, stuttered
+from gridlab.verify.ltl._formula import Formula, Names, parse_formula, stuttered
 from gridlab.verify.ltl._traces import checked_trace, judge
 
 
@@ -38,7 +38,7 @@ class LTLVerifier(ABC):
 
     def verify(self, reply: str) -> Verdict:
         names = Names(self.get_aps())
-        formula = parse(self.get_aformula(), names)
+        formula = parse_formula(self.get_aformula(), names)
         plan, bad = good_beginning(self.get_plan(reply))
         states: list[Collection[str]] = []
         for state in islice(self.get_states(plan), len(plan) + 2):

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from random import Random
 
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import SWAPPED, WALLS_IGNORED, sizes, small_maze
+from gridlab.course import Case, Task
 from gridlab.world import Action, Cell, World, describe
+
+from .common import SWAPPED, WALLS_IGNORED, sizes, small_maze
 
 _ONE_WAY = "a wall that blocks one way only: A wall (a, b) is also a wall (b, a)."
 _HEADER = "a sentence taken for a thing: Only lines that begin with a cell list things."

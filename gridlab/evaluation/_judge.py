@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gridlab.course.evaluation._errands import Errand
+from gridlab.evaluation._errands import Errand
 from gridlab.world import Cell
 
 _OFFSETS = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}

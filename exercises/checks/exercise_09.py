@@ -5,11 +5,11 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import sizes
+from gridlab.course import Case, Task
 from gridlab.errors import InputError
-from gridlab.verify.ltl._direct import holds
-from gridlab.verify.ltl._formula import Names, parse
+from gridlab.verify import Names, holds, parse_formula
+
+from .common import sizes
 
 _FORWARDS = "looked ahead instead of back: 'Since' starts at the last state, and goes towards the first."
 _WEAK = "b never needed: If b was never true, 'a since b' is false."
@@ -19,7 +19,7 @@ _OFF_BY_ONE = "the deadline is off by one: The last chance for water is the stat
 
 
 def _holds(formula: str, trace: list[set[str]], names: Any = "ab") -> bool:
-    return holds(parse(formula, Names(list(names))), [frozenset(state) for state in trace])
+    return holds(parse_formula(formula, Names(list(names))), [frozenset(state) for state in trace])
 
 
 def _since(random: Random) -> Iterator[Case]:
@@ -35,7 +35,7 @@ def _since(random: Random) -> Iterator[Case]:
 def _fault(names: list[str], journeys: list[tuple[list[str], bool]], formula: Any) -> str:
     """Empty if the formula gives each journey its verdict."""
     try:
-        parsed = parse(formula, Names([*names, "hall"]))
+        parsed = parse_formula(formula, Names([*names, "hall"]))
     except InputError as error:
         return str(error)
     wrong = [(way, right) for way, right in journeys if holds(parsed, [frozenset([p]) for p in way]) != right]

@@ -7,11 +7,11 @@ from random import Random
 from typing import Any
 
 import numpy as np
-
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import NO_WAY_HOME, WALLS_IGNORED, sizes, small_maze
+from gridlab.course import Case, Task
 from gridlab.solvers import distance_matrix, distances_from, solve_tsp
 from gridlab.world import World
+
+from .common import NO_WAY_HOME, WALLS_IGNORED, sizes, small_maze
 
 _ONE_PASS = "stopped too early: After a reversal, earlier ones may help again. Go on until none does."
 
@@ -23,7 +23,9 @@ def _nearest(random: Random) -> Iterator[Case]:
         start, *cells = random.sample(world.free_cells, 4)
         cells[0] = start if number % 10 == 6 else cells[0]
         for shut_in in cells[: [0, 0, 1, 0, 3][number % 5]]:
-            world = world._changed(walls={*world.walls, *((shut_in, n) for n in world.neighbours(shut_in))})
+            world = world.with_changes(
+                walls={*world.walls, *((shut_in, n) for n in world.neighbours(shut_in))}
+            )
         best, by_air = (
             [cell for cell in cells if far[cell] == min(far[other] for other in cells) < np.inf] or nowhere
             for far in (distances_from(each, start) for each in (world, World(world.size)))

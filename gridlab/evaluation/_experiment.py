@@ -8,17 +8,16 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from gridlab._files import FilePath, read_versioned, write_versioned
+from gridlab._files import FilePath, parse_versioned, read_text, write_versioned
 from gridlab._words import count_of, shortened
-from gridlab.course.evaluation._errands import Errand
-from gridlab.course.evaluation._judge import judge
-from gridlab.course.evaluation._results import Attempt, Evaluation
-from gridlab.course.evaluation._strategies import Strategy
-from gridlab.errors import BudgetError, InputError, ModelError, NoPlanError, ReplyError
-from gridlab.llm import Usage
-from gridlab.verify._steps import MAX_PLAN_STEPS
-from gridlab.world import describe
-from gridlab.world._cells import DIRECTIONS
+from gridlab.errors import InputError, ModelError, NoPlanError, ReplyError
+from gridlab.evaluation._errands import Errand
+from gridlab.evaluation._judge import judge
+from gridlab.evaluation._results import Attempt, Evaluation
+from gridlab.evaluation._strategies import Strategy
+from gridlab.llm import Budget
+from gridlab.verify import MAX_PLAN_STEPS
+from gridlab.world import DIRECTIONS, describe
 
 _KIND = "gridlab evaluation"
 
@@ -61,21 +60,20 @@ def evaluate(
         )
     if not chosen or len({strategy.name for strategy in chosen}) < len(chosen):
         raise InputError("Give at least one strategy, and each a name of its own.")
-    saved = read_versioned(path, _KIND, _Saved) if path and Path(path).exists() else _Saved()
+    saved = (
+        parse_versioned(path, read_text(path), _KIND, _Saved) if path and Path(path).exists() else _Saved()
+    )
     if path:
         write_versioned(path, _KIND, saved)  # a path that can't be written should fail before any call
-    models = {strategy.llm: strategy.llm.usage.calls for strategy in chosen if strategy.llm}
+    models = list(dict.fromkeys(strategy.llm for strategy in chosen if strategy.llm))
+    budget = Budget(max_calls, advice="Raise max_calls.")
 
     def answer(strategy: Strategy, errand: Errand) -> _Answer:
         if not strategy.llm:
             return _ask(strategy, errand)
         if (key := _key(strategy, errand)) not in saved.answers:
-            left = max_calls - sum(llm.usage.calls - first for llm, first in models.items())
-            if strategy.most_calls > left:
-                raise BudgetError(
-                    f"The budget of {count_of(max_calls, 'call')} allows no more. Raise max_calls."
-                )
-            with strategy.llm._at_most(left):  # it may take more than it declares
+            budget.require(strategy.most_calls)
+            with budget.over(strategy.llm):  # it may take more than it declares
                 saved.answers[key] = _ask(strategy, errand)
             if path:
                 write_versioned(path, _KIND, saved)
@@ -99,9 +97,10 @@ def _key(strategy: Strategy, errand: Errand) -> str:
 
 
 def _ask(strategy: Strategy, errand: Errand) -> _Answer:
-    before = strategy.llm.usage if strategy.llm else Usage()
+    meter = Budget()
     try:
-        answer = _Answer(moves=_moves(strategy, errand))
+        with meter.over(*filter(None, [strategy.llm])):
+            answer = _Answer(moves=_moves(strategy, errand))
     except (NoPlanError, ReplyError) as error:
         answer = _Answer(
             failure="refused" if isinstance(error, NoPlanError) else "unusable reply", note=str(error)[:400]
@@ -109,8 +108,7 @@ def _ask(strategy: Strategy, errand: Errand) -> _Answer:
     except Exception as error:
         error.add_note(f"In the strategy {strategy.name!r}, on: {errand.text}")
         raise
-    after = strategy.llm.usage if strategy.llm else Usage()
-    answer.calls, answer.tokens = after.calls - before.calls, after.tokens - before.tokens
+    answer.calls, answer.tokens = meter.spent.calls, meter.spent.tokens
     return answer
 
 

@@ -5,11 +5,11 @@ from random import Random
 from typing import Any
 
 import numpy as np
-
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import GOAL_TWICE, sizes, small_maze
+from gridlab.course import Case, Task
 from gridlab.solvers import value_iteration
 from gridlab.world import Action, Cell, World
+
+from .common import GOAL_TWICE, sizes, small_maze
 
 _NO_DISCOUNT = (
     "the costs not discounted: The second step's cost counts gamma times, the third's gamma squared."

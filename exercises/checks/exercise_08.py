@@ -6,10 +6,10 @@ from random import Random
 from typing import Any
 
 import numpy as np
-
 from gridlab._extras import need
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import POSSIBLE, sizes
+from gridlab.course import Case, Task
+
+from .common import POSSIBLE, sizes
 
 _EXPLOSION = "a contradiction taken for proof: First ask whether any world fits what is known."
 _ALL_OFF = "unknown taken for false: A lamp that nothing has set may be on or off."

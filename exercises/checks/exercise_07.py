@@ -8,10 +8,10 @@ from random import Random
 from typing import Any
 
 import numpy as np
-
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import sizes, world_around
+from gridlab.course import Case, Task
 from gridlab.world import Action, Cell
+
+from .common import sizes, world_around
 
 _ALL_REPEATS = (
     "every repeat removed: A step may come back later. Only a repeat right after itself is a stutter."

@@ -9,11 +9,10 @@ from typing import Any
 
 from gridlab._html import escape
 from gridlab._words import why_stopped
-from gridlab.course.evaluation._errands import Errand
-from gridlab.course.evaluation._judge import judge
+from gridlab.evaluation._errands import Errand
+from gridlab.evaluation._judge import judge
 from gridlab.ui import Chart, Table, interval_chart, slider
-from gridlab.world import Picture
-from gridlab.world._picture import captioned
+from gridlab.world import Picture, captioned
 
 _Z = 1.96  # for 95%
 

@@ -7,11 +7,11 @@ from random import Random
 from typing import Any
 
 import numpy as np
-
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import SWAPPED, sizes, world_around
+from gridlab.course import Case, Task
 from gridlab.npc import Robot
 from gridlab.world import Action, Cell, World
+
+from .common import SWAPPED, sizes, world_around
 
 _MIRRORED = "left and right mirrored: Facing down the board, the robot's left is the board's right."
 _NO_HEADING = "the heading ignored: 'Ahead' is up the board only for a robot that faces up."

@@ -5,11 +5,11 @@ from itertools import product
 from random import Random
 
 import numpy as np
-
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import SWAPPED, sizes
+from gridlab.course import Case, Task
 from gridlab.evolve import neighbourhood
 from gridlab.world import Cell, World
+
+from .common import SWAPPED, sizes
 
 _NO_WRAP = "no wrap-around: On a torus, the row above row 0 is the last one. Use %."
 _UNEQUAL_TIES = "ties broken by position: Equal fitnesses must get equal chances. Give them their mean rank."

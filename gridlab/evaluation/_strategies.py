@@ -6,14 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from gridlab._prompts import Prompt, filled
-from gridlab.course.evaluation._errands import Errand
 from gridlab.errors import InputError, NoPlanError, ReplyError
+from gridlab.evaluation._errands import Errand
 from gridlab.llm import Llm
 from gridlab.planning import BaselineReader, ModelReader, Reader, plan_request
 from gridlab.solvers import distances_from, shortest_path
 from gridlab.verify import BadStep, ModelProposer, RepairLoop, RouteVerifier
-from gridlab.world import Cell, describe
-from gridlab.world._cells import actions_along
+from gridlab.world import describe, directions_along
 
 _PROMPT = Path(__file__).with_name("moves.txt")
 
@@ -58,12 +57,8 @@ def strategies(llm: Llm | None = None, *, tries: int = 3, prompt: Prompt = None)
     return found
 
 
-def _moves(path: Sequence[Cell]) -> list[str]:
-    return [action.name.lower() for action in actions_along(path)]
-
-
 def _with_solver(reader: Reader, errand: Errand) -> list[str]:
-    return _moves(plan_request(errand.world, reader.read(errand.text, errand.world)).path)
+    return directions_along(plan_request(errand.world, reader.read(errand.text, errand.world)).path)
 
 
 def _nearest_first(errand: Errand) -> list[str]:
@@ -77,7 +72,7 @@ def _nearest_first(errand: Errand) -> list[str]:
         _, stop, cell = min((far[cell], stop, cell) for stop in due for cell in request.stops[stop].cells)
         path += shortest_path(world, path[-1], cell, avoid=request.avoid)[1:]
         left.remove(stop)
-    return _moves(path + shortest_path(world, path[-1], world.start, avoid=request.avoid)[1:])
+    return directions_along(path + shortest_path(world, path[-1], world.start, avoid=request.avoid)[1:])
 
 
 def _proposer(llm: Llm, prompt: str, errand: Errand) -> ModelProposer:

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from gridlab import Llm
 from gridlab.cli import _eval, app
-from gridlab.course.evaluation import Strategy, evaluate, judge, make_errands, strategies, wilson_interval
 from gridlab.errors import BudgetError, InputError, NoPlanError, RateLimitError
+from gridlab.evaluation import Strategy, evaluate, judge, make_errands, strategies, wilson_interval
 from gridlab.verify import RouteVerifier
 from gridlab.world import Action
 

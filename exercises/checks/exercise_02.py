@@ -6,9 +6,9 @@ from random import Random
 from typing import Any
 
 import numpy as np
+from gridlab.course import Case, Task
 
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import SWAPPED, sizes
+from .common import SWAPPED, sizes
 
 _DRAFT = (
     "a draft taken from <think>: Only what follows </think> counts. With no </think>, there is no answer."

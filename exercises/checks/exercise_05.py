@@ -5,12 +5,11 @@ from itertools import groupby, pairwise
 from random import Random
 
 import numpy as np
-
-from gridlab.course._task import Case, Task
-from gridlab.course.tasks._common import sizes, small_maze
-from gridlab.planning import Request, Stop
-from gridlab.planning._plan import as_they_come
+from gridlab.course import Case, Task
+from gridlab.planning import Request, Stop, as_they_come
 from gridlab.solvers import distances_from, shortest_path
+
+from .common import sizes, small_maze
 
 _EARLY = "a stop ticked before its turn: Crossing a stop counts only once all earlier ones are done."
 _CUT_OFF = "a wall that cuts the goal off: Leave out the walls after which the distance is inf."

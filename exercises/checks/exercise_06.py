@@ -5,9 +5,10 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from gridlab.course._task import Case, Task, same
-from gridlab.course.tasks._common import sizes
+from gridlab.course import Case, Task, same
 from gridlab.htn import Domain, HtnPlanner
+
+from .common import sizes
 
 _EMPTY_TASK = (
     "a finished task taken for an action: A task with no subtasks has [], and only an action has None."

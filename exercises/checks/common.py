@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from random import Random
 
 import numpy as np
-
 from gridlab.world import Cell, World, maze
 
 SWAPPED = "row and column swapped: A cell is (row, column), and a size is (rows, columns)."

@@ -1,0 +1,233 @@
+"""A world's shape and what is where: all that its files, descriptions and pictures need to know."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
+from functools import cached_property
+from itertools import pairwise
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.errors import LimitError, WorldError
+from gridlab.world._cells import (
+    BUILTIN_ITEMS,
+    COLOUR_NAMES,
+    COLOURS,
+    Action,
+    Cell,
+    Contents,
+    ItemKind,
+    Wall,
+    as_cell,
+)
+
+MAX_SIDE = 256
+
+
+def checked_size(size: Any) -> Cell:
+    rows, cols = as_cell(size)
+    if min(rows, cols) < 1:
+        raise WorldError(f"{rows}x{cols} has no cells. Give at least one row and one column.")
+    if max(rows, cols) > MAX_SIDE:
+        raise LimitError(f"size: {rows}x{cols} is over the limit of {MAX_SIDE}x{MAX_SIDE} cells.")
+    return rows, cols
+
+
+@contextmanager
+def _naming(key: str) -> Iterator[None]:
+    try:
+        yield
+    except WorldError as error:
+        raise WorldError(f"{key}: {error}") from None
+
+
+class Layout:
+    """The part of `World` that answers questions."""
+
+    size: Cell
+    start: Cell
+    walls: frozenset[Wall]
+    blocked: frozenset[Cell]
+    _cells: dict[Cell, Contents]
+    _items: dict[str, ItemKind]
+    _npc: list[dict[str, Any]]
+
+    def __init__(
+        self,
+        size: Cell,
+        *,
+        start: Cell | None = None,
+        walls: Iterable[Wall] = (),
+        blocked: Iterable[Cell] = (),
+        cells: Mapping[Cell, Contents] | None = None,
+        items: Iterable[ItemKind] = (),
+        npc: Iterable[Mapping[str, Any]] = (),
+    ) -> None:
+        fields = vars(self)
+        with _naming("size"):
+            fields["size"] = checked_size(size)
+        with _naming("blocked"):
+            fields["blocked"] = frozenset(map(self._inside, blocked))
+        with _naming("walls"):
+            fields["walls"] = frozenset(self._wall(a, b) for a, b in walls)
+        with _naming("start"):
+            if start is None and not self.free_cells:
+                raise WorldError("every cell is blocked. Leave one free to start on.")
+            fields["start"] = self.check_cell(self.free_cells[0] if start is None else start)
+        fields["_items"] = {kind.name: kind for kind in (*BUILTIN_ITEMS, *items)}
+        with _naming("cells"):
+            checked = {self.check_cell(at): self._tidy(at, held) for at, held in (cells or {}).items()}
+            fields["_cells"] = {at: checked[at] for at in sorted(checked) if checked[at]}
+        fields["_npc"] = [deepcopy(dict(entry)) for entry in npc]
+
+    @property
+    def rows(self) -> int:
+        return self.size[0]
+
+    @property
+    def cols(self) -> int:
+        return self.size[1]
+
+    @property
+    def cells(self) -> Mapping[Cell, Contents]:
+        """The cells that aren't empty, in reading order."""
+        return MappingProxyType(self._cells)
+
+    @property
+    def items(self) -> Mapping[str, ItemKind]:
+        """The kinds of item that this world knows, whether or not one lies anywhere."""
+        return MappingProxyType(self._items)
+
+    @property
+    def npc(self) -> list[dict[str, Any]]:
+        """A copy of the world file's `npc` entries, which are plain data to the world."""
+        return deepcopy(self._npc)
+
+    @cached_property
+    def free_cells(self) -> tuple[Cell, ...]:
+        """The cells that aren't blocked, in reading order."""
+        every = ((row, col) for row in range(self.rows) for col in range(self.cols))
+        return tuple(cell for cell in every if cell not in self.blocked)
+
+    def at(self, cell: Cell) -> Contents:
+        return self._cells.get(self._inside(cell), Contents())
+
+    def find(self, item: str) -> list[Cell]:
+        """The cells that hold this kind of item."""
+        name = self._kind(item)
+        return [cell for cell, held in self._cells.items() if name in held.items]
+
+    def check_cell(self, cell: Any) -> Cell:
+        """The cell as a tuple, or a WorldError if the agent could never stand there."""
+        checked = self._inside(cell)
+        if checked in self.blocked:
+            raise WorldError(f"{checked} is blocked. Choose a free cell.")
+        return checked
+
+    def has_wall(self, a: Cell, b: Cell) -> bool:
+        return self._wall(a, b) in self.walls
+
+    def move(self, cell: Cell, action: int) -> Cell:
+        """Where an action leads. A wall, a blocked cell or the edge leaves the agent where it is."""
+        return divmod(int(self.successors[self.index(cell), action]), self.cols)
+
+    def neighbours(self, cell: Cell) -> list[Cell]:
+        """The cells one step away, in the order left, down, right, up."""
+        here = self.index(cell)
+        return [divmod(there, self.cols) for there in self.successors[here].tolist() if there != here]
+
+    def index(self, cell: Cell) -> int:
+        """The cell's number in reading order."""
+        row, col = self._inside(cell)
+        return row * self.cols + col
+
+    @cached_property
+    def successors(self) -> NDArray[np.intp]:
+        """`move` as a read-only table for solvers: `successors[index, action]` is the next index."""
+        passable = np.ones((self.rows, self.cols, 4), dtype=bool)
+        passable[:, 0, Action.LEFT] = passable[:, -1, Action.RIGHT] = False
+        passable[0, :, Action.UP] = passable[-1, :, Action.DOWN] = False
+        for (row, col), (next_row, next_col) in self.walls:
+            forward, back = (Action.RIGHT, Action.LEFT) if row == next_row else (Action.DOWN, Action.UP)
+            passable[row, col, forward] = passable[next_row, next_col, back] = False
+        here = np.arange(self.rows * self.cols)[:, None]
+        there = here + passable.reshape(-1, 4) * np.array([-1, self.cols, 1, -self.cols])
+        free = np.ones(len(here), dtype=bool)
+        free[[row * self.cols + col for row, col in self.blocked]] = False
+        table = np.where(free[here] & free[there], there, here)
+        table.flags.writeable = False
+        return table
+
+    @cached_property
+    def adjacency(self) -> tuple[tuple[int, ...], ...]:
+        """`neighbours` by index, for searches that go one cell at a time."""
+        leads_on = self.successors != np.arange(len(self.successors))[:, None]
+        indices, ends = tuple(self.successors[leads_on].tolist()), leads_on.sum(axis=1).cumsum().tolist()
+        return tuple([indices[first:end] for first, end in pairwise([0, *ends])])
+
+    def __repr__(self) -> str:
+        counts = f"walls: {len(self.walls)}, cells in use: {len(self._cells)}"
+        return f"<World {self.rows}x{self.cols}, {counts}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Layout) and self._arguments() == other._arguments()
+
+    def __hash__(self) -> int:
+        wording = (kind.en for kind in self._items.values())
+        return hash((self.size, self.start, self.walls, self.blocked, len(self._cells), *wording))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A world never changes. Its with_... methods return an edited copy.")
+
+    def _arguments(self) -> dict[str, Any]:
+        shape = {"size": self.size, "start": self.start, "walls": self.walls, "blocked": self.blocked}
+        return {**shape, "cells": self._cells, "items": list(self._items.values()), "npc": self._npc}
+
+    def _inside(self, cell: Any) -> Cell:
+        row, col = as_cell(cell)
+        rows, cols = self.size
+        if not (0 <= row < rows and 0 <= col < cols):
+            ranges = f"Rows run from 0 to {rows - 1} and columns from 0 to {cols - 1}."
+            raise WorldError(f"({row}, {col}) is outside the {rows}x{cols} grid. {ranges}")
+        return row, col
+
+    def _wall(self, a: Cell, b: Cell) -> Wall:
+        a, b = self._inside(a), self._inside(b)
+        if abs(a[0] - b[0]) + abs(a[1] - b[1]) != 1:
+            raise WorldError(f"{a} and {b} are not neighbours. A wall needs two cells that share a side.")
+        return min(a, b), max(a, b)
+
+    def _kind(self, item: str) -> str:
+        if (name := item_name(item)) not in self._items:
+            known = ", ".join(self._items)
+            raise WorldError(f"{item!r} is an unknown item. Use one of {known}, or declare it under 'items'.")
+        return name
+
+    def _tidy(self, cell: Cell, held: Contents) -> Contents:
+        with _naming(f"at {as_cell(cell)}"):
+            colour = COLOUR_NAMES.get(held.colour.strip().casefold()) if held.colour else None
+            if held.colour and not colour:
+                raise WorldError(f"{held.colour!r} is an unknown colour. Use one of {', '.join(COLOURS)}.")
+            return Contents(tuple(map(self._kind, held.items)), colour, _one_line(held.text or "") or None)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def item_name(text: str) -> str:
+    """`Two Flowers` and `two_flowers` are one kind."""
+    return "_".join(text.lower().split())
+
+
+def new_kind(name: str, en: str, de: str, icon: str, known: Mapping[str, ItemKind]) -> ItemKind:
+    """A kind of item; wording that is left out comes from the known kind of that name, or the name."""
+    name, en, de = item_name(name), _one_line(en), _one_line(de)
+    if not any(map(str.isalnum, name)):
+        raise WorldError(f"items: {name!r} can't be an item's name. Use a word.")
+    label = name.replace("_", " ")
+    old = known.get(name, ItemKind(name, label, en or label, name[0].upper()))
+    return ItemKind(name, en or old.en, de or old.de, icon.strip() or old.icon)
