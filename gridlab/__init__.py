@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gridlab import errors, llm, logs, planning, solvers, verify, world
+from gridlab import errors, language, llm, logs, planning, solvers, verify, world
 from gridlab.errors import GridlabError
 from gridlab.llm import Llm, connect
 from gridlab.planning import Plan, Request, Stop, TaskPlanner
@@ -30,6 +30,7 @@ __all__ = [
     "evaluation",
     "evolve",
     "htn",
+    "language",
     "llm",
     "logs",
     "npc",

@@ -68,6 +68,14 @@ def plain_bfs(world, start, avoid=()):
     return distance
 
 
+def essence(request):
+    """What a request means. Labels, and pairs that follow from others, mean nothing."""
+    pairs = set(request.before)
+    for middle in range(len(request.stops)):
+        pairs |= {(a, d) for a, b in pairs if b == middle for c, d in pairs if c == middle}
+    return [set(stop.cells) for stop in request.stops], pairs, request.avoid, request.home
+
+
 def is_walk(world, path):
     return all(b in world.neighbours(a) for a, b in pairwise(path))
 

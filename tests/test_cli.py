@@ -20,6 +20,7 @@ def test_plan_as_json_and_svg(tmp_path):
     report = json.loads(result.stdout)
     path = report.pop("path")
     assert (path[0], path[4], path[-1], len(path)) == ([0, 0], [0, 2], [0, 0], 9)
+    assert report.pop("understood") == "Visit the flower."
     stops = [{"label": "flower", "cell": [0, 2]}]
     assert report == {"model": "baseline", "stops": stops, "length": 8, "optimal": True, "notes": []}
     assert "A path of 8 steps" in (tmp_path / "tour.svg").read_text(encoding="utf-8")
@@ -28,6 +29,7 @@ def test_plan_as_json_and_svg(tmp_path):
 def test_plan_as_a_text_map():
     output = gridlab("plan", "Visit the dog first, then the flowers").stdout
     assert all(words in output for words in ("+---+", "1. dog at (3, 0)", "18 steps", "baseline, not an LLM"))
+    assert output.startswith("Understood as: Visit the dog, then the flower and the two flowers.\n")
 
 
 @pytest.mark.parametrize(

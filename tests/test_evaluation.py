@@ -101,7 +101,7 @@ def test_the_default_budget_pays_for_the_commands_default_run():
 def test_a_run_that_finishes_no_errand_says_so_and_shows_no_table():
     result = evaluate(ERRANDS[0], strategies(Scripted("up")), max_calls=1, progress=False)
     for shown in (repr(result), result._repr_html_()):
-        assert "No errand was finished." in shown and "The budget of 1 call allows" in shown
+        assert "No errand was finished." in shown and "The budget of 1 model call allows" in shown
         assert "95% interval" not in shown
 
 

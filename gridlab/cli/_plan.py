@@ -41,10 +41,11 @@ def plan(
             tour.draw().save(svg)
     report = {
         "model": planner.llm.name if planner.llm else "baseline",
+        "understood": tour.understood,
         "stops": [{"label": stop.label, "cell": stop.cell} for stop in tour.stops],
         "path": tour.path,
         "length": tour.length,
         "optimal": tour.optimal,
         "notes": tour.notes,
     }
-    say(json.dumps(report) if as_json else f"{tour}\nReader: {planner.model_name}")
+    say(json.dumps(report) if as_json else str(tour))

@@ -7,9 +7,9 @@ from random import Random
 
 from gridlab._prompts import Prompt, filled
 from gridlab.errors import InputError, ReplyError
+from gridlab.language import checked_instruction
 from gridlab.llm import Llm, parse_score
 from gridlab.planning import LabelledInstruction, ModelReader, labelled_instructions, score
-from gridlab.planning._request import checked_instruction
 from gridlab.world import World
 
 _PROMPTS = Path(__file__).parent / "prompts"

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from random import Random
 
 from gridlab.errors import InputError
+from gridlab.language import unknown_words
 from gridlab.planning import BaselineReader, LabelledInstruction, labelled_instructions, score
-from gridlab.planning._phrases import unknown_words
 from gridlab.world import World
 
 

@@ -45,7 +45,8 @@ class HtnExecution:
         if not plan.ok:
             raise InputError(f"There is nothing to execute. {plan.reason}")
         self._sources, self._max_replans = planner._sources, max_replans
-        self._observe, self._perform = lambda: deepcopy(observe()), perform  # it may give one live object
+        self._observe: Callable[[], Any] = lambda: deepcopy(observe())  # it may give one live object
+        self._perform = perform
         self.plan = replace(plan, tree=plan.tree.copy())
         self.tree, self.states = self.plan.tree, [self._observe()]
         self.replans: list[Replanning] = []

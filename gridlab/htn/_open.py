@@ -10,9 +10,9 @@ from gridlab.htn._domain import Domain, Typed
 from gridlab.htn._plan import HtnPlan
 from gridlab.htn._planner import HtnPlanner, OnChange
 from gridlab.htn._tree import COMMAND, Task
+from gridlab.language import checked_instruction
 from gridlab.llm import Llm, parse_truth
 from gridlab.logs import log_response
-from gridlab.planning._request import checked_instruction
 
 _LONGEST_TEXT = 2_000
 

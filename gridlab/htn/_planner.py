@@ -12,9 +12,9 @@ from gridlab.htn._plan import HtnPlan
 from gridlab.htn._search import Search
 from gridlab.htn._tree import Node, Task
 from gridlab.htn._trimming import trim
+from gridlab.language import checked_instruction
 from gridlab.llm import Llm, model_name
 from gridlab.logs import trace_function_calls
-from gridlab.planning._request import checked_instruction
 
 DEEPEST = 200
 OnChange = Callable[[Node], object] | None

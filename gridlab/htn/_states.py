@@ -30,4 +30,5 @@ def _parts(value: Any) -> dict[Any, Any] | None:
         return dict(enumerate(value))
     if is_dataclass(value):
         return {each.name: getattr(value, each.name) for each in fields(value) if each.compare}
-    return {"attributes": value.__getstate__()} if type(value).__eq__ is object.__eq__ else None
+    has_eq = any("__eq__" in vars(base) for base in type(value).__mro__[:-1])
+    return None if has_eq else {"attributes": value.__getstate__()}

@@ -42,6 +42,8 @@ class Budget:
     def require(self, calls: int = 1) -> None:
         """Raises BudgetError unless that many more calls fit."""
         if calls and self.calls is not None and self.spent.calls + calls > self.calls:
-            raise BudgetError(f"The budget of {count_of(self.calls, 'call')} allows no more. {self.advice}")
+            raise BudgetError(
+                f"The budget of {count_of(self.calls, 'model call')} allows no more. {self.advice}"
+            )
         if calls and self.tokens is not None and self.spent.tokens >= self.tokens:
             raise BudgetError(f"The budget of {count_of(self.tokens, 'token')} allows no more. {self.advice}")

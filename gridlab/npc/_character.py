@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gridlab._prompts import filled
 from gridlab.errors import GridlabError, InputError, WorldError
+from gridlab.language import MAX_INSTRUCTION_LENGTH
 from gridlab.llm import (
     Llm,
     Lookup,
@@ -24,7 +25,6 @@ from gridlab.npc import _baseline
 from gridlab.npc._config import NPCConfig
 from gridlab.npc._observation import Observation, Robot, questions
 from gridlab.npc._tools import Tools
-from gridlab.planning._request import MAX_INSTRUCTION_LENGTH
 from gridlab.world import Cell, World
 
 _PROMPTS = Path(__file__).parent / "prompts"

@@ -13,16 +13,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from gridlab._words import count_of, first_faults
 from gridlab.errors import GridlabError, InputError, InstructionError
+from gridlab.language import AbsentError, checked_instruction, read_place
 from gridlab.llm import Lookup, Tool, ToolCall, parse_json
 from gridlab.npc._observation import Robot, labels
-from gridlab.planning._phrases import AbsentError, read_place
-from gridlab.planning._request import checked_instruction
 from gridlab.solvers import distances_from, shortest_path
 from gridlab.world import DIRECTIONS, Action, Cell, World, directions_along
 
 Result = dict[str, Any]
 _MOST_LISTED = 12
-_NEAREST = re.compile(r"\b(?:nearest|closest|nearer|closer|nächsten?)\b", re.IGNORECASE)
 _TURNS = ("", "turn left, ", "turn around, ", "turn right, ")
 
 
@@ -123,14 +121,13 @@ class Tools:
         ]
 
     def _named(self, name: str) -> list[tuple[str, Cell]]:
-        phrase = _NEAREST.sub("", checked_instruction(name))
-        plain = re.sub(r"(?i)^\s*the\s+", "", phrase).strip().casefold()
+        plain = re.sub(r"(?i)^the\s+", "", checked_instruction(name)).casefold()
         if people := [(who, at) for who, at in self.people.items() if who.casefold() == plain]:
             return people
         try:
-            place = read_place(phrase, self.world)
+            place = read_place(name, self.world, self.robot.position)
         except AbsentError:
-            if re.search(r"(?i)\b(?:in|im)\b", phrase):  # "the book in the Library" isn't on the sign's cell
+            if re.search(r"(?i)\b(?:in|im)\b", name):  # "the book in the Library" isn't on the sign's cell
                 raise InputError("I don't know rooms, only cells. Ask for the thing by itself.") from None
             return []
         except InstructionError:
@@ -142,7 +139,7 @@ class Tools:
                 items = [self.world.items[i].label for i in self.world.at(cell).items if i in place.kinds]
                 there = self._labels(cell)[:1] if stop.label == str(cell) else []
                 found += [(label, cell) for label in items or there or [stop.label]]
-        return [min(found, key=lambda each: self._far[each[1]])] if _NEAREST.search(name) else found
+        return found
 
     def _listing(self, things: list[tuple[str, Cell]]) -> Result:
         nearest = sorted(things, key=lambda thing: (self._far[thing[1]], thing[1], thing[0]))[:_MOST_LISTED]

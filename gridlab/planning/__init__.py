@@ -1,6 +1,6 @@
 """From an instruction to a request, from a request to a plan, and from a plan to a walk."""
 
-from gridlab.planning._baseline import BaselineReader
+from gridlab.language import Request, Stop
 from gridlab.planning._execution import Execution
 from gridlab.planning._model_reader import ModelReader, default_prompt
 from gridlab.planning._plan import (
@@ -12,7 +12,7 @@ from gridlab.planning._plan import (
     where as where,
 )
 from gridlab.planning._planner import TaskPlanner
-from gridlab.planning._request import Reader, Request, Stop
+from gridlab.planning._reader import BaselineReader, Reader
 from gridlab.planning._scoring import LabelledInstruction, Outcome, Score, labelled_instructions, score
 
 __all__ = [

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Self
 
 from gridlab.errors import InstructionError, LimitError
+from gridlab.language import Request
 from gridlab.planning._plan import Plan, Visit, off_limits, plan_request
-from gridlab.planning._request import Reader, Request
+from gridlab.planning._reader import Reader
 from gridlab.solvers import GridSolution, path_through, value_iteration
 from gridlab.world import Action, Cell, CustomGrid, Picture, World, draw
 
@@ -75,7 +76,7 @@ class Execution:
         if self.solution is None:
             return [self.env.position]
         if self._later_legs is None:
-            cells = [visit.cell for visit in self.todo] + [self._world.start] * self.request.home
+            cells = [visit.cell for visit in self.todo] + ([self._world.start] if self.request.home else [])
             self._later_legs = path_through(self._world, cells, avoid=self._avoid)
         leg = self.solution._follow(self.env.position)
         if leg[-1] != self.goal:  # on very slippery ground the policy counts on slipping

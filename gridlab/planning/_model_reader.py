@@ -10,10 +10,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from gridlab._prompts import Prompt, filled
 from gridlab.errors import InputError, InstructionError, LimitError, ReplyError
+from gridlab.language import Request, Stop, checked_instruction, vocabulary_of
 from gridlab.llm import Llm, Message, parse_coordinates, to_cell
 from gridlab.planning._plan import reachable_stops
-from gridlab.planning._request import Request, Stop, checked_instruction
-from gridlab.planning._vocabulary import vocabulary_of
 from gridlab.world import Cell, World, checked_language, describe, summary
 
 _PROMPTS = Path(__file__).parent / "prompts"

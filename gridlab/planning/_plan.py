@@ -1,16 +1,17 @@
 """From a request to the shortest tour that does it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from gridlab._words import count_of
 from gridlab.errors import LimitError, UnreachableError
-from gridlab.planning._request import Request, Stop
+from gridlab.language import Request, Stop, say
 from gridlab.solvers import distance_matrix, distances_from, path_through, solve_tsp
 from gridlab.verify import MAX_PLAN_STEPS
-from gridlab.world import Cell, Picture, World, draw, text_map
+from gridlab.world import Cell, Picture, World, captioned, draw, text_map
 
 _CELLS_NAMED = 4
 
@@ -29,6 +30,7 @@ class Plan:
     """`stops` stand in visiting order; the way home is only in `path`.
 
     `mention_length` is what the same cells would cost in order of mention, without any `rules`.
+    `reader` names who read the `instruction`.
     """
 
     stops: tuple[Visit, ...]
@@ -40,10 +42,16 @@ class Plan:
     world: World = field(repr=False)
     instruction: str | None = None
     rules: tuple[str, ...] = ()
+    reader: str = field(default="", compare=False)
 
     @property
     def length(self) -> int:
         return len(self.path) - 1
+
+    @cached_property
+    def understood(self) -> str:
+        """The request in plain words, to compare with what was meant."""
+        return say(self.request, self.world)
 
     def draw(self, title: str | None = None, cell_size: int | None = None) -> Picture:
         title = count_of(self.length, "step") if title is None else title
@@ -53,13 +61,19 @@ class Plan:
         )
 
     def _repr_svg_(self) -> str:
-        return self.draw().svg
+        return captioned(self.draw(), self._read_back(), f"Reader: {self.reader}" if self.reader else "").svg
 
     def __repr__(self) -> str:
-        return f"<Plan: {', '.join(stop.label for stop in self.stops)}; {count_of(self.length, 'step')}>"
+        stops = ", ".join(stop.label for stop in self.stops)
+        reader = f" Reader: {self.reader}." if self.reader else ""
+        return f"<Plan: {stops}; {count_of(self.length, 'step')}. {self._read_back()}{reader}>"
+
+    def _read_back(self) -> str:
+        return f"Understood as: {self.understood}"
 
     def __str__(self) -> str:
-        lines = [text_map(self.world, targets=[stop.cell for stop in self.stops], path=self.path)]
+        lines = [self._read_back(), *([f"Reader: {self.reader}"] if self.reader else []), ""]
+        lines += [text_map(self.world, targets=[stop.cell for stop in self.stops], path=self.path)]
         lines += ["S start   1 2 3 stops   < > ^ v path (= both ways)   * other things   ### blocked", ""]
         lines += [f"{number}. {where(stop.label, [stop.cell])}" for number, stop in enumerate(self.stops, 1)]
         lines += [f"Then home to {self.world.start}."] if self.request.home else []
@@ -105,7 +119,7 @@ def plan_request(world: World, request: Request, start: Cell | None = None) -> P
     nodes = [
         0,
         *(firsts[v.mention] + stops[v.mention].cells.index(v.cell) for v in mentioned),
-        *[0] * request.home,
+        *([0] if request.home else []),
     ]
     mention_length = int(matrix[nodes[:-1], nodes[1:]].sum()) if stops else len(path) - 1
     notes = notes_on(world, request, stops, mentioned, avoid, tour.optimal)

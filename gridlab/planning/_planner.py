@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from gridlab._prompts import Prompt
 from gridlab.errors import InputError
+from gridlab.language import Request
 from gridlab.llm import Llm, model_name
-from gridlab.planning._baseline import BaselineReader
 from gridlab.planning._execution import Execution
 from gridlab.planning._model_reader import ModelReader
 from gridlab.planning._plan import Plan, plan_request
 from gridlab.planning._product import plan_with_rules
-from gridlab.planning._request import Reader, Request
+from gridlab.planning._reader import BaselineReader, Reader
 from gridlab.planning._route_execution import RouteExecution
 from gridlab.verify import Monitor
 from gridlab.world import Cell, CustomGrid
@@ -58,7 +58,7 @@ class TaskPlanner:
         world, rules = self.env.world, [rules] if isinstance(rules, str) else list(rules)
         if not isinstance(text, Request):
             Monitor(rules, world)  # a mistyped rule shouldn't cost a model call
-            return replace(self.plan(self.read(text), rules), instruction=text)
+            return replace(self.plan(self.read(text), rules), instruction=text, reader=self.model_name)
         if rules:
             return plan_with_rules(world, text, rules, self.env.position)
         return plan_request(world, text, self.env.position)

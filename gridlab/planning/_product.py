@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from gridlab._words import count_of
 from gridlab.errors import LimitError, UnreachableError
+from gridlab.language import Request
 from gridlab.planning._plan import Plan, as_they_come, notes_on, off_limits, plan_request, reachable_stops
-from gridlab.planning._request import Request
 from gridlab.verify import Monitor, Progress, refuse_long_plan
 from gridlab.world import Cell, World
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gridlab.planning._execution import Execution, unvisited
 from gridlab.planning._plan import Plan, as_they_come, reachable_stops
 from gridlab.planning._product import shortest_route
-from gridlab.planning._request import Reader
+from gridlab.planning._reader import Reader
 from gridlab.verify import Monitor
 from gridlab.world import DIRECTIONS, Action, Cell, CustomGrid, World, directions_along
 

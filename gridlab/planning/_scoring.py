@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gridlab.errors import InputError, NoPlanError, ReplyError
-from gridlab.planning._request import Request, Stop
+from gridlab.language import Request, Stop
 from gridlab.world import Cell
 
 Answer = Request | Sequence[Cell]

@@ -1,8 +1,5 @@
 """The GUI's text, as HTML. All that comes from a user, a world or a model is escaped here."""
 
-import json
-from dataclasses import asdict
-
 from gridlab._html import escape
 from gridlab._redaction import redact
 from gridlab._words import count_of
@@ -37,6 +34,7 @@ def progress_html(session: Session, running: bool) -> str:
     notes = [*walk.notes, *(f"The agent slipped into {cell}, a cell to avoid." for cell in walk.trespassed)]
     return (
         paragraph(_status(walk, running, session.stuck), "status")
+        + paragraph(f"Understood as: {plan.understood}", "understood")
         + _checklist(walk, session.stuck)
         + _rules(walk)
         + f'<p class="gridlab-lengths">{lengths}</p>'
@@ -53,10 +51,6 @@ def reader_html(session: Session) -> str:
         label = f"Raw reply {number}" if len(session.exchanges) > 1 else "Raw reply"
         told = f"[told]\n{exchange.messages[-1]['content']}\n\n[reply]\n" if number > 1 else ""
         parts.append(folded(label, told + (str(exchange.reply) or "(empty)")))
-    if session.plan:
-        fields = asdict(session.plan.request).items()
-        lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in fields)
-        parts.append(folded("What it understood", "\n".join(lines)))
     return "".join(parts)
 
 

@@ -64,7 +64,7 @@ class Session(Scene):
             self.execution.replan()
         if not self.execution.steps and self.plan.world != self.env.world:
             fresh = self.planner.plan(self.execution.request, self.plan.rules)
-            self.plan = replace(fresh, instruction=self.plan.instruction)
+            self.plan = replace(fresh, instruction=self.plan.instruction, reader=self.plan.reader)
             self.execution = self.planner.execute(self.plan)
         self.stuck = False
 

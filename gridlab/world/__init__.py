@@ -2,7 +2,9 @@
 
 from gridlab.world._agent import GridState
 from gridlab.world._cells import (
+    BUILTIN_ITEMS as BUILTIN_ITEMS,
     COLOUR_NAMES as COLOUR_NAMES,
+    COLOURS as COLOURS,
     DIRECTIONS as DIRECTIONS,
     Action,
     Cell,

@@ -232,7 +232,7 @@ def test_replanning_tells_the_model_why_and_what_is_done():
 def test_replanning_shares_the_plans_budget():
     planner = planner_for(ModelDecomposer(ByPrompt(split=[GOOD]), max_calls=2))
     walk = planner.execute(planner.plan(TASK))
-    planner.env.set_world(CLASSROOM.without_item((0, 2), "flower"))
+    planner.env.set_world(CLASSROOM.without_item((0, 2), "flower").without_item((3, 3), "two_flowers"))
     with pytest.raises(BudgetError, match="2 model calls"):
         walk.run()
 

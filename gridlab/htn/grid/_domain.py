@@ -10,7 +10,7 @@ from gridlab.htn._plan import HtnPlan
 from gridlab.htn._planner import HtnPlanner, OnChange
 from gridlab.htn._tree import Task
 from gridlab.htn.grid import _methods as known
-from gridlab.htn.grid._reader import read_capability, read_drop_here, read_tasks
+from gridlab.htn.grid._reader import read_capability, read_tasks
 from gridlab.htn.grid._state import drop, move, pick
 from gridlab.llm import Llm
 from gridlab.world import DIRECTIONS, CustomGrid, GridState, describe
@@ -38,7 +38,7 @@ class GridDomain(Domain):
         return read_tasks(state, text)
 
     def translate(self, state: GridState, text: str) -> Typed | None:
-        return read_capability(state, text) or read_drop_here(state, text)
+        return read_capability(state, text)
 
     def describe(self, state: GridState) -> str:
         return describe(state.world, agent=state.position, carrying=state.carrying)

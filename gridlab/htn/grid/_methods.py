@@ -10,9 +10,8 @@ import numpy as np
 from gridlab.errors import NotApplicableError, UnreachableError
 from gridlab.htn._tree import Task
 from gridlab.htn.grid._state import cells, things
-from gridlab.planning import BaselineReader, Request, Stop, as_they_come, off_limits, plan_request, where
-from gridlab.planning._phrases import Place, read_phrases
-from gridlab.planning._request import refuse_too_many
+from gridlab.language import read_request, refuse_too_many
+from gridlab.planning import Request, Stop, as_they_come, off_limits, plan_request, where
 from gridlab.solvers import distance_matrix, distances_from, shortest_path
 from gridlab.world import Cell, GridState, World, directions_along
 
@@ -68,7 +67,7 @@ def nearest_first(state: GridState, thing: str, place: str | Cell) -> list[Task]
         split = 1 + len(sources)
         source = sources[int(np.argmin(far[0, 1:split] + far[1:split, split:].min(axis=1)))]
         left = [next(item for item in left if item[1] == source)]
-    target = _handiest(state.world, targets, [state.position] * in_hand + [cell for _, cell in left])
+    target = _handiest(state.world, targets, [*([state.position] if in_hand else []), *(c for _, c in left)])
     from_here = distances_from(state.world, state.position)
     first: list[Task] = [("go_to", target), ("drop", state.carrying)] if in_hand else []
     first = first or (_empty_handed(state) if left else [])
@@ -112,10 +111,11 @@ def there_and_on(state: GridState, kind: str, source: Cell, target: Cell) -> lis
 
 
 def shortest_tour(state: GridState, text: str, patrol: bool = False) -> list[Task]:
-    request = tour_request(state.world, text, patrol)
+    request = tour_request(state.world, text, patrol, state.position)
     stops = [visit.cell for visit in plan_request(state.world, request, state.position).stops]
     avoid = tuple(sorted(off_limits(state.world, request, state.position)))
-    return [("go_to", cell, *[avoid] * bool(avoid)) for cell in stops + [state.world.start] * request.home]
+    stops += [state.world.start] if request.home else []
+    return [("go_to", cell, avoid) if avoid else ("go_to", cell) for cell in stops]
 
 
 def shortest_round(state: GridState, text: str) -> list[Task]:
@@ -124,10 +124,14 @@ def shortest_round(state: GridState, text: str) -> list[Task]:
 
 def toured(states: States, text: str, patrol: bool = False) -> bool:
     world, path = states[-1].world, [state.position for state in states]
-    request = tour_request(world, text, patrol)
+    request = tour_request(world, text, patrol, path[0])
     visited = len(as_they_come(request, path)) == len(request.stops)
     kept_off = off_limits(world, request, path[0]).isdisjoint(path)
-    return visited and kept_off and (path[-1] == world.start or not request.home)
+    followed = {early for early, _ in request.before}
+    last = [
+        cell for number, stop in enumerate(request.stops) if number not in followed for cell in stop.cells
+    ]
+    return visited and kept_off and path[-1] in ([world.start] if request.home else last)
 
 
 def patrolled(states: States, text: str) -> bool:
@@ -135,13 +139,12 @@ def patrolled(states: States, text: str) -> bool:
 
 
 @lru_cache(maxsize=16)
-def tour_request(world: World, text: str, patrol: bool) -> Request:
+def tour_request(world: World, text: str, patrol: bool, agent: Cell) -> Request:
     """A task is one of several, so only a patrol comes home unasked. It takes in each cell that fits."""
-    request = BaselineReader().read(text, world)
+    request = read_request(text, world, agent, home_unasked=patrol)
     if patrol and not request.before:
         return replace(request, stops=tuple(Stop(s.label, (c,)) for s in request.stops for c in s.cells))
-    asked = any(isinstance(part, Place) and part.is_home for part in read_phrases(text, world))
-    return replace(request, home=request.home and (patrol or asked))
+    return request
 
 
 def _reachable(

@@ -1,165 +1,170 @@
-"""Tasks in words, read by rule. Not an LLM: what it can't read, it refuses."""
+"""From words to the grid's tasks, by the grammar in `gridlab.language`. Not an LLM."""
 
-import re
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import groupby
 
 from gridlab.errors import InstructionError
 from gridlab.htn._domain import Typed
-from gridlab.htn._tree import Task
+from gridlab.htn._tree import Task, task_text
 from gridlab.htn.grid._methods import tour_request
 from gridlab.htn.grid._state import cells, things
-from gridlab.planning._phrases import read_place
-from gridlab.planning._vocabulary import vocabulary_of
-from gridlab.world import GridState, item_name
-
-_BRING = r"bring|carry|take|deliver|move|put|place|drop|give|bringe|trage?|lege?"
-_PICK, _DROP = r"pick up|pick|take|grab|collect|nimm", r"put down|put(?=.* down)|drop off|drop"
-_PATROL, _GO = r"patrol|patrouilliere", r"go_to|(?:go|walk|move|head|return)(?: back)? to"
-_OWN_VERBS = f"{_BRING}|{_PICK}|{_PATROL}|fetch|hole?"
-_TO = r"to|onto|on|into|in|at|zum|zur|zu|nach|auf"
-_QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*"|„[^“]*“|“[^”]*”|‘[^’]*’)|\(\s*\d+\s*,\s*\d+\s*\)"""
-_AND = r",? and |,? und |,"
-_THEN = r"(?:and |und )?(?:then|after that|afterwards|finally|dann|danach)"
-_NEXT_CLAUSE = (
-    rf"[.;!\n]|\b{_THEN}\b|(?:,|\b(?:and|but|und|aber)\b)(?=\s*(?:{_OWN_VERBS}|go|visit|come|first)\b)"
-)
-_POLITE = r"^(?:[\s,]|(?:please|bitte|first|zuerst|and|now)\b)+"
-_REACHES_BACK = (
-    r"(?:[,.;]|\b(?:and|but|aber|und))\s*(?:first|zuerst)\b|\b(?:before|vorher|avoid\w*|never|vermeide)\b"
-)
+from gridlab.language import Clause, Meaning, Place, Step, interpret, refusal, say
+from gridlab.world import GridState
 
 
 def read_tasks(state: GridState, text: str) -> list[Task]:
-    clauses = [part for clause in _split(_NEXT_CLAUSE, text) for part in _deliveries(_tidy(clause)) if part]
-    steps = [read_capability(state, clause) for clause in clauses]
-    if not any(re.match(rf"(?:{_OWN_VERBS})\b", c, re.I) for c in clauses) and not (steps and all(steps)):
-        return [_tour(state, text)]
-    # Each clause is read by itself, so these would lose their hold on the others.
-    if len(clauses) > 1 and len(_split(_REACHES_BACK, text)) > 1:
-        raise InstructionError(
-            "Beside picking and carrying, the baseline knows only the order given, and can't avoid cells. "
-            "Leave out 'first', 'before', 'avoid' and 'never', or connect a model."
-        )
-    tasks: list[Task] = []
-    latest = state.carrying
-    for clause in clauses:
-        verb, _, rest = clause.partition(" ")
-        if refers := re.match(r"it\b", rest):
-            if not latest:
-                raise InstructionError(f"The baseline can't tell what 'it' is in {clause!r}. Name the item.")
-            clause = f"{verb} {latest}{rest[refers.end() :]}"
-        task = _task(state, clause)
-        latest = task[1] if task[0] in ("get", "bring") else latest
-        if task[0] in ("bring", "drop") and latest and _has_a_twin(state, latest):
-            latest = None  # once it is put down, nothing tells the two apart
-        tasks.append(task)
-    return tasks
+    """All that the text asks for, in the order of doing."""
+
+    def tasks(meaning: Meaning) -> list[Task]:
+        if capability := _capability(state, meaning, ("go_to", "move", "drop")):
+            return [capability]
+        if all(map(_is_a_visit, meaning.steps)):
+            meaning.request()
+            tour_request(state.world, text, False, state.position)
+            return [("tour", text)]
+        return _Errand(state).tasks(meaning)
+
+    return interpret(text, state.as_found, state.position, tasks, task_text)
 
 
 def read_capability(state: GridState, text: str) -> Typed | None:
     """move, go_to, pick or drop, in words or as a call. Whether it can be done is not asked here."""
-    text = _tidy(re.sub(r"^(\w+)\((.*)\)\W*$", r"\1 \2", text.strip()))
-    if found := re.fullmatch(r"(?:(?:move|go|step|walk) )?(left|down|right|up)", text, re.I):
-        return "move", found[1].lower()
-    if found := re.fullmatch(rf"(?:{_GO}) (.+)", text, re.I):
-        place = re.sub(r"^(\d+), ?(\d+)$", r"(\1, \2)", found[1])
-        with suppress(InstructionError):
-            cells(state, place)
-            return "go_to", place
-    for name, verbs in (("pick", _PICK), ("drop", _DROP)):
-        if (
-            found := re.fullmatch(
-                rf"(?:{verbs}) (.+?)(?: up| down)?(?: here| (?:to|on) the (?:ground|floor))?", text, re.I
-            )
-        ) and (kind := _kind(state, found[1], state.carrying if name == "drop" else None)):
-            return name, kind
+
+    def capability(meaning: Meaning) -> Typed | None:
+        return _capability(state, meaning, ("go_to", "move", "drop", "pick"))
+
+    with suppress(InstructionError, ValueError):
+        return interpret(text, state.as_found, None, capability, str)
     return None
 
 
-def read_drop_here(state: GridState, text: str) -> Typed | None:
-    """ "Put the flower on the dog" is one action for an agent that stands there and carries it."""
-    with suppress(InstructionError):
-        if state.carrying and (task := _task(state, _tidy(text)))[0] == "bring":
-            held = (state.carrying, state.picked_at)
-            if things(state, task[1]).found == (held,) and state.position in cells(state, task[2]):
-                return "drop", state.carrying
-    return None
+def _capability(state: GridState, meaning: Meaning, among: tuple[str, ...]) -> Typed | None:
+    if len(meaning.steps) != 1 or meaning.bans or meaning.rules or meaning.comes_back is not None:
+        return None
+    (step,), task = meaning.steps, None
+    clause, place = step.clause, next(iter(step.clause.places), None)
+    goes = clause.classes & {"GO", "RETURN"} and clause.classes & {"TO", "HOME"}
+    if _is_a_visit(step) and goes and place and place.text and len(place.stops) == 1:
+        task = _go_to(state, place)
+    elif clause.act in ("move", "drop"):
+        task = _Errand(state).task(clause)
+    elif clause.act == "pick" and place and len(clause.places) == 1 and place.categories == {"item"}:
+        task = None if place.every else ("pick", _kind(place, state.world.at(state.position).items))
+    elif clause.act == "carry" and "pick" in among and state.carrying:
+        # "Put the flower on the dog" is one action for an agent that stands there and carries it.
+        name, what, where = _Errand(state).task(clause)
+        in_hand = name == "bring" and things(state, what).found == ((state.carrying, state.picked_at),)
+        task = ("drop", state.carrying) if in_hand and state.position in cells(state, where) else None
+    return task if task and task[0] in among else None
 
 
-def _deliveries(clause: str) -> list[str]:
-    """ "Bring a to b and c to d" is two tasks."""
-    first, *others = parts = _split(_AND, clause)
-    if re.match(rf"(?:{_BRING})\b", first, re.I) and all(_split(" (?:to|zum|zur) ", p)[1:] for p in parts):
-        return [first, *(f"bring {other.strip()}" for other in others)]
-    return [clause]
+class _Errand:
+    """Steps that pick up and carry, done in order of mention unless words of order say otherwise."""
+
+    def __init__(self, state: GridState) -> None:
+        self._state, self._holding = state, state.carrying
+        self._named: list[str] = []  # what "it" could be, while the hand is empty
+
+    def tasks(self, meaning: Meaning) -> list[Task]:
+        for clause in (*meaning.bans, *meaning.rules):
+            raise refusal(clause, "It can avoid cells on a tour, but not while it picks up or carries.")
+        handled = {step: self._follow(step) for step in meaning.steps}
+        tasks: list[Task] = []
+        for are_visits, run in groupby(_in_order(meaning), _is_a_visit):
+            steps = list(run)
+            tasks += [self._tour(meaning, steps)] if are_visits else [handled[step] for step in steps]
+        return [*tasks, ("go_to", "the start")] if meaning.comes_back else tasks
+
+    def task(self, clause: Clause) -> Typed:
+        state = self._state
+        if clause.act == "move":
+            return "move", clause.tree.parts[-1].text.lower()
+        if clause.act == "patrol":
+            tour_request(state.world, text := clause.tree.parts[-1].text, True, state.position)
+            return "patrol", text
+        named = [_standing_alone(place, clause) for place in clause.places] or [self._it(clause)]
+        if clause.act == "drop":
+            place = next(iter(clause.places), None)
+            if place and place.categories != {"item"}:
+                raise refusal(clause, "Name just the item that is to be put down.")
+            kind = _kind(place, [state.carrying]) if place else self._kind_in_hand(named[0])
+            self._holding, self._named = None, self._if_unique(named[0]) if not place or place.cells else []
+            return "drop", kind
+        kinds = [things(state, name).kinds for name in named]
+        if clause.act not in ("carry", "fetch"):
+            if len(named) > 1:
+                raise refusal(clause, "The agent carries only one item at a time.")
+            self._holding = named[0]
+            return "get", named[0]
+        target = _standing_alone(clause.targets[0], clause) if clause.targets else "the start"
+        cells(state, target)
+        for name, own in zip(named, kinds, strict=True):
+            if any(own & place.kinds for place in clause.targets):
+                raise InstructionError(f"{name!r} could be {target!r} itself. Name the place by its cell.")
+        self._holding, self._named = None, self._if_unique(named[0]) if len(named) == 1 else []
+        return ("bring", named[0], target) if len(named) == 1 else ("bring_all", tuple(named), target)
+
+    def _follow(self, step: Step) -> Typed:
+        if not _is_a_visit(step):
+            return self.task(step.clause)
+        self._named += [step.place.text] if step.place and step.place.kinds else []
+        return ()
+
+    def _tour(self, meaning: Meaning, steps: list[Step]) -> Typed:
+        place = steps[0].place
+        if len(steps) == 1 and place and place.text and len(place.stops) == 1:
+            return _go_to(self._state, place)
+        return "tour", say(meaning.part(steps).request(), self._state.as_found)
+
+    def _it(self, clause: Clause) -> str:
+        if self._holding or (len(set(self._named)) == 1 and self._named[0]):
+            return self._holding or self._named[0]
+        raise InstructionError(
+            f"The baseline can't tell what 'it' is in {clause.tree.text!r}. Name the item."
+        )
+
+    def _kind_in_hand(self, name: str) -> str:
+        kinds = {kind for kind, _ in things(self._state, name).found}
+        if len(kinds) > 1:
+            raise InstructionError(f"The baseline can't tell which kind of item {name!r} will be. Name it.")
+        return kinds.pop()
+
+    def _if_unique(self, name: str) -> list[str]:
+        """Once an item is put down, nothing tells it from its twin."""
+        kinds, world = things(self._state, name).kinds, self._state.as_found
+        return [
+            name if sum(item in kinds for held in world.cells.values() for item in held.items) == 1 else ""
+        ]
 
 
-def _task(state: GridState, clause: str) -> Typed:
-    step = read_capability(state, clause)
-    if step and step[0] != "pick":
-        return step
-    if found := re.fullmatch(rf"(?:{_PATROL}) (.+)", clause, re.I):
-        tour_request(state.world, found[1], True)
-        return "patrol", found[1]
-    if found := re.fullmatch(r"(?:fetch|hole?|bring me) (.+)", clause, re.I):
-        return _bring(state, found[1], "the start")
-    if (found := re.fullmatch(rf"(?:{_BRING}) (.+)", clause, re.I)) and len(
-        _split(rf" (?:{_TO}) ", found[1])
-    ) > 1:
-        errors = []
-        for joint in re.finditer(rf" (?:{_TO}) ", found[1], re.I):
-            try:
-                return _bring(state, found[1][: joint.start()], found[1][joint.end() :])
-            except InstructionError as error:
-                errors.append(error)
-        raise errors[-1]
-    if found := re.fullmatch(rf"(?:{_PICK}) (.+?)(?: up)?", clause, re.I):
-        things(state, found[1])
-        return "get", found[1]
-    return _tour(state, clause)
+def _is_a_visit(step: Step) -> bool:
+    """A tour can only go to what it is told to "get". Here it is picked up."""
+    gets = step.clause.classes == {"GET"} or step.clause.classes >= {"GO", "GET"}
+    return bool(step.place) and not (gets and step.place in step.clause.places and step.place.kinds)
 
 
-def _bring(state: GridState, what: str, place: str) -> Typed:
-    several = tuple(part.strip() for part in _split(_AND, what) if part.strip())
-    cells(state, place)
-    for thing in several or [what]:
-        if things(state, thing).kinds & read_place(place, state.world).kinds:
-            raise InstructionError(f"{thing!r} could be {place!r} itself. Name the place by its cell.")
-    return ("bring", several[0], place) if len(several) == 1 else ("bring_all", several, place)
+def _in_order(meaning: Meaning) -> list[Step]:
+    left, steps = list(range(len(meaning.steps))), []
+    while left:
+        waiting = {late for early, late in meaning.before if early in left}
+        left.remove(due := next(number for number in left if number not in waiting))
+        steps.append(meaning.steps[due])
+    return steps
 
 
-def _has_a_twin(state: GridState, thing: str) -> bool:
-    kinds = things(state, thing).kinds
-    return (
-        sum(item in kinds for held in state.world.cells.values() for item in held.items)
-        + (state.carrying in kinds)
-        > 1
-    )
+def _go_to(state: GridState, place: Place) -> Typed:
+    cells(state, place.text)
+    return "go_to", place.text
 
 
-def _tour(state: GridState, text: str) -> Typed:
-    tour_request(state.world, text, False)
-    return "tour", text
+def _standing_alone(place: Place, clause: Clause) -> str:
+    if not place.text:
+        raise refusal(clause, "Name each item and place in full.")
+    return place.text
 
 
-def _kind(state: GridState, phrase: str, carried: str | None) -> str | None:
+def _kind(place: Place, at_hand: Iterable[str | None]) -> str:
     """Of the kinds that the words could mean, the one at hand."""
-    if phrase.lower() == "it":
-        return carried
-    exact = item_name(re.sub(r"(?i)^(?:the|an?) ", "", phrase.strip("'\"")))
-    kinds = {exact} if exact in state.world.items else vocabulary_of(state.world).kinds_called(phrase)
-    at_hand = kinds & ({carried} if carried else set(state.world.at(state.position).items))
-    return min(at_hand or kinds, default=None)
-
-
-def _tidy(clause: str) -> str:
-    return re.sub(_POLITE, "", " ".join(clause.split()), count=1, flags=re.I).strip(" ,.!")
-
-
-def _split(pattern: str, text: str) -> list[str]:
-    """Quoted signs and coordinates stay whole."""
-    parts, start = list[str](), 0
-    for found in re.finditer(rf"{_QUOTED}|(?P<joint>{pattern})", text, re.I):
-        if found["joint"]:
-            parts, start = [*parts, text[start : found.start()]], found.end()
-    return [*parts, text[start:]]
+    exact = {kind for kind in place.kinds if kind.replace("_", " ") == place.label}
+    return min(place.kinds.intersection(at_hand) or exact or place.kinds)

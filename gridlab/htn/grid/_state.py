@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gridlab.errors import InstructionError, NotApplicableError
-from gridlab.planning._phrases import read_place
+from gridlab.language import read_place
 from gridlab.world import DIRECTIONS, Cell, GridState, as_cell
 
 
@@ -38,8 +38,9 @@ class Things:
 def things(state: GridState, phrase: str) -> Things:
     world = state.as_found
     place = read_place(phrase, world)
-    cells = [cell for stop in place.stops for cell in stop.cells]
-    found = tuple((kind, cell) for cell in cells for kind in world.at(cell).items if kind in place.kinds)
+    found = tuple(
+        (kind, cell) for cell in place.cells for kind in world.at(cell).items if kind in place.kinds
+    )
     if not found:
         raise InstructionError(f"{phrase!r} is no item, so it can't be carried. Name an item.")
     return Things(found, place.kinds, place.every)
@@ -52,7 +53,7 @@ def cells(state: GridState, place: str | Cell) -> tuple[Cell, ...]:
     elif len((named := read_place(place, state.world)).stops) > 1:
         raise InstructionError(f"{place!r} is several places. Name one of them.")
     else:
-        found = named.stops[0].cells
+        found = named.cells
     for row, col in found:
         if (
             not (0 <= row < state.world.rows and 0 <= col < state.world.cols)

@@ -6,9 +6,9 @@ from gridlab._prompts import filled
 from gridlab.verify._paths import PROMPTS
 from gridlab.verify._specification import Specification
 from gridlab.verify.ltl._automaton import automaton_of
+from gridlab.verify.ltl._draft import formula_for
 from gridlab.verify.ltl._formula import TEMPORAL, Formula, Names, parse_formula
-from gridlab.verify.ltl._patterns import formula_for
-from gridlab.verify.ltl._routes import VISITED
+from gridlab.verify.ltl._routes import VISITED, Propositions
 from gridlab.verify.ltl._traces import trace_text
 
 _WORDING = {
@@ -31,6 +31,7 @@ class LtlLanguage:
 
     def __init__(self, propositions: Iterable[str]) -> None:
         self._names = Names(propositions)
+        self._world = propositions.world if isinstance(propositions, Propositions) else None
 
     def describe(self) -> str:
         return filled(None, PROMPTS / "ltl.txt", names=", ".join(self._names.all))
@@ -49,7 +50,7 @@ class LtlLanguage:
         return Specification(str(parsed), in_words(parsed), passing, failing, self)
 
     def guess(self, rule: str) -> str:
-        return str(parse_formula(formula_for(rule, self._names), self._names))
+        return str(parse_formula(str(formula_for(rule, self._names.all, self._world)), self._names))
 
 
 def in_words(formula: Formula) -> str:

@@ -12,11 +12,19 @@ from gridlab.world import DIRECTIONS, Cell, Picture, World, describe
 VISITED = "visited_"
 
 
+class Propositions(list[str]):
+    """Names that remember their world, so that `LtlLanguage` can read "every dog" as the planner does."""
+
+    def __init__(self, names: Iterable[str], world: World) -> None:
+        super().__init__(names)
+        self.world = world
+
+
 def propositions_of(world: World) -> list[str]:
     """The kinds of item, the colours and signs in use, and `start`; and `visited_<name>` for each."""
     present = (name for cell in world.cells for name in true_at(world, cell))
     names = sorted({*map(plain_name, world.items), *present, "start"})
-    return list(dict.fromkeys([*names, *(VISITED + name for name in names)]))
+    return Propositions(dict.fromkeys([*names, *(VISITED + name for name in names)]), world)
 
 
 def true_at(world: World, cell: Cell) -> frozenset[str]:

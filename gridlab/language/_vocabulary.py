@@ -1,56 +1,37 @@
 """The words that a world brings with it, and the cells that they name."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from gridlab.language._spelling import Spellings, Words, longest_by_first_word, words_of
 from gridlab.world import COLOUR_NAMES, Cell, ItemKind, World, summary
 
-Words = tuple[str, ...]
-# A pair of coordinates, a word (don't is one), an arrow, or any other single sign.
-TOKEN = re.compile(r"[(\[]\s*-?\d{1,9}\s*,\s*-?\d{1,9}\s*[)\]]|[^\W_]+(?:['’][^\W_]+)?|->|\n|[^\s_\ufe0f]")
-QUOTES = frozenset("\"'`‘’‚“”„«»")
 _LITTLE_WORDS = {"a", "an", "the", "of", "with", "and"}
 _LITTLE_WORDS |= {"ein", "eine", "eines", "einer", "der", "die", "das", "des", "mit", "und", "von"}
+_TWO = ("two", "zwei")
 _ENDINGS = {"en": ("s", "es"), "de": ("e", "en", "n", "er", "ern", "s")}
 _IRREGULAR = {"y": ("ies",), "f": ("ves",), "fe": ("ves",), "us": ("i", "een"), "ouse": ("ice",)}
+_UMLAUTS = {"au": "äu", "a": "ä", "o": "ö", "u": "ü"}
 _ADJECTIVE_ENDINGS = ("", "e", "en", "er", "es", "em")
-
-
-@lru_cache(maxsize=4096)
-def fold(word: str) -> str:
-    """One spelling for Grün, grun and gruen."""
-    letters = (c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
-    return re.sub(r"(?<=[aou])e|(?<=\w)['’]|[^\S\n]", "", "".join(letters))
-
-
-_COLOURS = {fold(name + end): colour for name, colour in COLOUR_NAMES.items() for end in _ADJECTIVE_ENDINGS}
-
-
-@lru_cache(maxsize=1024)
-def words_of(text: str) -> Words:
-    tokens = TOKEN.findall(unicodedata.normalize("NFC", text))
-    return tuple(fold(token) for token in tokens if token not in QUOTES and token != "-")
-
-
-def longest_by_first_word(phrases: Iterable[Words]) -> dict[str, int]:
-    """How far a reader must look ahead from each word."""
-    return {phrase[0]: len(phrase) for phrase in sorted(phrases, key=len) if phrase}
+_COLOURS = {name + end: colour for name, colour in COLOUR_NAMES.items() for end in _ADJECTIVE_ENDINGS}
 
 
 @dataclass(frozen=True)
-class Match:
-    """The cells that some words name. `plural` means each of them rather than any one."""
+class Feature:
+    """One thing that is said of a place, and the cells that have it.
 
+    `category` is "item", "colour", "sign" or "cell". `plural` means each of them rather than any one.
+    """
+
+    category: str
     label: str
     cells: frozenset[Cell]
     plural: bool = False
     kinds: frozenset[str] = frozenset()
 
 
-class _Kind:
+class _KindWords:
     """The ways to say one kind of item. A head is the word that the rest describes: piano *music*."""
 
     def __init__(self, kind: ItemKind) -> None:
@@ -80,78 +61,87 @@ class _Kind:
         self.words |= {*self.heads, *(start for start, _ in compounds)}
 
 
-_kind_of = lru_cache(maxsize=256)(_Kind)
+_words_of_kind = lru_cache(maxsize=256)(_KindWords)
 
 
 def _plurals(word: str, language: str) -> set[str]:
-    regular = {fold(word + ending) for ending in _ENDINGS[language]}
-    return regular | {
+    stems = {word}
+    if language == "de":  # Buch, Bücher
+        stems.add(re.sub("(au|[aou])(?=[^aeiou]*$)", lambda vowel: _UMLAUTS[vowel[0]], word))
+    irregular = {
         word.removesuffix(old) + new for old, news in _IRREGULAR.items() if word.endswith(old) for new in news
     }
+    return {stem + ending for stem in stems for ending in _ENDINGS[language]} | irregular
 
 
 class Vocabulary:
+    """`phrases` are whole names of items, `signs` the texts of signs, and `words` may be combined freely."""
+
     def __init__(self, world: World) -> None:
-        self._world = world
-        self._kinds = [_kind_of(kind) for kind in world.items.values()]
-        self._signs: dict[Words, list[Cell]] = {}
+        self.world = world
+        self._kinds = [_words_of_kind(kind) for kind in world.items.values()]
         self._holding: dict[str, set[Cell]] = {}
+        self.signs: dict[Words, list[Cell]] = {}
+        without_punctuation: dict[Words, list[Cell]] = {}
         for cell, held in world.cells.items():
             for item in held.items:
                 self._holding.setdefault(item, set()).add(cell)
-            said = words_of(held.text or "")
-            for words in {said, tuple(word for word in said if word[:1].isalnum())} - {()}:
-                self._signs.setdefault(words, []).append(cell)
-        self.names = {*self._signs, *(phrase for kind in self._kinds for phrase in kind.phrases)}
+            if said := words_of(held.text or ""):
+                self.signs.setdefault(said, []).append(cell)
+                if plain := tuple(word for word in said if word.isalnum()):
+                    without_punctuation.setdefault(plain, []).append(cell)
+        for plain, cells in without_punctuation.items():  # "Stop" finds "Stop!", unless "Stop?" fits too
+            if len({words_of(world.cells[cell].text or "") for cell in cells}) == 1:
+                self.signs.setdefault(plain, cells)
+        self.phrases = {phrase for kind in self._kinds for phrase in kind.phrases}
         self.words = set(_COLOURS).union(*(kind.words for kind in self._kinds))
-        self.longest = longest_by_first_word(self.names)
+        self.longest = longest_by_first_word([*self.signs, *self.phrases])
+        self.spellings = Spellings(self.words.union(*self.signs, *self.phrases))
 
     @cached_property
     def things(self) -> list[str]:
         """What there is to name, for a message."""
-        told = (summary(self._world, held) for held in self._world.cells.values())
+        told = (summary(self.world, held) for held in self.world.cells.values())
         return list(dict.fromkeys(part for text in told for part in text.split(", ")))
 
     def kinds_called(self, text: str) -> set[str]:
         """Every kind of item that the text could mean."""
-        words = [word for word in words_of(text) if word not in _LITTLE_WORDS]
-        if not words or all(word in _COLOURS for word in words):
+        typed = [word for word in words_of(text) if word not in _LITTLE_WORDS]
+        words = [word if word in self.words else self.spellings.find(word) for word in typed]
+        if all(word in _COLOURS for word in words):
             return set()
         return {kind.name for kind in self._kinds if kind.words.issuperset(words)}
 
-    def match(self, words: Words, sign_first: bool) -> Match | None:
-        """The one item, colour or sign that these words name together, if they do."""
-        sign, colour, item = self._sign(words), self._colour(words), self._item(words)
-        found = [m for m in ((sign, colour, item) if sign_first else (colour, item, sign)) if m]
-        return max(found, key=lambda match: bool(match.cells), default=None)
+    def feature(self, words: Words, prefer: str = "item", every: bool = False) -> Feature | None:
+        """The one item, colour or sign that these words name together. `prefer` settles a shared name."""
+        found = filter(None, [self._item(words, every), self._colour(words), self._sign(words)])
+        return max(found, key=lambda each: (bool(each.cells), each.category == prefer), default=None)
 
-    def _sign(self, words: Words) -> Match | None:
-        cells = self._signs.get(words)
-        return Match(str(self._world.at(cells[0]).text), frozenset(cells)) if cells else None
+    def _sign(self, words: Words) -> Feature | None:
+        cells = self.signs.get(words)
+        return Feature("sign", str(self.world.at(cells[0]).text), frozenset(cells)) if cells else None
 
-    def _colour(self, words: Words) -> Match | None:
+    def _colour(self, words: Words) -> Feature | None:
         if len(words) > 1 or not (colour := _COLOURS.get(words[0])):
             return None
-        return Match(
-            colour, frozenset(cell for cell, held in self._world.cells.items() if held.colour == colour)
-        )
+        painted = (cell for cell, held in self.world.cells.items() if held.colour == colour)
+        return Feature("colour", colour, frozenset(painted))
 
-    def _item(self, words: Words) -> Match | None:
-        fitting = [k for k in self._kinds if words in k.phrases or k.words.issuperset(words)]
-        if not fitting:
-            pair = self._item(words[1:]) if words[0] in ("two", "zwei") and words[1:] else None
-            return pair if pair and len(pair.cells) == 2 else None
+    def _item(self, words: Words, every: bool) -> Feature | None:
+        fitting = [kind for kind in self._kinds if words in kind.phrases or kind.words.issuperset(words)]
+        if not fitting or words[-1] in _TWO:
+            pair = self._item(words[1:], every) if words[0] in _TWO and words[1:] else None
+            return pair if pair and pair.plural and len(pair.cells) == 2 else None
         plural = any(words[-1] in kind.plurals for kind in fitting)
         named = [kind for kind in fitting if words in kind.phrases]
         headed = [kind for kind in fitting if words[-1] in kind.heads]
         # "The flower" is the single flower where there is one; "the flowers" takes in two_flowers too.
-        present = [kind for kind in named if kind.name in self._holding and not plural]
+        present = [kind for kind in named if kind.name in self._holding and not (plural or every)]
         names = [kind.name for kind in present or headed or fitting]
         cells = frozenset(cell for name in names for cell in self._holding.get(name, ()))
-        here = [name for name in names if name in self._holding] or names[:1]
-        return Match(
-            " or ".join(self._world.items[name].label for name in here), cells, plural, frozenset(names)
-        )
+        here = [name for name in names if name in self._holding] or [kind.name for kind in named] or names[:1]
+        label = " or ".join(self.world.items[name].label for name in here)
+        return Feature("item", label, cells, plural, frozenset(names))
 
 
 vocabulary_of = lru_cache(maxsize=4)(Vocabulary)

@@ -1,7 +1,6 @@
 """What an instruction asks for, whoever read it."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 from gridlab.errors import InputError, InstructionError, LimitError, WorldError
 from gridlab.solvers import MAX_STOPS, find_cycle
@@ -63,14 +62,6 @@ class Request:
         if cycle := find_cycle(self.before):
             chain = " before ".join(self.stops[stop].label for stop in cycle)
             raise InstructionError(f"The order goes round in a circle: {chain}. Drop one of these demands.")
-
-
-class Reader(Protocol):
-    """Turns words into something checked against the world. `agent` is where the agent stands now."""
-
-    def read(self, text: str, world: World, agent: Cell | None = None) -> Request: ...
-
-    def identify_targets(self, text: str, world: World, agent: Cell | None = None) -> list[Cell]: ...
 
 
 def checked_instruction(text: str) -> str:

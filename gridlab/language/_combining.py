@@ -1,0 +1,353 @@
+"""From a text's clauses to its meaning: how far each word of order reaches."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from gridlab.errors import InstructionError
+from gridlab.language._clauses import Clause, Relation, refusal
+from gridlab.language._meaning import Meaning, Step
+from gridlab.language._order import Order
+from gridlab.language._places import Place, UnfitError
+from gridlab.language._request import Stop, refuse_too_many
+from gridlab.world import Cell, World
+
+_HANDLING = ("carry", "fetch", "pick", "drop", "move", "patrol")
+_SEQUELS = {"THEN", "NOW", "LATER", "AGAIN", "SECOND", "THIRD"}
+_COUNTED_FROM = {"SECOND": "FIRST", "THIRD": "SECOND"}
+_USE_THEN = "Give the stops in their order, with 'then' between them."
+
+
+class _Reach(NamedTuple):
+    """Words that may or may not cover the steps named after them, from number `first` on.
+
+    That is harmless if those steps come `after` and `before` these anyway. None is any sentence.
+    """
+
+    first: int
+    sentence: int | None
+    after: Sequence[Step] = ()
+    before: Sequence[Step] = ()
+
+
+def meaning_of(clauses: Sequence[Clause], world: World, agent: Cell | None) -> Meaning:
+    """Raises InstructionError where the clauses contradict each other, or leave a word's reach open."""
+    return _Builder(clauses, world, agent or world.start).meaning
+
+
+class _Builder:
+    """Takes the clauses in turn. Each "then" closes a stage, which the rest of its sentence follows."""
+
+    def __init__(self, clauses: Sequence[Clause], world: World, agent: Cell) -> None:
+        self.meaning, self._world, self._agent = Meaning(), world, agent
+        self._order = Order[Step]()
+        self._steps_of: list[tuple[Clause, list[Step]]] = []  # the clauses that have steps of their own
+        self._closed: list[Step] = []  # what the current stage comes after
+        self._passed: set[Step] = set()  # what some "then" has left behind
+        self._in_sentence: list[Step] = []
+        self._firsts: list[tuple[Clause, list[Step]]] = []
+        self._lasts: list[tuple[Clause, list[Step]]] = []
+        self._stays: list[Clause] = []
+        self._reaches: list[_Reach] = []
+        self._skipped: list[Clause] = []
+        self._idle: list[Clause] = []  # their words of order order nothing
+        self._ahead: list[tuple[Step, Step]] = []
+        if clauses and "BUT" in clauses[0].link:
+            raise refusal(clauses[0], "Nothing stands before its 'but'.")
+        for previous, clause in zip([None, *clauses], clauses, strict=False):
+            if not previous or previous.sentence != clause.sentence:
+                self._closed, self._in_sentence = [], []
+            self._take(clause)
+        self._finish()
+
+    def _take(self, clause: Clause) -> None:
+        rules = self.meaning.rules
+        under_a_rule = rules and rules[-1].sentence == clause.sentence and rules[-1].relations[:1]
+        fronted = any(relation.fronted for relation in clause.relations)
+        if (rules and clause.marks & _SEQUELS and not fronted) or (
+            under_a_rule and rules[-1].relations[0].fronted and not fronted
+        ):
+            raise refusal(clause, "Give each rule a sentence of its own.")
+        if _is_a_rule(clause):
+            rules.append(clause)
+        elif clause.act in ("ban", "no_return", "skip"):
+            self._deny(clause)
+        else:
+            self._do(clause)
+
+    def _deny(self, clause: Clause) -> None:
+        if clause.marks - {"ALWAYS", "ON_THE_WAY"} - ({"JUST"} if "AVOID" in clause.classes else set()):
+            raise refusal(clause, "A ban holds for the whole tour, and takes no words of order.")
+        if clause.relations or any(_is_partly_denied(place, clause) for place in clause.places):
+            raise refusal(clause, "Say what to avoid, as in 'avoid the red cells'.")
+        homes = [place for place in clause.places if "HOME" in place.classes]
+        if clause.act == "no_return" and clause.places != homes:
+            raise refusal(clause, "Say what to avoid, or say 'don't come back'.")
+        if homes or clause.act == "no_return":
+            self._set_return(False)
+        clause.places = [place for place in clause.places if place not in homes]
+        if clause.places:
+            (self._skipped if clause.act == "skip" else self.meaning.bans).append(clause)
+
+    def _do(self, clause: Clause) -> None:
+        marks, previous = clause.marks, self._steps_of[-1] if self._steps_of else None
+        if marks & {"ALWAYS", "AT_ONCE"} or (
+            "JUST" in marks and clause.classes & {"STEP", "STAY", "AT", "VIA"}
+        ):
+            raise refusal(clause, "Say which places to visit, and which to avoid.")
+        if not clause.places and clause.act in ("stay", "revisit"):
+            self._refer_back(clause)
+            return
+        for mark in marks & _COUNTED_FROM.keys():
+            if not previous or _COUNTED_FROM[mark] not in previous[0].marks:
+                raise refusal(clause, _USE_THEN)
+        if clause.tails & _SEQUELS and clause.leads & {"THEN", "FIRST"} and len(clause.places) > 1:
+            raise UnfitError(
+                f"The baseline can't tell which of {clause.tree.text!r} comes later. {_USE_THEN}"
+            )
+        follows = bool(marks & _SEQUELS or "LAST" in clause.leads or clause.act == "back")
+        if follows:
+            self._close_stage(clause)
+        own = self._relate(clause)
+        if not self._closed and clause.tails & _SEQUELS:  # "the exit later" with nothing before it
+            self._reaches.append(_Reach(len(self._order.nodes), None, before=own))
+        is_homeward = all(map(self._is_home, own))
+        if follows and not (self._closed or self.meaning.bans or "NOW" in marks or is_homeward):
+            self._idle.append(clause)
+        self._mark(clause, own, previous[1] if previous else [])
+        self._steps_of.append((clause, own))
+
+    def _relate(self, clause: Clause) -> list[Step]:
+        """Makes the steps of the clause and of its relations, in order of mention, and returns its own."""
+
+        def steps_of(relation: Relation) -> list[Step]:
+            return self._steps(clause, relation.places, looks_back=relation.word != "BEFORE")
+
+        fronted = [steps_of(relation) if relation.fronted else [] for relation in clause.relations]
+        if clause.act in _HANDLING:
+            own = chain = self._new(clause)
+        else:
+            own = chain = self._steps(clause, clause.places, looks_back="FIRST" in clause.marks)
+        for relation, others in zip(clause.relations, fronted, strict=True):
+            near, chain = chain if relation.chained else own, others or steps_of(relation)
+            is_later = relation.word == "BEFORE"
+            self._order.add(*((near, chain) if is_later else (chain, near)))
+            self._ahead += product(near, chain) if is_later else []
+            if relation.fronted:
+                self._may_reach_on(clause, **{"before" if is_later else "after": chain})
+        return own
+
+    def _may_reach_on(self, clause: Clause, after: Sequence[Step] = (), before: Sequence[Step] = ()) -> None:
+        self._reaches.append(_Reach(len(self._order.nodes), clause.sentence, after, before))
+
+    def _close_stage(self, clause: Clause) -> None:
+        latest = self._steps_of[-1][1] if self._steps_of else []
+        final = {step for _, steps in self._lasts for step in steps} - set(latest)
+        self._closed = [
+            step for step in [*self._closed, *self._in_sentence] or self._order.nodes if step not in final
+        ]
+        self._passed.update(self._closed)
+        is_home = all("HOME" in place.classes for place in clause.places) and bool(clause.places)
+        # "Wait at the dog, then ..." is a pause, and "end at the exit, then go home" a last stop.
+        pauses = [stay for stay in self._stays if "END" not in stay.classes or is_home]
+        self._stays = [stay for stay in self._stays if stay not in pauses]
+        self._lasts = [(c, steps) for c, steps in self._lasts if c not in pauses or "END" in c.classes]
+
+    def _mark(self, clause: Clause, own: list[Step], previous: list[Step]) -> None:
+        marks = clause.marks
+        if "FIRST" in marks:
+            self._firsts.append((clause, own))
+            if others := [
+                step for step in self._in_sentence if step not in own and step.clause is not clause
+            ]:
+                self._may_reach_on(clause, before=others)
+        if "LAST" in marks or clause.act == "stay":
+            self._lasts.append((clause, own))
+        if "LAST" in clause.leads:
+            self._may_reach_on(clause, after=own)
+        if clause.act == "stay":
+            self._stays.append(clause)
+        if marks & {"BEFORE_THAT", "ON_THE_WAY"}:
+            if not previous or ("ON_THE_WAY" in marks and len(previous) > 1):
+                raise refusal(clause, _USE_THEN)
+            self._order.add(own, previous)
+            self._may_reach_on(clause, before=previous)
+        if "IN_ORDER" in marks:
+            groups = [[s for s in self._in_sentence if s.place is p] for p in _places(self._in_sentence)]
+            if len(groups) == 1 and len(groups[0]) > 1:
+                raise refusal(clause, _USE_THEN)
+            for early, late in pairwise(groups):
+                self._order.add(early, late)
+                self._ahead += product(early, late)
+        if "ANY_ORDER" in marks and len(own) == 1 and len(self._in_sentence) > 1 and self._closed:
+            raise refusal(clause, "Say which of the stops can come in any order.")
+
+    def _refer_back(self, clause: Clause) -> None:
+        """ "Stay there" means the latest place that nothing must follow."""
+        if clause.relations or clause.marks - {"THEN", "NOW", "JUST", "LAST"} or not self._steps_of:
+            raise refusal(clause, "Name the place, as in 'end at the dog'.")
+        if clause.act == "revisit":
+            return
+        self._stays.append(clause)
+        ends = [step for step in self._order.nodes if not self._order.successors[step]]
+        if "THERE" in clause.classes and ends:
+            self._lasts.append((clause, [step for step in ends if step.place is ends[-1].place]))
+
+    def _steps(self, clause: Clause, places: list[Place], looks_back: bool) -> list[Step]:
+        """A step for each stop. Named twice with no "then" between, a place is still one stop."""
+        steps: list[Step] = []
+        for place in places:
+            if "SEVERAL" in place.classes or (clause.classes & {"STAY", "WAIT"} and len(place.stops) > 1):
+                raise refusal(clause, "Name single places there.")
+            for stop in place.stops:
+                twin = self._twin(clause, place, stop, looks_back)
+                steps += [twin] if twin else self._new(clause, place, stop)
+                if twin and twin not in self._in_sentence:
+                    self._in_sentence.append(twin)
+                    self._order.add([] if looks_back else self._closed, [twin])
+        if "AGAIN" in clause.marks and places is clause.places:
+            visited = [step.stop.cells for step in self._closed if step.stop]
+            if visited and not all(step.stop and step.stop.cells in visited for step in steps):
+                raise UnfitError(f"{clause.tree.text!r} hasn't been visited yet. Leave out 'again'.")
+        return steps
+
+    def _twin(self, clause: Clause, place: Place, stop: Stop, looks_back: bool) -> Step | None:
+        refers = bool(clause.relations or clause.marks & {"FIRST", "LAST"} or clause.act == "stay")
+        twins = [
+            step
+            for step in self._order.nodes
+            if step.place and step.stop and step.stop.cells == stop.cells and step.place.tag == place.tag
+            if step.stop == stop or refers or (place.kinds and place.kinds & step.place.kinds)
+        ]
+        if not twins or place.tag:
+            return twins[0] if twins else None
+        if "HOME" in place.classes and twins[-1] in self._passed:
+            return None
+        if "LAST" in clause.marks or clause.act == "stay":
+            is_spent = self._order.successors[twins[-1]] or any(
+                twins[-1] in first for _, first in self._firsts
+            )
+            return None if is_spent or twins[-1] in self._closed else twins[-1]
+        if not looks_back and (twins[-1] in self._closed or (twins[-1] in self._passed and not refers)):
+            return None
+        if refers and len(twins) > 1:
+            raise refusal(clause, f"{stop.label!r} is visited more than once. {_USE_THEN}")
+        return twins[-1]
+
+    def _new(self, clause: Clause, place: Place | None = None, stop: Stop | None = None) -> list[Step]:
+        self._order.add(self._closed, [step := Step(clause, place, stop)])
+        self._in_sentence.append(step)
+        refuse_too_many(len(self._order.nodes) - 1)  # one may be the way home
+        return [step]
+
+    def _finish(self) -> None:
+        order, steps = self._order, self._order.nodes
+        for clause, first in self._firsts:
+            leading = [step for step in steps if self._is_home(step) and order.successors[step] & set(first)]
+            others = [step for step in steps if step not in first and step not in leading]
+            order.add(first, others)
+            self._idle += [] if others else [clause]
+        self._refuse_open_ends()
+        for clause, last in self._lasts:
+            rest = steps[steps.index(last[0]) :]
+            homeward = [step for step in rest if self._is_home(step) and not order.successors[step]]
+            others = [step for step in steps if step not in last and step not in homeward]
+            is_news = order.add(others, last)
+            if "LAST" in clause.tails and not (is_news or (others and len(clause.places) <= 1)):
+                self._idle.append(clause)
+        order.refuse_circle(lambda step: step.label)
+        kept = self._without_home()
+        for clause in self._stays:
+            ends = [step for last, some in self._lasts if last is clause for step in some]
+            self._set_return(bool(ends) and not any(step in kept for step in ends))
+        self._refuse_misplaced(kept)
+        self.meaning.steps, self.meaning.before = kept, order.pairs(kept)
+        numbers = {step: number for number, step in enumerate(kept)}
+        self.meaning.ahead = [
+            (numbers[a], numbers[b]) for a, b in self._ahead if a in numbers and b in numbers
+        ]
+
+    def _refuse_open_ends(self) -> None:
+        """ "Before the exit, see the dog and then the flower": does "before" reach as far as the flower?"""
+        order, steps = self._order, self._order.nodes
+        waits = [last for clause, last in self._lasts if clause.classes & {"WAIT", "STOP"}]
+        finals = {step for _, last in self._lasts if last not in waits for step in last}
+        pauses = [*waits, *([step] for step in steps if self._is_way_home(step))]
+        for reach in [*self._reaches, *(_Reach(steps.index(p[-1]) + 1, None, before=p) for p in pauses)]:
+            for step in steps[reach.first :]:
+                is_covered = reach.sentence in (None, step.clause.sentence) and not self._is_way_home(step)
+                follows = all(order.precedes(early, step) for early in reach.after)
+                precedes = all(order.precedes(step, late) or late in finals for late in reach.before)
+                if is_covered and not (follows and precedes):
+                    raise InstructionError(f"The baseline can't tell when {step.label!r} is due. {_USE_THEN}")
+
+    def _without_home(self) -> list[Step]:
+        """The start is a stop only in mid-tour. At either end, the tour has it anyway."""
+        order, kept = self._order, []
+        real = [step for step in order.nodes if not self._is_home(step)]
+        for step in order.nodes if real else order.nodes[:1]:
+            earlier = [other for other in real if order.precedes(other, step)]
+            later = [other for other in real if order.precedes(step, other)]
+            if step in real or not real or (later and (earlier or self._agent != self._world.start)):
+                kept.append(step)
+            elif not later and (self._is_way_home(step) or earlier == real):
+                self._set_return(True)
+            elif not later:
+                kept.append(step)
+        return kept
+
+    def _refuse_misplaced(self, steps: list[Step]) -> None:
+        # With one place, or where the order of mention binds, such a word can't have been meant to order.
+        if self._idle and len(_places(steps)) > 1 and all(step.stop for step in steps):
+            said = self._idle[0].tree.text
+            raise UnfitError(f"The word of order with {said!r} has nothing to put in order. {_USE_THEN}")
+        for step in steps:
+            others = (other for other in steps if other is not step)
+            if (
+                step.place
+                and "NEAREST" in step.place.classes
+                and not all(self._order.precedes(step, o) for o in others)
+            ):
+                raise refusal(
+                    step.clause, "'Nearest' works for the first stop only. Leave it out, or name the cell."
+                )
+        cells = {cell for step in steps if step.stop for cell in step.stop.cells}
+        for clause in self._skipped:
+            if any(cells.intersection(place.cells) for place in clause.places):
+                raise UnfitError(f"{clause.tree.text!r} leaves out what is to be visited. Use 'except'.")
+
+    def _set_return(self, comes_back: bool) -> None:
+        if self.meaning.comes_back not in (None, comes_back):
+            raise InstructionError(
+                "The instruction says both to come back and to stay away. Drop one of the two."
+            )
+        self.meaning.comes_back = comes_back
+
+    def _is_home(self, step: Step) -> bool:
+        place = step.place
+        return bool(
+            place and place.cells == (self._world.start,) and place.categories == {"cell"} and not place.tag
+        )
+
+    def _is_way_home(self, step: Step) -> bool:
+        is_called_so = step.place and ("HOME" in step.place.classes or step.clause.act == "back")
+        return bool(self._is_home(step) and is_called_so and not self._order.successors[step])
+
+
+def _is_a_rule(clause: Clause) -> bool:
+    words = {relation.word for relation in clause.relations}
+    holds = "ALWAYS" in clause.marks and bool(clause.classes & {"BE", "STAY"})
+    return holds or bool(words & {"UNTIL", "WHENEVER", "RIGHT_AFTER"} or (clause.act == "ban" and words))
+
+
+def _is_partly_denied(place: Place, clause: Clause) -> bool:
+    """ "Don't visit both dogs" may allow one, and "avoid either dog" doesn't say which."""
+    if "NEAREST" in place.classes:
+        return True
+    if "AVOID" in clause.classes or "AVOID_AT_END" in clause.classes:
+        return "ANY" in place.classes and any(word in place.text.lower() for word in ("one of", "either"))
+    return bool(place.classes & {"EVERY", "BOTH"}) and "NOT" in clause.classes
+
+
+def _places(steps: Iterable[Step]) -> list[Place | None]:
+    return list({id(step.place): step.place for step in steps}.values())

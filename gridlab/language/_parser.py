@@ -1,0 +1,179 @@
+"""From tokens to every parse that grammar.lark allows."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import groupby, product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from gridlab._words import shortened
+from gridlab.errors import InstructionError
+from gridlab.language._tokens import OWN_CLASSES, Token, lexicon, tokens
+from gridlab.language._vocabulary import Vocabulary
+
+MAX_PARSES = 256
+_Shape = tuple[str, tuple[Any, ...]]  # a rule's name and its parts, or a class and the number of its token
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A rule of the grammar with its `parts`, or a class of words with its `token`. `text` is as typed."""
+
+    name: str
+    parts: tuple["Tree", ...]
+    start: int
+    end: int
+    text: str
+    token: Token | None = None
+
+    def named(self, *names: str) -> list["Tree"]:
+        return [part for part in self.parts if part.name in names]
+
+    @property
+    def classes(self) -> set[str]:
+        """Those of the words that the rule holds directly."""
+        return {part.name for part in self.parts if part.name.isupper()}
+
+
+def too_ambiguous() -> InstructionError:
+    return InstructionError(
+        f"This can be read in over {MAX_PARSES} ways. Use shorter sentences, and put signs in quotes."
+    )
+
+
+def parse(text: str, vocabulary: Vocabulary, start: str, people: Collection[str] = ()) -> list[list[Tree]]:
+    """For each sentence of a `normal` text, its parses. Raises InstructionError if one has none."""
+    stretches = tokens(text, vocabulary, people)
+    unknown = [
+        token for runs in stretches if len(runs) == 1 for token in runs[0] if "UNKNOWN" in token.classes
+    ]
+    if unknown:
+        words = ", ".join(dict.fromkeys(repr(text[token.start : token.end]) for token in unknown[:20]))
+        raise InstructionError(
+            f"The baseline doesn't understand {words}. It knows coordinates such as (0, 1) and this world's "
+            f"things: {', '.join(vocabulary.things[:20]) or 'none'}. Say it like {example(vocabulary)!r}, "
+            "or connect a language model."
+        )
+    sentences = []
+    for is_period, group in groupby(stretches, lambda runs: runs[0][0].classes == {"PERIOD"}):
+        if not is_period and (parses := _parses(text, list(group), vocabulary, start)):
+            sentences.append(parses)
+    return sentences
+
+
+def example(vocabulary: Vocabulary) -> str:
+    """An instruction that works in this world."""
+    world = vocabulary.world
+    items = dict.fromkeys(
+        f"the {world.items[item].label}" for held in world.cells.values() for item in held.items
+    )
+    one, other, *_ = [*items, str(world.free_cells[-1]), str(world.free_cells[0])]
+    colours = [held.colour for held in world.cells.values() if held.colour and not held.items]
+    return f"Visit {one}, then {other}" + (f", and avoid {colours[0]}" if colours else "")
+
+
+def _parses(text: str, stretches: list[list[list[Token]]], vocabulary: Vocabulary, start: str) -> list[Tree]:
+    if prod(map(len, stretches)) > MAX_PARSES:
+        raise too_ambiguous()
+    found, stuck = list[Tree](), list[tuple[int, list[Token]]]()
+    for choice in product(*stretches):
+        if sentence := _tidied([token for run in choice for token in run]):
+            shapes = _shapes(tuple(token.classes for token in sentence), start)
+            if isinstance(shapes, int):
+                stuck.append((shapes, sentence))
+            else:
+                found += [_tree(shape, sentence, text) for shape in shapes]
+    if stuck and not found:
+        at, sentence = stuck[0]
+        said = shortened(text[sentence[0].start : sentence[-1].end], 200)
+        rest = shortened(text[sentence[min(at, len(sentence) - 1)].start : sentence[-1].end], 60)
+        fault = (
+            f"can't place {rest!r} in {said!r}" if at < len(sentence) else f"misses something after {said!r}"
+        )
+        raise InstructionError(
+            f"The baseline {fault}. Say it like {example(vocabulary)!r}, or connect a language model."
+        )
+    return found
+
+
+def _tidied(sentence: list[Token]) -> list[Token]:
+    """Without courtesies and the commas that they leave behind, and with a comma between two cells."""
+    kept: list[Token] = []
+    for token in sentence:
+        previous = kept[-1].classes if kept else {"COMMA"}
+        if token.classes == previous == {"COORDINATES"}:
+            kept.append(Token(frozenset({"COMMA"}), (), token.start, token.start))
+        is_idle_comma = token.classes == {"COMMA"} and previous & {"COMMA", "AND", "BUT"}
+        if "COURTESY" not in token.classes and not is_idle_comma:
+            kept.append(token)
+    return kept[:-1] if kept and kept[-1].classes == {"COMMA"} else kept
+
+
+@cache
+def _lark() -> tuple[Any, dict[frozenset[str], str]]:
+    """Lark reads a letter for each token. A word can be in several classes, so each class becomes a rule."""
+    from lark import Lark  # slow to import, and to build
+
+    grammar = re.sub("//.*", "", Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8"))
+    kinds = sorted({*lexicon().classes.values(), *(frozenset([name]) for name in OWN_CLASSES)}, key=sorted)
+    letters = {classes: chr(0x100 + number) for number, classes in enumerate(kinds)}
+    word_class = re.compile(r"\b[A-Z][A-Z_]*\b")
+    rules = [word_class.sub(lambda name: f"word_{name[0].lower()}", grammar)]
+    for name in sorted(set(word_class.findall(grammar))):
+        choices = (f'"{letter}"' for classes, letter in letters.items() if name in classes)
+        rules.append(f"word_{name.lower()}: {' | '.join(choices)}")
+    starts = ["sentence", "places", "question"]
+    return Lark("\n".join(rules), start=starts, lexer="basic", ambiguity="forest"), letters
+
+
+@lru_cache(maxsize=2048)
+def _shapes(sentence: tuple[frozenset[str], ...], start: str) -> list[_Shape] | int:
+    """The parses, or the number of the first token that fits none. Sentences of one form share them."""
+    from lark import UnexpectedEOF, UnexpectedInput
+
+    parser, letters = _lark()
+    try:
+        forest = parser.parse("".join(letters.get(classes, "?") for classes in sentence), start=start)
+    except UnexpectedEOF:
+        return len(sentence)
+    except UnexpectedInput as error:
+        return int(error.pos_in_stream or 0)
+    return [parts[0] for parts in _derivations(forest)]
+
+
+def _derivations(forest: Any) -> list[tuple[_Shape, ...]]:
+    """Unpacks lark's shared forest from the leaves up. A long list is too deep for recursion."""
+    done: dict[int, list[tuple[_Shape, ...]]] = {id(None): [()]}
+    pending = [forest]
+    while pending:
+        node = pending[-1]
+        if not node.is_intermediate and (name := node.s.name).startswith("word_"):
+            done[id(pending.pop())] = [((name.removeprefix("word_").upper(), (node.start,)),)]
+            continue
+        sides = [side for packed in node.children for side in (packed.left, packed.right)]
+        if waiting := [side for side in sides if id(side) not in done]:
+            pending += waiting
+            continue
+        done[id(pending.pop())] = found = list(dict.fromkeys(_joined(node, done)))
+        if len(found) > MAX_PARSES:
+            raise too_ambiguous()
+    return done[id(forest)]
+
+
+def _joined(node: Any, done: dict[int, list[tuple[_Shape, ...]]]) -> Iterator[tuple[_Shape, ...]]:
+    for packed in node.children:
+        name = "_" if node.is_intermediate else str(packed.rule.alias or node.s.name)
+        for left, right in product(done[id(packed.left)], done[id(packed.right)]):
+            yield left + right if name.startswith("_") else ((name, left + right),)
+
+
+def _tree(shape: _Shape, sentence: list[Token], text: str) -> Tree:
+    name, parts = shape
+    if name.isupper():
+        token = sentence[parts[0]]
+        return Tree(name, (), token.start, token.end, text[token.start : token.end], token)
+    trees = tuple(_tree(part, sentence, text) for part in parts)
+    return Tree(name, trees, trees[0].start, trees[-1].end, text[trees[0].start : trees[-1].end])

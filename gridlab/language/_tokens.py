@@ -1,0 +1,159 @@
+"""From text to tokens: the grammar's phrases, the world's names, and coordinates."""
+
+import re
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from gridlab.language._spelling import (
+    QUOTES,
+    Spellings,
+    Word,
+    Words,
+    longest_by_first_word,
+    normal,
+    split,
+    words_of,
+)
+from gridlab.language._vocabulary import Vocabulary, vocabulary_of
+from gridlab.world import World
+
+OWN_CLASSES = ("NAME", "COORDINATES", "TAG", "PERSON", "COMMA")
+_PUNCTUATION = {**dict.fromkeys(",\n-–—", "COMMA"), **dict.fromkeys(".;!?", "PERIOD")}
+_PUNCTUATION |= dict.fromkeys(":()[]*", "COURTESY")
+_ROW, _COLUMN = r"(?:row|zeile|reihe)\s*(\d{1,9})", r"(?:column|col|spalte)\s*(\d{1,9})"
+_AND = r"[\s,]*(?:and|und)?\s*"
+_PAIR = r"\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*"
+_COORDINATES = re.compile(rf"[(\[]{_PAIR}[)\]]|{_ROW}{_AND}{_COLUMN}\b", re.IGNORECASE)
+_COLUMN_FIRST = re.compile(rf"{_COLUMN}{_AND}{_ROW}\b", re.IGNORECASE)
+_BARE_PAIR = re.compile(r"(?<!\d,)(?<!\d, )(\d{1,9}), ?(\d{1,9})(?!\w|, ?\d+(?![,\d])|,\d)")
+_TAG = re.compile(r"\[([a-z]{1,2})\]")
+
+
+class Token(NamedTuple):
+    """`words` are as the vocabulary spells them, or a cell's numbers. `start` and `end` lie in the text."""
+
+    classes: frozenset[str]
+    words: Words
+    start: int
+    end: int
+    quoted: bool = False
+
+
+class Lexicon:
+    """The grammar's own words, from words.yaml."""
+
+    def __init__(self) -> None:
+        lists = yaml.load(Path(__file__).with_name("words.yaml").read_bytes(), yaml.CSafeLoader)
+        classes: dict[Words, set[str]] = {(mark,): {name} for mark, name in _PUNCTUATION.items()}
+        for name, phrases in lists.items():
+            for phrase in phrases.split(", "):
+                classes.setdefault(words_of(phrase), set()).add(name)
+        self.classes = {phrase: frozenset(names) for phrase, names in classes.items()}
+        self.longest = longest_by_first_word(classes)
+        self.spellings = Spellings(word for phrase in classes for word in phrase)
+
+
+lexicon = cache(Lexicon)
+
+
+def tokens(text: str, vocabulary: Vocabulary, people: Collection[str] = ()) -> list[list[list[Token]]]:
+    """For each stretch of a `normal` text, the runs of tokens that it can be: a sign may say "Go" or "A"."""
+    scanner = _Scanner(text, vocabulary, people)
+    stretches, at = [], 0
+    while at < len(scanner.words):
+        name, phrase = scanner.name_at(at), scanner.phrase_at(at)
+        if name and (not phrase or scanner.is_surely_a_name(name[0], is_longer=name[1] > phrase[1])):
+            runs, at = [[name[0]]], name[1]
+        elif name and phrase and name[1] >= phrase[1] and "COORDINATES" not in phrase[0].classes:
+            plain, after = scanner.without_signs(at, name[1])
+            runs, at = [plain, [name[0]]] if after == name[1] else [[name[0]]], name[1]
+        else:
+            plain, at = scanner.without_signs(at, at + 1)
+            runs = [plain]
+        stretches.append(runs)
+    return stretches
+
+
+def unknown_words(text: str, world: World) -> list[str]:
+    """The words that neither the grammar nor the world has, as they were typed."""
+    text = normal(text)
+    stretches = (runs for runs in tokens(text, vocabulary_of(world)) if len(runs) == 1)
+    return [
+        text[token.start : token.end] for (run,) in stretches for token in run if "UNKNOWN" in token.classes
+    ]
+
+
+class _Scanner:
+    """Each method gives what begins at a word, and the number of the word after it."""
+
+    def __init__(self, text: str, vocabulary: Vocabulary, people: Collection[str]) -> None:
+        self._text, self._vocabulary = text, vocabulary
+        self._people = {words_of(name) for name in people}
+        self._longest_person = max(map(len, self._people), default=0)
+        self.words: tuple[Word, ...] = split(text)
+        self._spelt = tuple(self._spelling(word.spelt) for word in self.words)
+
+    def name_at(self, at: int) -> tuple[Token, int] | None:
+        """A whole name. Between quotes that is the shortest sign which they close, and else the longest."""
+        names = self._vocabulary
+        most = max(names.longest.get(self._spelt[at], 0), self._longest_person)
+        ends = range(at + 1, min(at + most, len(self.words)) + 1)
+        if self._text[self.words[at].start - 1 : self.words[at].start] in QUOTES:
+            for after in ends:
+                closed = self._text[self.words[after - 1].end :].lstrip(".,!?")[:1] in QUOTES
+                if closed and self._spelt[at:after] in names.signs:
+                    return self._token({"NAME"}, at, after, quoted=True), after
+        for after in reversed(ends):
+            if (run := self._spelt[at:after]) in self._people:
+                return self._token({"PERSON"}, at, after), after
+            if run in names.signs or run in names.phrases:
+                return self._token({"NAME"}, at, after), after
+        return None
+
+    def is_surely_a_name(self, name: Token, is_longer: bool) -> bool:
+        """For a name that begins like one of the grammar's phrases. In "Go to Home" it is the sign."""
+        if not (cells := self._vocabulary.signs.get(name.words)):
+            return is_longer
+        typed, before = self._text[name.start : name.end], self._text[: name.start].rstrip()
+        has_its_capitals = typed == self._vocabulary.world.at(cells[0]).text and typed != typed.lower()
+        return name.quoted or (has_its_capitals and before[-1:] not in ".!?;:" and not self._text.isupper())
+
+    def phrase_at(self, at: int) -> tuple[Token, int] | None:
+        """Coordinates, a tag, or the longest of the grammar's phrases."""
+        start = self.words[at].start
+        for pattern in (_COORDINATES, _COLUMN_FIRST, _BARE_PAIR, _TAG):
+            is_a_sign = pattern is _BARE_PAIR and self._spelt[at : at + 1] in self._vocabulary.signs
+            if (found := pattern.match(self._text, start)) and not is_a_sign:
+                parts = tuple(filter(None, found.groups()))[:: -1 if pattern is _COLUMN_FIRST else 1]
+                after = at + len(split(found[0]))
+                return Token(
+                    frozenset({"TAG" if pattern is _TAG else "COORDINATES"}), parts, *found.span()
+                ), after
+        known = lexicon()
+        for after in range(min(at + known.longest.get(self._spelt[at], 0), len(self.words)), at, -1):
+            if classes := known.classes.get(self._spelt[at:after]):
+                return self._token(classes, at, after), after
+        return None
+
+    def without_signs(self, at: int, end: int) -> tuple[list[Token], int]:
+        """The tokens up to `end` if no sign is meant."""
+        run = []
+        while at < end:
+            kind = "NAME" if self._spelt[at] in self._vocabulary.words else "UNKNOWN"
+            token, at = self.phrase_at(at) or (self._token({kind}, at, at + 1), at + 1)
+            run.append(token)
+        return run, at
+
+    def _token(self, classes: Collection[str], at: int, after: int, quoted: bool = False) -> Token:
+        span = self.words[at].start, self.words[after - 1].end
+        return Token(frozenset(classes), self._spelt[at:after], *span, quoted)
+
+    def _spelling(self, typed: str) -> str:
+        theirs, ours = self._vocabulary.spellings, lexicon().spellings
+        if typed in theirs.known or typed in ours.known:
+            return typed
+        return theirs.find(typed) or ours.find(typed) or typed

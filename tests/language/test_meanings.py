@@ -1,0 +1,202 @@
+"""The right meaning or a refusal, for each kind of word that a reader could skip."""
+
+import pytest
+
+from gridlab import CustomGrid, Request, Stop, TaskPlanner, World
+from gridlab.errors import InstructionError
+from gridlab.language import say
+from gridlab.planning import BaselineReader
+from gridlab.verify import LtlLanguage, propositions_of
+
+CLASSROOM = World.load("classroom")
+read = BaselineReader().read
+NAMES = {
+    ((0, 4), (3, 0)): "dog",
+    ((0, 4),): "dog1",
+    ((3, 0),): "dog2",
+    ((0, 2),): "flower",
+    ((3, 3),): "flowers",
+    ((1, 1),): "piano",
+    ((3, 4),): "exit",
+    ((2, 0),): "library",
+    ((1, 3),): "red1",
+    ((3, 2),): "red2",
+    ((0, 0),): "start",
+}
+
+
+def meaning(text):
+    """Such as "dog flower | dog<flower | -red1 stay"."""
+    request = read(text, CLASSROOM)
+    names = [NAMES[stop.cells] for stop in request.stops]
+    order = " ".join(f"{names[early]}<{names[late]}" for early, late in request.before)
+    rest = [*(f"-{NAMES[cell,]}" for cell in request.avoid), *([] if request.home else ["stay"])]
+    return " | ".join(filter(None, [" ".join(names), order, " ".join(rest)]))
+
+
+MEANINGS = {
+    # exceptions
+    "Visit all dogs but the green one": "dog2",
+    "Visit all the music but the rock music": "piano",
+    "Visit the dog that isn't on a green cell": "dog2",
+    "Besuche alle Hunde außer dem grünen": "dog2",
+    "Visit all dogs except the green one, and the piano": "dog2 piano",
+    "Go to the flower and avoid all red cells except (1, 3)": "flower | -red2",
+    # words of order, wherever they stand
+    "Go to the exit and visit the piano afterwards": "exit piano | exit<piano",
+    "First the exit, the piano later": "exit piano | exit<piano",
+    "Start with the exit and visit the piano": "exit piano | exit<piano",
+    "Wait at the dog, then go to the flower": "dog flower | dog<flower",
+    "Go to the flower and return to the piano": "flower piano | flower<piano",
+    "Go to the dog and back and then the flower": "dog start flower | dog<start start<flower",
+    "Visit the dog, then go back to (0, 0)": "dog",
+    "Go to the exit via the piano": "exit piano | piano<exit",
+    "Go to the exit and see the flower on the way": "exit flower | flower<exit",
+    "Go to the exit and see the flower on the way back": "exit flower | exit<flower",
+    "The dog, the flower and the exit, in that order": "dog flower exit | dog<flower flower<exit",
+    "Visit all dogs, but the green one last": "dog1 dog2 | dog2<dog1",
+    "Visit the green dog, then the other one": "dog1 dog2 | dog1<dog2",
+    "Visit the dog and the piano. Go to the exit, then the dog": "dog piano exit | exit<dog",
+    "Go to the dog and stop": "dog | stay",
+    # negation
+    "Don't visit the dog, just the flower": "flower",
+    "Besuche den Hund nicht, sondern die Blume": "flower",
+    "Visit the flower instead of the dog": "flower",
+    "Visit the flower, but don't go to the piano": "flower | -piano",
+    "Not the red cells, just the flower": "flower | -red1 -red2",
+    # scope
+    "Visit the dog and the piano first, then the exit": "dog piano exit | dog<exit piano<exit",
+    "Visit the dog, the flower and the piano first": "dog flower piano | piano<dog piano<flower",
+    "Visit the dog, the flower and the piano last": "dog flower piano | dog<piano flower<piano",
+    "Visit the piano, and the dog before the flower": "piano dog flower | dog<flower",
+    "Visit the piano before the dog and the flower before the exit": "piano dog flower exit | piano<dog flower<exit",
+    "Visit the red and blue cells": "red1 red2 exit",
+    "Visit every dog and flower": "dog1 dog2 flower flowers",
+    "Go to the nearest dog": "dog2",
+}
+
+
+@pytest.mark.parametrize("text", MEANINGS)
+def test_a_meaning(text):
+    assert meaning(text) == MEANINGS[text]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Visit the dog quickly", r"'quickly'.*Say it like 'Visit the flower, then the dog, and avoid red'"),
+        ("Go to the piano to the dog", r"'the dog' in.*Say it like"),
+        ("Get the flower to the dog", "HTN"),
+        ("Take the dog to the library", "HTN"),
+        ("Go to the flower and pick it up", "HTN"),
+        (
+            "Visit the flower, avoid red, and the piano",
+            "Visit the flower and the piano music.* or .*red cells and",
+        ),
+        ("Visit the piano, after the dog, go to the exit", "more than one way"),
+        ("Go to the dog and stop at the exit", "more than one way"),
+        ("Go to the exit, but first the dog and then the flower", "when 'flower' is due"),
+        ("Before the exit, visit the dog, then the flower", "when 'flower' is due"),
+        ("Wait at the dog and go to the flower", "when 'flower' is due"),
+        ("dog, home, flower", "when 'flower' is due"),
+        ("Go to the exit later, visit the dog", "when 'dog' is due"),
+        ("First visit the dog and the flower", "nothing to put in order"),
+        ("Go to the flower, then avoid red", "whole tour"),
+        ("Avoid red until the dog", "LTL"),
+        ("Go to the exit only on red cells", "which to avoid"),
+        ("Visit the flower, and don't visit both dogs", "what to avoid"),
+        ("Visit all dogs but the piano", "exception"),
+        ("Visit all dogs or the piano", "single places"),
+        ("Visit the green dog and the blue one", "the blue one"),
+        ("Go to the flower, then the nearest dog", "first stop only"),
+        ("Go to the dog and come back, but don't return", "both"),
+    ],
+)
+def test_a_refusal_names_its_cause(text, words):
+    with pytest.raises(InstructionError, match=words):
+        read(text, CLASSROOM)
+
+
+def with_signs(*texts):
+    world = World((2, 4)).with_item((1, 3), "dog")
+    for column, text in enumerate(texts, 1):
+        world = world.with_sign((0, column), text)
+    return world
+
+
+@pytest.mark.parametrize(
+    ("signs", "text", "cell"),
+    [
+        (["Pot", "Poet"], "Go to the pot", (0, 1)),
+        (["Pot", "Poet"], "Go to the poet", (0, 2)),
+        (["Bär", "Bar"], "Go to bar", (0, 2)),
+        (["Bär", "Bar"], "Go to Baer", (0, 1)),
+        (["Tür"], "zur tur", (0, 1)),
+        (["Cafe"], "Go to the café", (0, 1)),
+        (["A+", "A-", "A"], "Go to A-", (0, 2)),
+        (["A"], "Visit a dog", (1, 3)),
+        (["A"], "go to a", (0, 1)),
+        (["Home"], "Go to Home", (0, 1)),
+        (["Dog"], "Go to the sign dog", (0, 1)),
+        (["Dr. No"], "Visit Dr. No.", (0, 1)),
+    ],
+)
+def test_a_sign_is_its_own_name(signs, text, cell):
+    assert [stop.cells for stop in read(text, with_signs(*signs)).stops] == [(cell,)]
+
+
+@pytest.mark.parametrize(
+    ("signs", "text"), [(["Pot"], "Go to the poet"), (["Bar"], "Bär"), (["Home"], "go home")]
+)
+def test_a_sign_is_not_guessed(signs, text):
+    with pytest.raises(InstructionError):
+        read(text, with_signs(*signs))
+
+
+@pytest.mark.parametrize(
+    ("rule", "formula"),
+    [
+        ("Always be on red", "G red"),
+        ("Stay on red until you reach the dog", "red U dog"),
+        ("Visit the flowers", "F flower & F two_flowers"),
+        ("Visit all dogs", "F(dog & green) & F(dog & !green)"),
+        ("Avoid the green dog", "G !(dog & green)"),
+        ("Go to the dog and come back", "F dog & F G start"),
+    ],
+)
+def test_the_ltl_draft(rule, formula):
+    assert LtlLanguage(propositions_of(CLASSROOM)).guess(rule) == formula
+
+
+def test_the_ltl_draft_from_names_alone():
+    language = LtlLanguage(list(propositions_of(CLASSROOM)))
+    assert language.guess("Visit the flowers") == "F flower & F two_flowers"
+    with pytest.raises(InstructionError, match="one dog from another"):
+        language.guess("Visit all dogs")
+
+
+def test_a_rule_may_name_an_item_that_lies_nowhere():
+    assert LtlLanguage(propositions_of(World.load("tiny"))).guess("Avoid the rock music") == "G !rock_music"
+
+
+@pytest.mark.parametrize(
+    "rule",
+    ["Go to (1, 2)", "Stay on red", "Always visit the dog", "Avoid red until the dog, then go to the exit"],
+)
+def test_the_ltl_draft_refuses(rule):
+    with pytest.raises(InstructionError):
+        LtlLanguage(propositions_of(CLASSROOM)).guess(rule)
+
+
+def test_what_is_said_comes_from_the_cells_and_not_from_a_label():
+    request = Request([Stop("dog", [(1, 1)]), Stop("the way out", [(3, 4)])], [(0, 1)], [(1, 3), (3, 2)])
+    assert say(request, CLASSROOM) == 'Visit the piano music, then the sign "Exit". Avoid the red cells.'
+    assert say(request, CLASSROOM, "de").startswith("Ziele: Klaviermusik, dann das Schild „Exit“. Meide")
+
+
+def test_every_display_of_a_plan_says_what_was_understood_and_by_whom():
+    plan = TaskPlanner(CustomGrid(CLASSROOM)).plan("both dogs -> flower")
+    assert plan.understood == "Visit every dog, then the flower."
+    for shown in (str(plan), repr(plan), plan._repr_svg_()):
+        assert f"Understood as: {plan.understood}" in shown
+        assert "baseline, not an LLM" in shown
