@@ -131,7 +131,7 @@ def test_evolve(tmp_path, server):
     refused = gridlab("evolve", "Be polite")
     assert refused.exit_code == 2 and "needs a language model" in refused.stderr
     report = json.loads(gridlab("evolve", "--wording", "--side", 2, "--generations", 1, "--json").stdout)
-    assert (report["start_on_test"], report["calls"]) == (17 / 40, 0)
+    assert (report["start_on_test"], report["calls"]) == (22 / 40, 0)
 
     for reply in ("0.2", "<prompt>Say please.</prompt>", "0.9"):
         server.say(reply)

@@ -1,32 +1,66 @@
 """The options, the output and the exit status that all commands share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from functools import partial, wraps
+from inspect import Signature, signature
+from typing import Annotated, Any
 
 import typer
 
-from gridlab import GridlabError
+from gridlab import GridlabError, Llm, connect
 from gridlab.errors import NoPlanError
+from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
 from gridlab.world import builtin_worlds
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 WorldOption = Annotated[str, typer.Option(help=f"A world file, or one of: {', '.join(builtin_worlds())}.")]
-ModelOption = Annotated[
-    str | None,
-    typer.Option(
-        help="groq[:MODEL], openai[:MODEL], ollama:MODEL, replay:FILE or baseline. Default: by key."
-    ),
-]
-BaseUrlOption = Annotated[str | None, typer.Option(help="A compatible server. Its key is GRIDLAB_API_KEY.")]
-TimeoutOption = Annotated[float, typer.Option(help="Seconds to wait for each reply of the model.")]
-OutputTokensOption = Annotated[int, typer.Option(help="The longest reply, thinking included.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def say(text: str, *, error: bool = False) -> None:
+Connect = partial[Llm | None]
+
+
+def _connect(
+    model: Annotated[
+        str | None,
+        typer.Option(
+            help="groq[:MODEL], openai[:MODEL], ollama:MODEL, replay:FILE or baseline. Default: by key."
+        ),
+    ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(help="A compatible server. Its key is GRIDLAB_API_KEY.")
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(help="Seconds to wait for each reply of the model.")
+    ] = TIMEOUT_SECONDS,
+    max_output_tokens: Annotated[
+        int, typer.Option(help="The longest reply, thinking included.")
+    ] = MAX_OUTPUT_TOKENS,
+) -> Llm | None:
+    return connect(model, base_url=base_url, timeout=timeout, max_output_tokens=max_output_tokens)
+
+
+def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the options of `_connect`, which Typer reads from the signature.
+
+    The command's first parameter gets a `partial` that connects with them.
+    """
+    shared = signature(_connect).parameters
+    _, *own = signature(command).parameters.values()
+
+    @wraps(command, assigned=("__name__", "__doc__"))
+    def run(**options: Any) -> None:
+        command(partial(_connect, **{name: options.pop(name) for name in shared}), **options)
+
+    run.__signature__ = Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    run.__annotations__ = {**command.__annotations__, **_connect.__annotations__}
+    return run
+
+
+def echo(text: str, *, error: bool = False) -> None:
     """Signs and replies must not be able to steer the terminal."""
     typer.echo(_CONTROL_CHARACTERS.sub("?", text), err=error)
 
@@ -36,5 +70,5 @@ def exit_on_error() -> Iterator[None]:
     try:
         yield
     except GridlabError as error:
-        say(str(error), error=True)
+        echo(str(error), error=True)
         raise typer.Exit(1 if isinstance(error, NoPlanError) else 2) from None

@@ -9,26 +9,16 @@ from typing import Annotated, Any
 
 import typer
 
-from gridlab import __version__, connect
+from gridlab import __version__
 from gridlab._redaction import KEY_VARIABLES
-from gridlab.cli._common import (
-    BaseUrlOption,
-    JsonOption,
-    ModelOption,
-    OutputTokensOption,
-    TimeoutOption,
-    exit_on_error,
-    say,
-)
-from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS, find_key, model_name
+from gridlab.cli._common import Connect, JsonOption, echo, exit_on_error, with_model_options
+from gridlab.llm import find_key, model_name
 from gridlab.verify import spot_available
 
 
+@with_model_options
 def doctor(
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    timeout: TimeoutOption = TIMEOUT_SECONDS,
-    max_output_tokens: OutputTokensOption = MAX_OUTPUT_TOKENS,
+    connect: Connect,
     call: Annotated[bool, typer.Option("--call", help="Also ask the model one short question.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -45,12 +35,12 @@ def doctor(
     }
     with exit_on_error():
         try:
-            llm = connect(model, base_url=base_url, timeout=timeout, max_output_tokens=max_output_tokens)
+            llm = connect()
             report["model"] = llm.name if llm else "baseline" if as_json else model_name(llm)
             if call:
                 report["reply"] = llm.ask("Say hello in one word.") if llm else None
         finally:  # what was found so far helps to explain a failure
-            say(json.dumps(report) if as_json else _readable(report))
+            echo(json.dumps(report) if as_json else _readable(report))
 
 
 def _version(package: str) -> str | None:

@@ -7,23 +7,15 @@ from typing import Annotated
 
 import typer
 
-from gridlab import connect
 from gridlab._files import make_folder
 from gridlab._words import why_stopped
-from gridlab.cli._common import (
-    BaseUrlOption,
-    JsonOption,
-    ModelOption,
-    OutputTokensOption,
-    TimeoutOption,
-    exit_on_error,
-    say,
-)
+from gridlab.cli._common import Connect, JsonOption, echo, exit_on_error, with_model_options
 from gridlab.errors import InputError, ModelError
-from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
 
 
+@with_model_options
 def evaluate(
+    connect: Connect,
     count: Annotated[int, typer.Option(help="How many errands.")] = 20,
     level: Annotated[list[int] | None, typer.Option(help="1 to 5. Repeatable. Default: all.")] = None,
     strategy: Annotated[
@@ -38,10 +30,6 @@ def evaluate(
     pictures: Annotated[
         Path | None, typer.Option(help="A folder for the chart, and a board for each failure.")
     ] = None,
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    timeout: TimeoutOption = TIMEOUT_SECONDS,
-    max_output_tokens: OutputTokensOption = MAX_OUTPUT_TOKENS,
     as_json: JsonOption = False,
 ) -> None:
     """Compare strategies on generated errands."""
@@ -49,7 +37,7 @@ def evaluate(
     from gridlab.evaluation import LEVELS
 
     with exit_on_error():
-        llm = connect(model, base_url=base_url, timeout=timeout, max_output_tokens=max_output_tokens)
+        llm = connect()
         known = evaluation.strategies(llm)
         strategy = [name.lower() for name in strategy or ()]
         if unknown := [name for name in strategy if name not in known]:
@@ -74,7 +62,7 @@ def evaluate(
             "strategies": result.summary(),
         }
         if as_json or result.attempts:
-            say(json.dumps(report) if as_json else f"{result}\n\n{result.level_table()}")
+            echo(json.dumps(report) if as_json else f"{result}\n\n{result.level_table()}")
         if result.error:
             advice = "Run the same command to go on." if state else "Use --state FILE to be able to resume."
             raise ModelError(f"The run stopped early. {why_stopped(result.error)} {advice}")

@@ -7,18 +7,10 @@ from typing import Annotated
 
 import typer
 
-from gridlab import World, connect
+from gridlab import World
 from gridlab._files import read_text
 from gridlab._words import why_stopped
-from gridlab.cli._common import (
-    BaseUrlOption,
-    JsonOption,
-    ModelOption,
-    OutputTokensOption,
-    TimeoutOption,
-    exit_on_error,
-    say,
-)
+from gridlab.cli._common import Connect, JsonOption, echo, exit_on_error, with_model_options
 from gridlab.errors import InputError, ModelError
 from gridlab.evolve import (
     Accuracy,
@@ -31,10 +23,11 @@ from gridlab.evolve import (
     WordOperators,
     wording_of,
 )
-from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
 
 
+@with_model_options
 def evolve(
+    connect: Connect,
     goal: Annotated[str, typer.Argument(help="What the prompt should make a model do.")] = "",
     accuracy: Annotated[
         bool, typer.Option("--accuracy", help="Measure on the labelled instructions, instead of a judgement.")
@@ -50,15 +43,11 @@ def evolve(
     seed: int = 0,
     max_calls: Annotated[int, typer.Option(help="The budget of model calls.")] = 300,
     state: Annotated[Path | None, typer.Option(help="Save the run in this file, and resume from it.")] = None,
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    timeout: TimeoutOption = TIMEOUT_SECONDS,
-    max_output_tokens: OutputTokensOption = MAX_OUTPUT_TOKENS,
     as_json: JsonOption = False,
 ) -> None:
     """Evolve a prompt for GOAL."""
     with exit_on_error():
-        if wording and (goal or accuracy or model):
+        if wording and (goal or accuracy or connect.keywords["model"]):
             raise InputError("--wording takes no goal, no model and no --accuracy. Leave them out.")
         if not wording and not goal.strip():
             raise InputError(
@@ -69,7 +58,7 @@ def evolve(
         if wording:
             text, operators, fitness = wording_of(World.load("classroom")), WordOperators(), WordingAccuracy()
         else:
-            llm = connect(model, base_url=base_url, timeout=timeout, max_output_tokens=max_output_tokens)
+            llm = connect()
             text, operators = goal, ModelOperators(llm, goal)
             fitness = Accuracy(llm) if accuracy else Judgement(llm, goal)
         side = (5 if wording else 3) if side is None else side
@@ -94,4 +83,4 @@ def evolve(
         report = evolution.report()
     scored_by = getattr(fitness, "name", "")
     facts = {"fitness": scored_by, **asdict(report), "calls": evolution.calls}
-    say(json.dumps(facts) if as_json else f"{report.best.text}\n\nFitness: {scored_by}\n{report}")
+    echo(json.dumps(facts) if as_json else f"{report.best.text}\n\nFitness: {scored_by}\n{report}")

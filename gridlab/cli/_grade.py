@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gridlab.cli._common import JsonOption, exit_on_error, say
+from gridlab.cli._common import JsonOption, echo, exit_on_error
 
 
 def grade(
@@ -24,7 +24,7 @@ def grade(
     megabytes: Annotated[int, typer.Option(help="The limit on memory for each notebook.")] = 2_000,
     as_json: JsonOption = False,
 ) -> None:
-    """Grade exercise notebooks. This runs the students' code as you, and is no sandbox."""
+    """Grade exercise notebooks. This runs the students' code as you, and is not a sandbox."""
     from gridlab import course  # it loads the widgets, which the other commands can do without
 
     with exit_on_error():
@@ -43,5 +43,5 @@ def grade(
     rows = [{"file": each.file, "score": each.score, "out_of": each.out_of} for each in grades]
     results = "grades.csv, written.html to mark, summary.html, feedback/, and autograder.zip for Gradescope"
     for each in ungraded:
-        say(f"Not graded: {each.file}. {' '.join(each.problems)}", error=True)
-    say(json.dumps(rows) if as_json else f"Graded {graded} of {len(grades)}. In {out}: {results}.")
+        echo(f"Not graded: {each.file}. {' '.join(each.problems)}", error=True)
+    echo(json.dumps(rows) if as_json else f"Graded {graded} of {len(grades)}. In {out}: {results}.")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gridlab._words import count_of
-from gridlab.cli._common import exit_on_error, say
+from gridlab.cli._common import echo, exit_on_error
 from gridlab.errors import InputError
 
 
@@ -30,4 +30,4 @@ def handout(
             written = course.stamp_in_place(source)
         else:
             raise InputError("Give --out DIR, or else --in-place with --source URL@TAG.")
-    say(f"Wrote {count_of(len(written), 'notebook')} to {out or 'this checkout'}.")
+    echo(f"Wrote {count_of(len(written), 'notebook')} to {out or 'this checkout'}.")

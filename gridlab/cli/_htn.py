@@ -5,31 +5,19 @@ from typing import Annotated
 
 import typer
 
-from gridlab import CustomGrid, World, connect
+from gridlab import CustomGrid, World
 from gridlab._files import write_text
-from gridlab.cli._common import (
-    BaseUrlOption,
-    JsonOption,
-    ModelOption,
-    OutputTokensOption,
-    TimeoutOption,
-    WorldOption,
-    exit_on_error,
-    say,
-)
+from gridlab.cli._common import Connect, JsonOption, WorldOption, echo, exit_on_error, with_model_options
 from gridlab.errors import InputError
 from gridlab.htn import GridPlanner, PlanLibrary
-from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
 from gridlab.logs import log_to
 
 
+@with_model_options
 def htn(
+    connect: Connect,
     text: Annotated[str, typer.Argument(help="A task, such as 'Bring the flower to the dog'.")],
     world: WorldOption = "classroom",
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    timeout: TimeoutOption = TIMEOUT_SECONDS,
-    max_output_tokens: OutputTokensOption = MAX_OUTPUT_TOKENS,
     model_first: Annotated[
         bool, typer.Option("--model-first", help="Ask the model even where a written method applies.")
     ] = False,
@@ -44,7 +32,7 @@ def htn(
     with exit_on_error():
         log_to(logs)
         env = CustomGrid(World.load(world))
-        llm = connect(model, base_url=base_url, timeout=timeout, max_output_tokens=max_output_tokens)
+        llm = connect()
         if model_first and llm is None:
             raise InputError("--model-first needs a model. Set a key, or name one with --model.")
         stored = PlanLibrary(library) if library else None
@@ -53,7 +41,7 @@ def htn(
         if html:
             write_text(html, result.to_html())
     if result or as_json:
-        say(result.to_json() if as_json else f"{result}\nProposer: {planner.htn.proposer_name}")
+        echo(result.to_json() if as_json else f"{result}\nProposer: {planner.htn.proposer_name}")
     if not result:
-        say(str(result) if llm and not as_json else result.reason, error=True)
+        echo(str(result) if llm and not as_json else result.reason, error=True)
         raise typer.Exit(2 if result.error else 1)

@@ -6,27 +6,15 @@ from typing import Annotated
 
 import typer
 
-from gridlab import CustomGrid, TaskPlanner, World, connect
-from gridlab.cli._common import (
-    BaseUrlOption,
-    JsonOption,
-    ModelOption,
-    OutputTokensOption,
-    TimeoutOption,
-    WorldOption,
-    exit_on_error,
-    say,
-)
-from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
+from gridlab import CustomGrid, TaskPlanner, World
+from gridlab.cli._common import Connect, JsonOption, WorldOption, echo, exit_on_error, with_model_options
 
 
+@with_model_options
 def plan(
+    connect: Connect,
     text: Annotated[str, typer.Argument(help="An instruction, such as 'Visit the dog, then the flowers'.")],
     world: WorldOption = "classroom",
-    model: ModelOption = None,
-    base_url: BaseUrlOption = None,
-    timeout: TimeoutOption = TIMEOUT_SECONDS,
-    max_output_tokens: OutputTokensOption = MAX_OUTPUT_TOKENS,
     rule: Annotated[list[str] | None, typer.Option(help="An LTL formula to satisfy. Repeatable.")] = None,
     svg: Annotated[Path | None, typer.Option(help="Also draw the tour into this file.")] = None,
     as_json: JsonOption = False,
@@ -34,7 +22,7 @@ def plan(
     """Find the shortest tour that does what TEXT asks."""
     with exit_on_error():
         env = CustomGrid(World.load(world))
-        llm = connect(model, base_url=base_url, timeout=timeout, max_output_tokens=max_output_tokens)
+        llm = connect()
         planner = TaskPlanner(env, llm)
         tour = planner.plan(text, rule or ())
         if svg:
@@ -48,4 +36,4 @@ def plan(
         "optimal": tour.optimal,
         "notes": tour.notes,
     }
-    say(json.dumps(report) if as_json else str(tour))
+    echo(json.dumps(report) if as_json else str(tour))

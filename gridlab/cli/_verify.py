@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gridlab._files import read_text
-from gridlab.cli._common import JsonOption, exit_on_error, say
+from gridlab.cli._common import JsonOption, echo, exit_on_error
 from gridlab.verify import check_plan
 
 
@@ -32,8 +32,8 @@ def verify(
         texts = map(read_text, (domain, problem, plan))
         verdict = check_plan(*texts, invariants=invariant or (), unknown=unknown or (), assume=assume or ())
     if not verdict.conclusive:
-        say(verdict.reason, error=True)
+        echo(verdict.reason, error=True)
         raise typer.Exit(2)
     readable = f"{'Valid' if verdict else 'Invalid'}. {verdict.reason}"
-    say(json.dumps({"ok": verdict.ok, **asdict(verdict)}) if as_json else readable)
+    echo(json.dumps({"ok": verdict.ok, **asdict(verdict)}) if as_json else readable)
     raise typer.Exit(0 if verdict else 1)

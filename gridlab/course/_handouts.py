@@ -39,7 +39,7 @@ def write_handouts(out: FilePath, source: str | None = None) -> list[Path]:
         ready[Path(out, relative)] = {**stamped, "metadata": {**stamped["metadata"], _MARK: True}}
     for path in ready:
         if path.exists() and f'"{_MARK}"'.encode() not in path.read_bytes():
-            raise InputError(f"{path} is no handout, and would be overwritten. Name another folder.")
+            raise InputError(f"{path} is not a handout, and would be overwritten. Name another folder.")
     for path, notebook in ready.items():
         make_folder(path.parent)
         write_text(path, notebook_text(notebook))

@@ -23,7 +23,7 @@ def parse_notebook(content: bytes) -> Notebook:
             cell["source"] = "".join(cell.get("source", "")).replace("\r\n", "\n")
             cell["cell_type"] = str(cell["cell_type"])
     except (ValueError, RecursionError):
-        raise InputError("The file is no notebook, or is cut off: it isn't valid JSON.") from None
+        raise InputError("The file is not a notebook, or is cut off: it isn't valid JSON.") from None
     except (AttributeError, KeyError, TypeError):
         raise InputError("The file is JSON, but doesn't hold a notebook's cells.") from None
     return dict(notebook)

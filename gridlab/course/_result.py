@@ -47,10 +47,10 @@ class Result:
         colour = {"passed": "#21a06c", "failed": "#d55e00"}.get(self.status, "#888")
         return (
             f'<div class="{NO_MATH}" style="border-left:4px solid {colour};padding-left:10px">'
-            f"<p><b>{escape(self.headline)}</b></p>{table([], rows) * bool(rows)}{self.picture}"
+            f"<p><b>{escape(self.headline)}</b></p>{table([], rows) if rows else ''}{self.picture}"
             f"{hints}{'</details>' * len(self.hints)}</div>"
         )
 
     def _lines(self) -> list[tuple[str, str]]:
         name, _, advice = self.misconception.partition(": ")
-        return [*self.details, *[("This looks like", f"{name}. {advice}")] * bool(name)]
+        return [*self.details, *([("This looks like", f"{name}. {advice}")] if name else [])]

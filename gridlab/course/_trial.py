@@ -17,7 +17,7 @@ from gridlab.course._showing import named_arguments, shown
 from gridlab.course._task import Case, Task, plain, same
 
 SECONDS_A_TASK = 5.0
-BORROWED = "gridlab's own solver called: This task is to be solved without it."
+_SOLVER_CALLED = "gridlab's own solver called: This task is to be solved without it."
 # By the names that `Task.may_use` takes.
 _SOLVING_FOLDERS = {
     name: [PACKAGE / name] for name in ("solvers", "llm", "verify", "htn", "npc", "evolve")
@@ -50,7 +50,7 @@ def time_limit(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGALRM, earlier)
 
 
-class _Borrowed(BaseException):
+class _SolverCalled(BaseException):
     pass
 
 
@@ -73,7 +73,7 @@ def try_out(task: Task, function: Any, seed: object, seconds: float = SECONDS_A_
                     answer, case.accepts or plain(case.expected)
                 ):
                     failures.append((case, answer))
-                if isinstance(answer, _Borrowed | NotImplementedError):
+                if isinstance(answer, _SolverCalled | NotImplementedError):
                     break
     except OutOfTime as error:
         failures = failures or [(case, error)]
@@ -82,8 +82,8 @@ def try_out(task: Task, function: Any, seed: object, seconds: float = SECONDS_A_
     case, answer = failures[0]
     if isinstance(answer, NotImplementedError):
         return Result(task.name, "blank", 0, task.points, hints=task.hints)
-    if borrowed := next((found for _, found in failures if isinstance(found, _Borrowed)), None):
-        return failed([("Problem", f"Your function calls {borrowed}.")], BORROWED)
+    if called := next((found for _, found in failures if isinstance(found, _SolverCalled)), None):
+        return failed([("Problem", f"Your function calls {called}.")], _SOLVER_CALLED)
     # One wrong answer can match by chance, so a misconception must explain them all.
     explaining = [m for m in case.mistakes if _explained(m, failures) == len(failures)]
     likeliest = max(explaining, key=lambda mistake: _explained(mistake, answers), default="")
@@ -103,7 +103,7 @@ class _Sink(io.TextIOBase):
 def _answer(function: Callable[..., Any], case: Case, task: Task) -> Any:
     folders = (each for name, some in _SOLVING_FOLDERS.items() if name not in task.may_use for each in some)
     banned = tuple(f"{folder}{os.sep}" for folder in folders)
-    borrowed: list[str] = []
+    called: list[str] = []
 
     def watch(frame: FrameType, *_: object) -> None:
         caller = frame.f_back.f_code if frame.f_back else None
@@ -112,7 +112,7 @@ def _answer(function: Callable[..., Any], case: Case, task: Task) -> Any:
         # The timer and a case's own functions live in a banned folder too, and are no solvers.
         is_solver = "<locals>" not in code.co_qualname and code.co_filename != __file__
         if code.co_filename.startswith(banned) and is_solver and not is_ours:
-            borrowed.append(f"gridlab's {code.co_qualname}")
+            called.append(f"gridlab's {code.co_qualname}")
 
     arguments, tracer = _copied(case.arguments), sys.gettrace()
     try:
@@ -124,7 +124,7 @@ def _answer(function: Callable[..., Any], case: Case, task: Task) -> Any:
             sys.settrace(tracer)
     except (Exception, SystemExit) as error:
         answer = error
-    return _Borrowed(borrowed[0]) if borrowed else answer
+    return _SolverCalled(called[0]) if called else answer
 
 
 def _copied(value: Any) -> Any:

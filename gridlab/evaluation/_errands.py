@@ -48,7 +48,7 @@ class Errand:
         first, *others = self.items
         later = "".join(f" & F {item}" for item in others)
         visits = f"F({first}{later})" if self.ordered else f"F {first}{later}"
-        return f"{visits}{' & G !red' * bool(self.avoid)} & F G start"
+        return f"{visits}{' & G !red' if self.avoid else ''} & F G start"
 
     def draw(self, **overlays: object) -> Picture:
         return self.world.draw(targets=self.stops, avoid=self.avoid, **overlays)
@@ -90,6 +90,6 @@ def _errand(level: int, random: Random, indirect: bool) -> Errand:
                 avoid, world = [*avoid, cell], world.with_colour(cell, "red")
     names = [_INDIRECTLY[item] if indirect else f"the {world.items[item].label}" for item in items]
     text = f"Visit {names[0]} first, then {and_list(names[1:])}." if ordered else f"Visit {and_list(names)}."
-    text += " Avoid the red cells." * bool(avoid) + " Then return home."
+    text += (" Avoid the red cells." if avoid else "") + " Then return home."
     best = plan_request(world, Request(stops, before, tuple(avoid))).length
     return Errand(level, world, text, items, ordered, tuple(sorted(avoid)), best, indirect)

@@ -121,7 +121,7 @@ def _moves(strategy: Strategy, errand: Errand) -> tuple[str, ...]:
         )
     numbered = {str(action.value): name for name, action in DIRECTIONS.items()}
     named = [numbered.get(text := str(move)[:60].lower(), text) for move in islice(moves, MAX_PLAN_STEPS + 1)]
-    too_many = [f"one past the limit of {MAX_PLAN_STEPS:,}"] * (len(named) > MAX_PLAN_STEPS)
+    too_many = [f"one past the limit of {MAX_PLAN_STEPS:,}"] if len(named) > MAX_PLAN_STEPS else []
     return (*named[:MAX_PLAN_STEPS], *too_many)
 
 

@@ -127,7 +127,7 @@ class Evaluation:
         for row in self.summary():
             share, (low, high) = row["right"] / row["errands"], row["interval"]
             percents[row["strategy"]] = 100 * share, 100 * low, 100 * high
-        label = "errands done (%), with 95% intervals" + f"\nmodel: {self.model}" * bool(self.model)
+        label = "errands done (%), with 95% intervals" + (f"\nmodel: {self.model}" if self.model else "")
         return interval_chart(percents, title="How often each strategy is right", x_label=label)
 
     def show_failures(self) -> None:
@@ -138,14 +138,14 @@ class Evaluation:
         slider(lambda number: failures[number - 1].draw(), range(1, len(failures) + 1), "Failure")
 
     def __repr__(self) -> str:
-        return "\n".join([repr(self.table())] * bool(self.attempts) + self._notes())
+        return "\n".join(([repr(self.table())] if self.attempts else []) + self._notes())
 
     def _repr_html_(self) -> str:
         table = self.table()._repr_html_() if self.attempts else ""
         return table + "".join(f"<p>{escape(note)}</p>" for note in self._notes())
 
     def _notes(self) -> list[str]:
-        notes = [f"The model: {self.model}"] * bool(self.model)
+        notes = [f"The model: {self.model}"] if self.model else []
         if not self.attempts:
             notes.append("No errand was finished.")
         elif self.error:

@@ -143,7 +143,7 @@ class Evolution:
         if not most:
             return f"{left} texts to make and score, with no model calls."
         allowed = min(most, max(0, self.max_calls - self.calls))
-        short = f" The whole run could take {most}, so it may stop early." * (allowed < most)
+        short = f" The whole run could take {most}, so it may stop early." if allowed < most else ""
         return f"{left} texts to make and score, in at most {allowed} model calls.{short}"
 
     def run(self, *, progress: bool = True) -> Self:
@@ -175,11 +175,11 @@ class Evolution:
     def __repr__(self) -> str:
         stopped = f"Stopped. {why_stopped(self.error)} Run it again to resume." if self.error else ""
         state = "Finished." if self.finished else stopped
-        spent = f", model calls: {self.calls}, unusable replies: {self._run.unusable}" * bool(self._llms)
+        spent = f", model calls: {self.calls}, unusable replies: {self._run.unusable}" if self._llms else ""
         progress = (
             f"{self._made} of {self._children} texts made, different ones scored: {self.evaluations}{spent}."
         )
-        return f"<Evolution: {progress}{' ' * bool(state)}{state}>"
+        return f"<Evolution: {f'{progress} {state}'.strip()}>"
 
     @property
     def _made(self) -> int:

@@ -1,4 +1,4 @@
-"""The ways to split one task, in the order in which they are tried."""
+"""The candidates for splitting one task, in the order in which they are tried."""
 
 from collections.abc import Generator, Iterator, Sequence
 from copy import deepcopy
@@ -14,7 +14,7 @@ from gridlab.htn._tree import Candidate, Node, Task
 from gridlab.logs import log_response
 
 READER, LIBRARY, REPEAT = "written rules", "library", "library, exact repeat"
-Candidates = Iterator[tuple[Candidate, bool]]  # each with whether it is advice, which must be checked
+Candidates = Iterator[tuple[Candidate, bool]]  # each with whether it is a proposal, which must be checked
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,12 @@ class Sources:
         # A model is to choose among the capabilities, not to reinvent them.
         basic = isinstance(task, tuple) and task[0] in self.domain.capabilities
         if (self.methods_first or basic or not self.decomposer) and (
-            (yield from self._written(node)) or basic
+            (yield from self._from_methods(node)) or basic
         ):
             return
         question = Question(node.label, state, self.domain, done=[Node(task).label for task in done])
         if self.library is not None:
-            question = replace(question, examples=(yield from self._remembered(node, self.library)))
+            question = replace(question, examples=(yield from self._from_library(node, self.library)))
         if self.decomposer and node.status != "planned":
             yield from self._translated(node, question, self.decomposer)
             yield from self._proposed(node, question, self.decomposer)
@@ -67,7 +67,7 @@ class Sources:
             return None
         return tasks if self.domain.can_check(tasks) else None
 
-    def _written(self, node: Node) -> Generator[tuple[Candidate, bool], None, bool]:
+    def _from_methods(self, node: Node) -> Generator[tuple[Candidate, bool], None, bool]:
         """Returns whether the written methods had a say: one applied, or proved the task impossible."""
         task, applied = node.task, False
         if isinstance(task, str):
@@ -91,7 +91,7 @@ class Sources:
                 node.rejected.append(Candidate(name, reason=str(error)))
         return applied
 
-    def _remembered(
+    def _from_library(
         self, node: Node, library: PlanLibrary
     ) -> Generator[tuple[Candidate, bool], None, list[tuple[str, Sequence[str]]]]:
         """Likeness only proposes. Returns the plans that can serve as examples."""

@@ -22,7 +22,7 @@ def tree_html(root: Node, domain: Domain, heading: str = "", current: Node | Non
         sign = f'<span role="img" aria-label="{node.status}">{SIGNS[node.status]}</span>'
         line, look = (
             f"{sign} {escape(node.label)}",
-            f"gridlab-is-{node.status}{' gridlab-busy' * (node in busy)}",
+            f"gridlab-is-{node.status}{' gridlab-busy' if node in busy else ''}",
         )
         states = {"before": node.before, "after": node.after}
         told = [

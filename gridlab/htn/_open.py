@@ -21,7 +21,7 @@ def shown_command(state: str, text: str, after: str) -> str:
     return after
 
 
-class _Words(Domain):
+class _OpenDomain(Domain):
     def __init__(self, abilities: str) -> None:
         super().__init__([shown_command], name="open")
         self._abilities = abilities
@@ -36,7 +36,7 @@ class _Words(Domain):
         return self._abilities
 
 
-class _Imagining(ModelDecomposer):
+class _OpenDecomposer(ModelDecomposer):
     def translate(self, question: Question) -> Typed | None:
         if not self.ask("primitive", question, parse_truth):
             return None
@@ -74,7 +74,7 @@ def plan_open_task(
     abilities = capabilities if isinstance(capabilities, str) else "\n".join(capabilities)
     if not state.strip() or not abilities.strip():
         raise InputError("An open task needs a state and capabilities, in words.")
-    decomposer = _Imagining(llm, max_calls=max_calls, prompts=prompts)
-    domain = _Words(checked_instruction(abilities))
+    decomposer = _OpenDecomposer(llm, max_calls=max_calls, prompts=prompts)
+    domain = _OpenDomain(checked_instruction(abilities))
     planner = HtnPlanner(domain, decomposer, methods_first=False, max_depth=max_depth, **options)
     return planner.plan(checked_instruction(state), task, on_change=on_change)

@@ -45,7 +45,7 @@ def _words(item: Any) -> str:
     if isinstance(item, list):
         return " ".join(part if isinstance(part, str) else json.dumps(part) for part in item)
     if not isinstance(item, str):
-        raise ReplyError(f"{json.dumps(item)} is no subtask. Write each subtask in words.")
+        raise ReplyError(f"{json.dumps(item)} is not a subtask. Write each subtask in words.")
     return item
 
 

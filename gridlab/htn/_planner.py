@@ -72,7 +72,7 @@ class HtnPlanner:
         error = Search(self._sources, root, [state], on_change).run()
         if root.status != "planned":
             return HtnPlan(root, self.domain, error=error)
-        self._remember(root)
+        self._store_in_library(root)
         verified = self._trim_and_verify(root)
         return HtnPlan(root, self.domain, verified)
 
@@ -85,7 +85,7 @@ class HtnPlanner:
             trim(node, self.domain, tasks)
         return bool(tasks)
 
-    def _remember(self, root: Node) -> None:
+    def _store_in_library(self, root: Node) -> None:
         for node in root.walk():
             if self.library is not None and node.advised and node.chosen and node.chosen.source != REPEAT:
                 situation = self._sources.situation(node.before)

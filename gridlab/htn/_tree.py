@@ -34,7 +34,7 @@ class Candidate:
     def __str__(self) -> str:
         score = "" if self.score is None else f" (score {self.score:.2f})"
         subtasks = f" [{task_text(list(self.subtasks))}]" if self.subtasks else ""
-        return f"{self.source}{subtasks}{score}{': ' * bool(self.reason)}{self.reason}"
+        return f"{self.source}{subtasks}{score}{': ' if self.reason else ''}{self.reason}"
 
 
 @dataclass(eq=False, repr=False)

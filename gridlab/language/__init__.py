@@ -3,7 +3,7 @@
 from gridlab.language._clauses import Clause as Clause, refusal as refusal
 from gridlab.language._meaning import Meaning as Meaning, Step as Step
 from gridlab.language._places import AbsentError as AbsentError, Place as Place
-from gridlab.language._questions import Question as Question, read_question as read_question
+from gridlab.language._questions import GuideQuestion as GuideQuestion, read_question as read_question
 from gridlab.language._reading import interpret as interpret, read_place as read_place
 from gridlab.language._request import (
     MAX_INSTRUCTION_LENGTH as MAX_INSTRUCTION_LENGTH,

@@ -80,6 +80,8 @@ def clauses_of(sentence: Tree, reader: PlaceReader) -> list[Clause]:
     for earlier, later in pairwise(clauses):
         _settle_verbless(earlier, later)
     for clause in clauses:
+        if _corrects(clause):
+            clause.act = "skip"
         if [part.name for part in clause.tree.parts] == ["BACK"] and not (clause.link or clause.leads):
             raise UnfitError("The baseline can't tell what 'back' belongs to. Say 'and come back'.")
     return clauses
@@ -204,6 +206,15 @@ def _settle_verbless(earlier: Clause, later: Clause) -> None:
         colours = all(place.categories == {"colour"} for place in (*earlier.places, *later.places))
         if earlier.link != {"COMMA"} or colours:  # only an aside ends without a new verb
             raise UnfitError(f"The baseline can't tell whether to visit {later.tree.text!r}. Add a verb.")
+
+
+def _corrects(clause: Clause) -> bool:
+    """ "The piano, not the dog" only says which is meant."""
+    is_bare = clause.tree.parts[0].text.lower() in ("not", "nicht") and len(clause.tree.parts) == 2
+    are_things = all(place.categories & {"item", "sign"} for place in clause.places)
+    return (
+        clause.act == "ban" and clause.link == {"COMMA"} and is_bare and are_things and not clause.relations
+    )
 
 
 def refusal(clause: Clause, advice: str) -> InstructionError:

@@ -51,6 +51,7 @@ class _Builder:
         self._reaches: list[_Reach] = []
         self._skipped: list[Clause] = []
         self._idle: list[Clause] = []  # their words of order order nothing
+        self._unpreceded: list[tuple[Clause, list[Step]]] = []  # said to follow, with nothing said before
         self._ahead: list[tuple[Step, Step]] = []
         if clauses and "BUT" in clauses[0].link:
             raise refusal(clauses[0], "Nothing stands before its 'but'.")
@@ -113,7 +114,7 @@ class _Builder:
             self._reaches.append(_Reach(len(self._order.nodes), None, before=own))
         is_homeward = all(map(self._is_home, own))
         if follows and not (self._closed or self.meaning.bans or "NOW" in marks or is_homeward):
-            self._idle.append(clause)
+            self._unpreceded.append((clause, own))
         self._mark(clause, own, previous[1] if previous else [])
         self._steps_of.append((clause, own))
 
@@ -207,6 +208,7 @@ class _Builder:
                     self._order.add([] if looks_back else self._closed, [twin])
         if "AGAIN" in clause.marks and places is clause.places:
             visited = [step.stop.cells for step in self._closed if step.stop]
+            visited += [(self._world.start,)] if visited else []
             if visited and not all(step.stop and step.stop.cells in visited for step in steps):
                 raise UnfitError(f"{clause.tree.text!r} hasn't been visited yet. Leave out 'again'.")
         return steps
@@ -255,6 +257,8 @@ class _Builder:
             is_news = order.add(others, last)
             if "LAST" in clause.tails and not (is_news or (others and len(clause.places) <= 1)):
                 self._idle.append(clause)
+        preceded = set[Step]().union(*order.successors.values())
+        self._idle += [clause for clause, own in self._unpreceded if preceded.isdisjoint(own)]
         order.refuse_circle(lambda step: step.label)
         kept = self._without_home()
         for clause in self._stays:
@@ -276,7 +280,8 @@ class _Builder:
         for reach in [*self._reaches, *(_Reach(steps.index(p[-1]) + 1, None, before=p) for p in pauses)]:
             for step in steps[reach.first :]:
                 is_covered = reach.sentence in (None, step.clause.sentence) and not self._is_way_home(step)
-                follows = all(order.precedes(early, step) for early in reach.after)
+                says_otherwise = step.clause.marks & {"FIRST", "BEFORE_THAT", "ON_THE_WAY"}
+                follows = says_otherwise or all(order.precedes(early, step) for early in reach.after)
                 precedes = all(order.precedes(step, late) or late in finals for late in reach.before)
                 if is_covered and not (follows and precedes):
                     raise InstructionError(f"The baseline can't tell when {step.label!r} is due. {_USE_THEN}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,10 @@ def too_ambiguous() -> InstructionError:
     )
 
 
+def not_one_place(phrase: str) -> InstructionError:
+    return InstructionError(f"The baseline can't read {phrase!r} as one thing or place. Say it more simply.")
+
+
 def parse(text: str, vocabulary: Vocabulary, start: str, people: Collection[str] = ()) -> list[list[Tree]]:
     """For each sentence of a `normal` text, its parses. Raises InstructionError if one has none."""
     stretches = tokens(text, vocabulary, people)
@@ -52,11 +56,16 @@ def parse(text: str, vocabulary: Vocabulary, start: str, people: Collection[str]
     ]
     if unknown:
         words = ", ".join(dict.fromkeys(repr(text[token.start : token.end]) for token in unknown[:20]))
+        advice = "Use those words" if start == "places" else f"Say it like {example(vocabulary)!r}"
         raise InstructionError(
             f"The baseline doesn't understand {words}. It knows coordinates such as (0, 1) and this world's "
-            f"things: {', '.join(vocabulary.things[:20]) or 'none'}. Say it like {example(vocabulary)!r}, "
-            "or connect a language model."
+            f"things: {', '.join(vocabulary.things[:20]) or 'none'}. {advice}, or connect a language model."
         )
+    for number, (runs, following) in enumerate(pairwise(stretches)):
+        if runs[0][0].classes == {"PERIOD"} and "ANY_ORDER" in following[0][0].classes:
+            stretches[number] = [
+                [runs[0][0]._replace(classes=frozenset({"COMMA"}))]
+            ]  # "... Order doesn't matter"
     sentences = []
     for is_period, group in groupby(stretches, lambda runs: runs[0][0].classes == {"PERIOD"}):
         if not is_period and (parses := _parses(text, list(group), vocabulary, start)):
@@ -87,6 +96,8 @@ def _parses(text: str, stretches: list[list[list[Token]]], vocabulary: Vocabular
             else:
                 found += [_tree(shape, sentence, text) for shape in shapes]
     if stuck and not found:
+        if start == "places":
+            raise not_one_place(text)
         at, sentence = stuck[0]
         said = shortened(text[sentence[0].start : sentence[-1].end], 200)
         rest = shortened(text[sentence[min(at, len(sentence) - 1)].start : sentence[-1].end], 60)

@@ -12,7 +12,7 @@ from gridlab.solvers import distances_from
 from gridlab.world import Cell, World
 
 _DETERMINERS = {"THE", "A", "ANY", "EVERY", "BOTH"}
-_PLURAL_NOUNS = {"ONES", "CELLS", "SIGNS", "PICTURES"}
+_PLURAL_NOUNS = {"ONES", "CELLS", "SIGNS", "PICTURES", "ITEMS"}
 _EXCEPTING = {"EXCEPT", "NOT", "SKIP", "ISNT"}
 _LONGEST_NAME = 8
 
@@ -191,6 +191,8 @@ class PlaceReader:
             if name == "COORDINATES":
                 cells = [(int(token.words[0]), int(token.words[1])) for token in run]
                 features += [Feature("cell", str(cell), frozenset([cell])) for cell in cells]
+            elif name == "CORNER":
+                features += [self._corner(token.words) for token in run]
             elif name == "HOME":
                 features += self.home().features
             while name == "NAME" and run:
@@ -206,11 +208,19 @@ class PlaceReader:
                 run = run[size:]
         return features
 
+    def _corner(self, words: Sequence[str]) -> Feature:
+        row = 0 if {"top", "upper", "oben"}.intersection(words) else self._world.rows - 1
+        cell = row, 0 if {"left", "links"}.intersection(words) else self._world.cols - 1
+        return Feature("cell", str(cell), frozenset([cell]))
+
     def _implied(self, classes: set[str], features: list[Feature], head: Tree) -> Iterator[Feature]:
         """What a noun says by itself: "every sign", "a coloured cell", "the green one"."""
         held = self._world.cells.items()
         if classes & {"SIGN", "SIGNS"}:
             yield Feature("sign", "", frozenset(cell for cell, there in held if there.text))
+        if classes & {"ITEM", "ITEMS"}:
+            lying = frozenset(cell for cell, there in held if there.items)
+            yield Feature("item", "", lying, kinds=frozenset(self._world.items))
         if "COLOUR" in classes:
             yield Feature("colour", "", frozenset(cell for cell, there in held if there.colour))
         if _refers_back(head) and self.earlier and not any(feature.kinds for feature in features):
@@ -287,7 +297,7 @@ def _label(features: list[Feature], world: World, cell: Cell | None = None) -> s
 
     def of(feature: Feature) -> str:
         if cell is None or feature.category == "cell":
-            return feature.label or {"sign": "sign", "colour": "coloured cell"}[feature.category]
+            return feature.label or feature.category.replace("colour", "coloured cell")
         held = world.at(cell)
         items = (world.items[item].label for item in held.items if item in feature.kinds)
         return {"sign": held.text, "colour": held.colour}.get(feature.category) or next(items, feature.label)

@@ -17,7 +17,7 @@ _RANKS = {"NEAREST": 0, "FIRST": 0, "SECOND": 1, "THIRD": 2}
 
 
 @dataclass(frozen=True)
-class Question:
+class GuideQuestion:
     """`kind` is a rule of the grammar, such as "far" or "choice". `subject` is as typed.
 
     A subject that points at what was just listed has a `pointer`: "IT", "YOU", or "ONE" for a pick by `rank`,
@@ -33,7 +33,7 @@ class Question:
     asks_for_each: bool = field(default=False, compare=False)
 
 
-def read_question(text: str, world: World, people: Collection[str] = ()) -> Question:
+def read_question(text: str, world: World, people: Collection[str] = ()) -> GuideQuestion:
     """The one question in the text, or InstructionError."""
     sentences = parse(normal(text), vocabulary_of(world), "question", people)
     if len(sentences) != 1:
@@ -44,16 +44,16 @@ def read_question(text: str, world: World, people: Collection[str] = ()) -> Ques
     return least_doubtful(outcomes, lambda question: f"{question.kind}: {question.subject}")
 
 
-def _question(tree: Tree, world: World) -> Question:
+def _question(tree: Tree, world: World) -> GuideQuestion:
     asked = tree.parts[-1]
     if cells := [part.token.words for part in asked.named("COORDINATES") if part.token]:
-        return Question(asked.name, cells=frozenset((int(row), int(col)) for row, col in cells))
+        return GuideQuestion(asked.name, cells=frozenset((int(row), int(col)) for row, col in cells))
     if not asked.named("subject"):
-        return Question(asked.name)
+        return GuideQuestion(asked.name)
     (subject,) = asked.named("subject")
     classes = subject.classes | {name for bare in _bares(subject) for name in bare.classes}
     if classes & {"IT", "THERE", "THAT_ONE", "YOU"}:
-        return Question(asked.name, subject.text, "YOU" if "YOU" in classes else "IT")
+        return GuideQuestion(asked.name, subject.text, "YOU" if "YOU" in classes else "IT")
     rank = next((rank for name, rank in _RANKS.items() if name in classes), None)
     side = "".join(word.token.words[-1] for word in subject.named("SIDE") if word.token)
     is_qualified = any(place.named("qualifier") for tree in subject.named("places") for place in tree.parts)
@@ -62,7 +62,7 @@ def _question(tree: Tree, world: World) -> Question:
     picks = asked.name == "choice" or not has_a_name or ("ONE" in classes and not (place and place.kinds))
     cells_named = frozenset(place.cells if place else ()) if has_a_name else None
     each = bool(place and place.every)
-    return Question(asked.name, subject.text, "ONE" if picks else "", rank, side, cells_named, each)
+    return GuideQuestion(asked.name, subject.text, "ONE" if picks else "", rank, side, cells_named, each)
 
 
 def _bares(subject: Tree) -> list[Tree]:

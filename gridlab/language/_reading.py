@@ -11,7 +11,7 @@ from gridlab.errors import InstructionError
 from gridlab.language._clauses import UNUSUAL, Clause, clauses_of, doubt_of
 from gridlab.language._combining import meaning_of
 from gridlab.language._meaning import Meaning
-from gridlab.language._parser import MAX_PARSES, Tree, parse, too_ambiguous
+from gridlab.language._parser import MAX_PARSES, Tree, not_one_place, parse, too_ambiguous
 from gridlab.language._places import Place, PlaceReader, UnfitError
 from gridlab.language._request import checked_instruction
 from gridlab.language._spelling import normal
@@ -60,12 +60,11 @@ def read_place(phrase: str, world: World, agent: Cell | None = None) -> Place:
             places = PlaceReader(vocabulary_of(world), agent).places(tree)
         except InstructionError as error:
             return error
-        return places[0] if len(places) == 1 else not_one
+        return places[0] if len(places) == 1 else not_one_place(phrase)
 
-    not_one = UnfitError(f"The baseline can't read {phrase!r} as one thing or place. Say it more simply.")
     sentences = parse(normal(checked_instruction(phrase)), vocabulary_of(world), "places")
     if len(sentences) != 1:
-        raise not_one
+        raise not_one_place(phrase)
     return least_doubtful([(doubt_of(tree), read(tree)) for tree in sentences[0]], lambda place: place.label)
 
 

@@ -9,9 +9,9 @@ COURTESY: >-
 
 # Who wants it, and who does it.
 WISH: >-
-  i, we, you, the robot, the agent, can, could, would, will, should, must, need, needs, have to, has to, want,
+  i, we, you, it, the robot, the agent, can, could, would, will, should, must, need, needs, have to, has to, want,
   i'd like, would like, make sure, make sure that, be sure, try, remember, don't forget, let's,
-  ich, du, der roboter, kannst, könntest, soll, sollst, musst, möchte
+  ich, du, er, der roboter, muss, kannst, könntest, soll, sollst, musst, möchte
 HAVE: have, has, hast
 YOU_HAVE: you've, you're
 IS: is, are, it's, ist, sind, is playing, plays, steht, hört, sieht, gibt
@@ -24,7 +24,7 @@ GO: >-
 TAKE_ME: take me, bring me, lead me, bring mich, führe mich
 VISIT: >-
   visit, see, reach, find, look at, look for, have a look at, take a look at, check, check out, listen to, hear,
-  tour, stop by, drop by, swing by, pass by, make a stop at, do a trip to, show me,
+  tour, stop by, drop by, swing by, pass by, make a stop at, do, do a trip to, show me, say hi to, say hello to,
   besuch, besuche, besuchst, finde, such, suche, such nach, suche nach, schau, schaue, sieh, hör, höre,
   zeig mir, zeige mir, erreiche
 STEP: step, enter, cross, touch, pass, betritt, betrete, überquere
@@ -68,7 +68,9 @@ NOT: >-
   not, no, never, don't, do not, doesn't, do not ever, don't ever, cannot, can't, mustn't, shouldn't, without,
   neither, nicht, nie, niemals, ohne, kein, keine, keinen, keinem, keiner, keins
 NICHT: nicht, nie
-NO_NEED: no need to, don't need to, don't have to, do not need to, do not have to, musst nicht, brauchst nicht
+NO_NEED: >-
+  no need to, don't need to, don't have to, do not need to, do not have to, doesn't need to, doesn't have to,
+  musst nicht, muss nicht, brauchst nicht
 EXCEPT: except, except for, but, apart from, other than, excluding, außer, bis auf
 JUST: just, only, simply, nur, einfach
 
@@ -102,6 +104,7 @@ ANY_ORDER: >-
   in any order, in whatever order, any order, order doesn't matter, the order doesn't matter,
   in beliebiger reihenfolge, reihenfolge egal, die reihenfolge ist egal
 SOMETIME: eventually, at some point, irgendwann
+WHICHEVER: doesn't matter which, it doesn't matter which, either one, egal welchen, egal welche, egal welches
 
 # Rules about time.
 ALWAYS: always, at all times, immer
@@ -114,6 +117,7 @@ AT_ONCE: immediately, at once, at the next step, sofort
 AND: and, as well as, plus, &, +, und, sowie
 OR: or, nor, oder
 BUT: but, aber, sondern
+ABER: aber
 TO: to, towards, toward, onto, into, over to, zu, zum, zur, nach, bis zum, bis zur, ins
 AT: at, on, in, over, bei, beim, am, an, auf, im
 OF: of, des, eines, von, vom
@@ -140,9 +144,16 @@ SIGN: sign, text, schild, aufschrift
 SIGNS: signs, schilder, schildern
 PICTURE: picture, image, photo, pic, bild
 PICTURES: pictures, images, photos, pics, bilder, bildern
+ITEM: item, object, gegenstand
+ITEMS: items, objects, gegenstände
+CORNER: >-
+  top left corner, top right corner, bottom left corner, bottom right corner, upper left corner,
+  upper right corner, lower left corner, lower right corner,
+  ecke oben links, ecke oben rechts, ecke unten links, ecke unten rechts
 COLOUR: colour, color, coloured, colored, farbe
 HOME: >-
-  home, start, starting point, starting position, starting cell, where you started, nach hause, heim,
+  home, start, starting point, starting position, starting cell, where you started, where it started,
+  nach hause, heim,
   startfeld, startpunkt, anfang
 IT: it, ihn, sie, es
 THERE: there, dort, da, hin

@@ -93,7 +93,7 @@ class _ChatApi(Llm):
     def _to_reply(self, response: Any) -> Reply:
         choices = getattr(response, "choices", None)
         if not choices or getattr(choices[0], "message", None) is None:
-            raise ModelError(f"{self.name}: the server's answer is no chat completion. Check base_url.")
+            raise ModelError(f"{self.name}: the server's answer is not a chat completion. Check base_url.")
         message, usage = choices[0].message, response.usage
         functions = [call.function for call in message.tool_calls or ()]
         return Reply(

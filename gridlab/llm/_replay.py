@@ -3,12 +3,22 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 
 from gridlab._files import FilePath
 from gridlab.errors import ModelError
 from gridlab.llm._base import Llm
 from gridlab.llm._messages import Message, Reply, Tool
 from gridlab.llm._recording import read_recording, redacted
+
+# gridlab's messages go back to a model, so older recordings hold them in their older words.
+_REWORDED = {
+    " is no valid step": " is not a valid step",
+    " is no proposition": " is not a proposition",
+    " is no subtask": " is not a subtask",
+    " is no item,": " is not an item,",
+    " is no free cell": " is not a free cell",
+}
 
 
 class Replay(Llm):
@@ -39,4 +49,5 @@ class Replay(Llm):
         return replies[(self._played[lookup] - 1) % len(replies)]
 
     def _lookup(self, messages: Sequence[Message], tools: list[str]) -> str:
-        return json.dumps([redacted(messages, self._redact), tools], sort_keys=True)
+        lookup = json.dumps([redacted(messages, self._redact), tools], sort_keys=True)
+        return reduce(lambda text, wordings: text.replace(*wordings), _REWORDED.items(), lookup)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from gridlab._words import count_of
 from gridlab.errors import InstructionError
-from gridlab.language import Question, read_question, unknown_words
+from gridlab.language import GuideQuestion, read_question, unknown_words
 from gridlab.llm import Lookup, ToolCall
 from gridlab.npc._tools import Result, Tools
 
@@ -53,10 +53,10 @@ def answer(
     }
     tool, arguments = calls.get(kind, ("find", {"name": subject}))
     lookup = tools.call(ToolCall(tool, json.dumps(arguments, ensure_ascii=False)))
-    return lookup.result.get("error") or _say(kind, asked.asks_for_each, lookup.result, tools), [lookup]
+    return lookup.result.get("error") or _in_words(kind, asked.asks_for_each, lookup.result, tools), [lookup]
 
 
-def _read(text: str, tools: Tools) -> Question | None:
+def _read(text: str, tools: Tools) -> GuideQuestion | None:
     with suppress(InstructionError):
         return read_question(text, tools.world, tools.people)
     return None
@@ -77,7 +77,7 @@ def _places(result: Result) -> list[Result]:
     return [place for place in places if "cell" in place]
 
 
-def _chosen(asked: Question, places: list[Result]) -> Result | None:
+def _chosen(asked: GuideQuestion, places: list[Result]) -> Result | None:
     """The answer to "Which one?", if it picks exactly one. The list stands nearest first."""
 
     def fits(number: int, place: Result) -> bool:
@@ -97,7 +97,7 @@ def _exactly(place: Result, tools: Tools) -> str:
     return str(place["cell"])
 
 
-def _say(kind: str, asks_for_each: bool, result: Result, tools: Tools) -> str:
+def _in_words(kind: str, asks_for_each: bool, result: Result, tools: Tools) -> str:
     if kind in ("cell", "here"):
         things = ", ".join(result["holds"]) or "nothing is there"
         return f"{'You are at ' if kind == 'here' else ''}{result['cell']}: {things}."

@@ -25,7 +25,11 @@ class Robot:
 
 def labels(world: World, held: Contents) -> list[str]:
     named = [world.items[item].label for item in held.items]
-    return named + [f"{held.colour} cell"] * bool(held.colour) + [f"sign '{held.text}'"] * bool(held.text)
+    return (
+        named
+        + ([f"{held.colour} cell"] if held.colour else [])
+        + ([f"sign '{held.text}'"] if held.text else [])
+    )
 
 
 def observe(

@@ -147,8 +147,8 @@ class Tools:
 
     def _entry(self, label: str, cell: Cell) -> Result:
         ahead, left = self.robot.relative(cell)
-        sides = [f"{abs(ahead)} {'ahead' if ahead > 0 else 'behind'}"] * bool(ahead)
-        sides += [f"{abs(left)} to the {'left' if left > 0 else 'right'}"] * bool(left)
+        sides = [f"{abs(ahead)} {'ahead' if ahead > 0 else 'behind'}"] if ahead else []
+        sides += [f"{abs(left)} to the {'left' if left > 0 else 'right'}"] if left else []
         steps = int(self._far[cell]) if np.isfinite(self._far[cell]) else None
         entry = {"what": label, "cell": cell, "side": " and ".join(sides) or "right here", "steps": steps}
         colour = self.world.at(cell).colour

@@ -54,7 +54,7 @@ class Mdp:
             raise InputError(f"The shapes of {shapes} don't fit. Index both by state, then action.") from None
         self._ends, self._end_values = np.array(list(terminals), dtype=np.intp), list(terminals.values())
         if any(((indices < 0) | (indices >= states)).any() for indices in (following, self._ends)):
-            raise InputError(f"A successor or terminal is no state. States run from 0 to {states - 1}.")
+            raise InputError(f"A successor or terminal is not a state. States run from 0 to {states - 1}.")
         sound = ((chances >= 0).all(axis=-1) & np.isclose(chances.sum(axis=-1), 1)).all(axis=-1)
         sound = sound & np.isfinite(payoffs.max(axis=1))
         sound[self._ends] = True

@@ -35,7 +35,7 @@ def solve_tsp(
     """
     problem = checked_problem(matrix, stops, before, closed)
     if method not in ("auto", "brute_force", "held_karp", "local_search"):
-        raise InputError(f"{method!r} is no method. Use auto, brute_force, held_karp or local_search.")
+        raise InputError(f"{method!r} is not a method. Use auto, brute_force, held_karp or local_search.")
     if not problem.stops:
         return Tour((0,), 0.0, optimal=True)
     exact = method != "local_search" and (method != "auto" or _fits_held_karp(problem))

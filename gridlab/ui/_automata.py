@@ -85,7 +85,7 @@ def _steps_text(steps: list[int]) -> str:
     among = set(steps)
     firsts, lasts = [n for n in steps if n - 1 not in among], [n for n in steps if n + 1 not in among]
     ranges = [str(a) if a == b else f"{a}–{b}" for a, b in zip(firsts, lasts, strict=True)]
-    return ", ".join([*ranges[:4], *["…"] * (len(ranges) > 4)])
+    return ", ".join([*ranges[:4], *(["…"] if len(ranges) > 4 else [])])
 
 
 def _quoted(text: str) -> str:

@@ -20,7 +20,7 @@ from gridlab.world import Action, Cell, CustomGrid, Picture
 _BOARD_PIXELS, _MOST_SHOWN = 420, 50
 
 
-class _Stroll(Scene):
+class _ChatScene(Scene):
     execution: Execution | None = None
 
     def set_out(self, target: Cell) -> None:
@@ -49,8 +49,8 @@ class ChatGUI(Player):
         self.npcs = [npcs] if isinstance(npcs, NPC) else list(npcs)
         if not isinstance(env, CustomGrid) or not self.npcs:
             raise InputError("ChatGUI needs an environment and an NPC: ChatGUI(env, load_npcs(env.world)).")
-        self.env, self._stroll = env, _Stroll(env)
-        super().__init__(self._stroll, plain)
+        self.env, self._chat_scene = env, _ChatScene(env)
+        super().__init__(self._chat_scene, plain)
         self._said: deque[tuple[str, NPCReply]] = deque(maxlen=_MOST_SHOWN)
         self._asked = 0
         self.message, self.ask_button = self._entry("Message", "Ask", "Send the message", self._ask)
@@ -60,7 +60,7 @@ class ChatGUI(Player):
         self.npc_chooser = Dropdown(options=names, **labelled("Talk to"))
         self.npc_chooser.observe(lambda _: self._refresh(), "value")
         self.left_button, self.forward_button, self.right_button = (
-            button(label, "Steer the robot", partial(self._pause, partial(self._stroll.steer, turn)))
+            button(label, "Steer the robot", partial(self._pause, partial(self._chat_scene.steer, turn)))
             for label, turn in (("Turn left", 1), ("Forward", 0), ("Turn right", -1))
         )
         self._panels = self._status, self._transcript = HTML(), self._foldable()
@@ -68,12 +68,17 @@ class ChatGUI(Player):
             self.left_button,
             self.forward_button,
             self.right_button,
-            *[self.pause_button] * (not plain),
+            *([self.pause_button] if not plain else []),
         ]
         self.widget = frame(
             row(self.message, self.ask_button, self.go_button),
             beside_board(self._board, self._alert, *self._panels),
-            row(*steering, self.reset_button, *[self.npc_chooser] * (len(names) > 1), self.item_chooser),
+            row(
+                *steering,
+                self.reset_button,
+                *([self.npc_chooser] if len(names) > 1 else []),
+                self.item_chooser,
+            ),
             self._editing(),
         )
         self._offer_items()
@@ -102,12 +107,16 @@ class ChatGUI(Player):
 
     def _go(self) -> None:
         if self._said and (target := self.replies[-1].target):
-            self._do(lambda: self._stroll.set_out(target))
+            self._do(lambda: self._chat_scene.set_out(target))
             if not self._error:
                 self._execute()
 
     def _picture(self) -> Picture:
-        env, walk, target = self.env, self._stroll.execution, self.replies[-1].target if self._said else None
+        env, walk, target = (
+            self.env,
+            self._chat_scene.execution,
+            self.replies[-1].target if self._said else None,
+        )
         return env.world.draw(
             agent=env.position,
             heading=env.heading,
@@ -115,11 +124,11 @@ class ChatGUI(Player):
             people={npc.config.name: npc.config.at for npc in self.npcs if npc.config.at},
             targets=[target] if target else [],
             path=walk.ahead if walk and self._running else (),
-            cell_size=self._stroll.cell_size(_BOARD_PIXELS),
+            cell_size=self._chat_scene.cell_size(_BOARD_PIXELS),
         )
 
     def _fill_panels(self) -> None:
-        env, walk, npc = self.env, self._stroll.execution, self.npcs[self.npc_chooser.value]
+        env, walk, npc = self.env, self._chat_scene.execution, self.npcs[self.npc_chooser.value]
         state = f"Arrived after {count_of(walk.steps, 'step')}. " if walk and walk.finished else ""
         self._status.value = paragraph(
             f"{state}At {env.position}, facing {env.heading.name.lower()}", "status"
@@ -137,4 +146,4 @@ def _exchange(number: int, name: str, reply: NPCReply) -> str:
     calls = escape("\n\n".join(map(str, reply.lookups)))
     summary = f"<summary>{count_of(len(reply.lookups), 'tool call')}</summary>"
     folded = f'<details data-place="{number}">{summary}<pre tabindex="0">{calls}</pre></details>'
-    return paragraph(reply.question, "question") + answer + folded * bool(calls)
+    return paragraph(reply.question, "question") + answer + (folded if calls else "")

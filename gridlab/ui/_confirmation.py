@@ -65,7 +65,7 @@ class Confirmation:
         except Exception as error:  # JupyterLab would show it nowhere
             self._message.value = error_html(error)
         lines = (
-            f'<tr class="{"gridlab-broken" * (label == "Warning")}">'
+            f'<tr class="{"gridlab-broken" if label == "Warning" else ""}">'
             f"<th>{label}</th><td>{escape(text)}</td></tr>"
             for label, text in self.specification.rows().items()
         )

@@ -26,10 +26,10 @@ def draw_torus(
     marked: Collection[Cell] = (),
     title: str = "",
 ) -> Picture:
-    """Darker is fitter. `marked` cells are framed. The dashed rim is no border: opposite edges are joined."""
+    """Darker is fitter. `marked` cells are framed. The dashed rim shows that opposite edges are joined."""
     rows, cols, every = len(values), len(values[0]), [value for row in values for value in row]
     low, high = value_range or (min(every), max(every))
-    side, top = min(52, 520 // max(rows, cols)), 20 + 24 * bool(title)
+    side, top = min(52, 520 // max(rows, cols)), 20 + (24 if title else 0)
     left, parts, frames = 20, [], []
     for row in range(rows):
         for col, value in enumerate(values[row]):
@@ -42,9 +42,11 @@ def draw_torus(
             square = f'<rect x="{x + 1:g}" y="{y + 1}" width="{side - 2}" height="{side - 2}" rx="4"'
             parts.append(f'{square} fill="{fill}"><title>{(row, col)}: {value:.3g}</title></rect>')
             ink = f'fill="{"#fff" if share > 0.55 else INK}"'
-            parts.append(svg_text(x + side / 2, y + side / 2 + 4, 12, f"{value:.3g}", ink) * (side >= 36))
+            parts.append(
+                svg_text(x + side / 2, y + side / 2 + 4, 12, f"{value:.3g}", ink) if side >= 36 else ""
+            )
             frames.append(
-                f'{square} fill="none" stroke="{TARGET}" stroke-width="4"/>' * ((row, col) in marked)
+                f'{square} fill="none" stroke="{TARGET}" stroke-width="4"/>' if (row, col) in marked else ""
             )
     rim = f"M{left - 5:g} {top - 5}h{cols * side + 10}v{rows * side + 10}h-{cols * side + 10}z"
     parts.append(f'<path d="{rim}" fill="none" stroke="{MUTED}" stroke-dasharray="4 4"/>')
@@ -106,7 +108,7 @@ def _difference(old: str, new: str) -> str:
             parts.append(come)
         else:
             parts += [
-                f'<del style="{BAD}">{gone}</del>' * bool(gone),
-                f'<ins style="{GOOD}">{come}</ins>' * bool(come),
+                f'<del style="{BAD}">{gone}</del>' if gone else "",
+                f'<ins style="{GOOD}">{come}</ins>' if come else "",
             ]
     return "".join(parts)

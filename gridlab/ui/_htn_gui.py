@@ -19,7 +19,7 @@ _BOARD_PIXELS = 400
 _SECONDS_BETWEEN_FRAMES = 0.1
 
 
-class _Errand(Scene):
+class _HtnScene(Scene):
     def __init__(self, planner: GridPlanner) -> None:
         super().__init__(planner.env)
         self.planner = planner
@@ -52,8 +52,8 @@ class HtnGUI(Player):
     def __init__(self, planner: GridPlanner, task: str = "", *, plain: bool = False) -> None:
         if not isinstance(planner, GridPlanner):
             raise InputError("HtnGUI needs a planner: HtnGUI(GridPlanner(CustomGrid(world), connect())).")
-        self.planner, self._errand = planner, _Errand(planner)
-        super().__init__(self._errand, plain)
+        self.planner, self._htn_scene = planner, _HtnScene(planner)
+        super().__init__(self._htn_scene, plain)
         self.task, self.plan_button = self._entry("Task", "Plan", "Split the task into actions", self._plan)
         self.task.value = task or _example(planner.env.world)
         self._panels = self._status, self._tree = HTML(), self._foldable()
@@ -70,11 +70,11 @@ class HtnGUI(Player):
 
     @property
     def plan(self) -> HtnPlan | None:
-        return self._errand.plan
+        return self._htn_scene.plan
 
     @property
     def execution(self) -> HtnExecution | None:
-        return self._errand.execution
+        return self._htn_scene.execution
 
     def __repr__(self) -> str:
         return f"<HtnGUI, proposer: {self.planner.htn.proposer_name}>"
@@ -82,7 +82,7 @@ class HtnGUI(Player):
     def _plan(self) -> None:
         self._alert.value, self._status.value = "", paragraph("Planning…", "status")
         self._tree.value = ""
-        self._pause(then=lambda: self._errand.make_plan(self.task.value, self._show_growth))
+        self._pause(then=lambda: self._htn_scene.make_plan(self.task.value, self._show_growth))
 
     def _show_growth(self, root: Node) -> None:
         if time.monotonic() - self._drawn_at > _SECONDS_BETWEEN_FRAMES:
@@ -99,7 +99,7 @@ class HtnGUI(Player):
         return state.draw(
             path=_without_pauses(ahead),
             trail=_without_pauses(trail),
-            cell_size=self._errand.cell_size(_BOARD_PIXELS),
+            cell_size=self._htn_scene.cell_size(_BOARD_PIXELS),
         )
 
     def _fill_panels(self) -> None:

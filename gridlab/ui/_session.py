@@ -32,7 +32,7 @@ class Session(Scene):
     def make_plan(self, text: str, rules: list[str]) -> None:
         self._forget()
         self.env.reset()
-        with self._listening():
+        with self._keeping_exchanges():
             self.plan = self.planner.plan(text, rules)
         self.first_length = self.plan.length
         self.follow_world()
@@ -59,7 +59,7 @@ class Session(Scene):
         if self.plan is None:
             return
         self.stuck = True
-        with self._listening():
+        with self._keeping_exchanges():
             self.execution = self.execution or self.planner.execute(self.plan)
             self.execution.replan()
         if not self.execution.steps and self.plan.world != self.env.world:
@@ -79,7 +79,7 @@ class Session(Scene):
         self.first_length, self.stuck = 0, False
 
     @contextmanager
-    def _listening(self) -> Iterator[None]:
+    def _keeping_exchanges(self) -> Iterator[None]:
         """Keep what the model says meanwhile, also when it leads to an error."""
         llm = self.planner.llm
         earlier = llm.history if llm else ()

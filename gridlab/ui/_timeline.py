@@ -25,7 +25,7 @@ def draw_timeline(rows: Mapping[str, Sequence[bool | None]], title: str = "") ->
         raise InputError("A timeline needs a row with a value, such as {'red': [False, True]}.")
     states = max(map(len, looks.values()))
     left = round(max(5, min(_LONGEST_LABEL, max(map(len, looks)))) * _LETTER) + 24
-    top = 30 + 24 * bool(title)
+    top = 30 + (24 if title else 0)
     beside = f'text-anchor="end" font-family="monospace" fill="{INK}"'
     parts = [svg_text(left - 10, top - 8, 12, "state", f'text-anchor="end" fill="{MUTED}"')]
     parts += [

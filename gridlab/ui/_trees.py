@@ -36,7 +36,7 @@ def draw_tree(plan: HtnPlan | HtnExecution, title: str = "", *, rejected: bool =
             measure(child, depth + 1)
 
     measure(root, 0)
-    lines, shapes, top = list[str](), list[str](), 14 + 24 * bool(title)
+    lines, shapes, top = list[str](), list[str](), 14 + (24 if title else 0)
 
     def place(box: _Box, depth: int) -> float:
         nonlocal top
@@ -59,7 +59,7 @@ def draw_tree(plan: HtnPlan | HtnExecution, title: str = "", *, rejected: bool =
     place(root, 0)
     width = sum(widths) + _GAP * len(widths) + 4
     branches = f'<path d="{"".join(lines)}" fill="none" stroke="{MUTED}" stroke-width="1.5"/>'
-    return titled(title, branches + "".join(shapes), width, top + 6, f"A tree of tasks: {_told(root)}")
+    return titled(title, branches + "".join(shapes), width, top + 6, f"A tree of tasks: {_alt_text(root)}")
 
 
 def tracking_table(tracking: Tracking) -> Table:
@@ -117,5 +117,5 @@ def _width(box: _Box) -> float:
     return len(box.label) * _LETTER + 18 + 3 * sum(not letter.isascii() for letter in box.label)
 
 
-def _told(box: _Box) -> str:
-    return f"{box.label} [{'; '.join(map(_told, box.children))}]" if box.children else box.label
+def _alt_text(box: _Box) -> str:
+    return f"{box.label} [{'; '.join(map(_alt_text, box.children))}]" if box.children else box.label

@@ -73,7 +73,7 @@ class BaselineProposer(Generic[State]):
     def propose(self, rounds: Sequence[Round]) -> str:
         if rounds and rounds[-1].verdict.step == 0:
             raise NoPlanError("The start itself breaks a rule, so no plan can help. Change the rule.")
-        barred = {self._blamed(attempt) for attempt in rounds}
+        barred = {self._failing_step(attempt) for attempt in rounds}
         came_from: dict[State, tuple[State, str] | None] = {self._start: None}
         queue = deque([self._start])
         while queue:
@@ -96,7 +96,7 @@ class BaselineProposer(Generic[State]):
             "The baseline has no plan left that avoids every refused step. One may exist all the same."
         )
 
-    def _blamed(self, attempt: Round) -> tuple[State, str | None] | None:
+    def _failing_step(self, attempt: Round) -> tuple[State, str | None] | None:
         """The step that failed or, if the plan stopped short, its last one. None stands for stopping."""
         steps = attempt.reply.splitlines()[: attempt.verdict.step]
         state = self._start

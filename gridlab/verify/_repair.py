@@ -53,7 +53,9 @@ class RepairLoop:
         if self.finished:
             raise InputError(f"This loop has ended: {self.outcome} Make a new RepairLoop.")
         try:
-            verdict = min((verifier.verify(reply) for verifier in self.verifiers), key=_urgency)
+            verdict = min(
+                (verifier.verify(reply) for verifier in self.verifiers), key=_earliest_failure_first
+            )
         except LimitError as error:
             verdict = Verdict("unknown", None, str(error))
         self.rounds, self.error = (*self.rounds, Round(proposer, reply, verdict)), None
@@ -78,5 +80,5 @@ class RepairLoop:
         return "\n".join([*lines, self.outcome])
 
 
-def _urgency(verdict: Verdict) -> tuple[bool, bool, float]:
+def _earliest_failure_first(verdict: Verdict) -> tuple[bool, bool, float]:
     return verdict.ok, verdict.conclusive, float("inf") if verdict.step is None else verdict.step

@@ -66,7 +66,7 @@ def accepted(steps: int, outcome: str) -> Verdict:
 
 
 def refused(first: WrongStep, reason: str, steps: int) -> Verdict:
-    nothing_read = " No steps were found in the reply." * (first.kind == "unfinished" and not steps)
+    nothing_read = " No steps were found in the reply." if first.kind == "unfinished" and not steps else ""
     return Verdict(first.kind, first.number, reason + nothing_read, first.countermodel)
 
 
@@ -80,7 +80,7 @@ def explain(wrong_steps: Sequence[WrongStep]) -> str:
     facts = _listed([wrong.condition for wrong in wrong_steps])
     false = f"{facts} {'is' if len(wrong_steps) == 1 else 'are'} false"
     reason = {
-        "malformed": f"{step} is no valid step: {facts}",
+        "malformed": f"{step} is not a valid step: {facts}",
         "precondition": f"{step} can't be done: {false}",
         "invariant": f"{step if first.number else 'The start'} breaks an invariant: {false}",
         "violated": f"{step if first.number else 'The start'} breaks {facts} beyond repair",

@@ -118,7 +118,7 @@ def robot(world: Layout, cell: Cell, carrying: str | None, heading: int | None, 
     x, y, scale = (50, 48, 0.7) if small else (27, 72, 0.72) if held.items or held.text else (50, 48, 1)
     place = f"translate({col * 100 + x} {row * 100 + y}) scale({scale})"
     nose = f'<path d="M0 56l-12-15h24z" fill="{TARGET}" transform="rotate({90 - 90 * (heading or 0)})"/>'
-    nose *= heading is not None
+    nose = "" if heading is None else nose
     hand = f'<circle cx="26" cy="-26" r="20" fill="#fff" stroke="{INK}" stroke-width="2"/>'
     load = hand + svg_text(26, -17, 26, world.items[carrying].icon[:8], f'fill="{INK}"') if carrying else ""
     return f'<g class="gridlab-agent" transform="{place}">{_ROBOT}{load}{nose}</g>'

@@ -57,7 +57,7 @@ def _blocks(blocked: Iterable[Cell]) -> str:
 def _things(world: Layout, cell: Cell, words: bool, aside: bool) -> str:
     """One cell's contents. With `aside` they shrink to the top, to make room for a value or an arrow."""
     held, is_start = world.at(cell), cell == world.start
-    tip = ", ".join(filter(None, [summary(world, held), "start" * is_start]))
+    tip = ", ".join(filter(None, [summary(world, held), "start" if is_start else ""]))
     parts = [f"<title>{escape(f'{cell}: {tip}')}</title>"]
     if is_start and not aside:
         ring = f'fill="none" stroke="{MUTED}" stroke-width="{2 if words else 9}" stroke-dasharray="7 5"'
@@ -71,7 +71,11 @@ def _things(world: Layout, cell: Cell, words: bool, aside: bool) -> str:
         parts.append(svg_text(round(x), round(y), round(size), icon))
     if held.text and not (aside and icons):
         parts.append(_sign(held.text if words else "…", y=6 if icons or aside else 37))
-    if words and not aside and (caption := " ".join(filter(None, ["start" * is_start, held.colour]))):
+    if (
+        words
+        and not aside
+        and (caption := " ".join(filter(None, ["start" if is_start else "", held.colour])))
+    ):
         parts.append(svg_text(50, 86 if is_start else 92, 14, caption, HALO))
     return f'<g transform="translate({cell[1] * 100} {cell[0] * 100})" fill="{INK}">{"".join(parts)}</g>'
 

@@ -70,7 +70,7 @@ def draw(
         overlay.cross(fault) if fault is not None else "",
         overlay.badges(targets, done, radius=max(14, 800 // size)),
     ]
-    top = _MARGIN + _TITLE_HEIGHT * bool(title)
+    top = _MARGIN + (_TITLE_HEIGHT if title else 0)
     body = (
         _axes(world, size, top)
         + f'<g class="gridlab-cells" data-rows="{world.rows}" data-cols="{world.cols}" '

@@ -89,10 +89,10 @@ def text_map(
     marks |= dict.fromkeys(world.blocked, "###") | ({agent: "@"} if agent else {})
     columns, moves = range(world.cols), set(pairwise(path))
 
-    def between(a: Cell, b: Cell, wall: str, ways: Sequence[str]) -> str:
+    def between(a: Cell, b: Cell, wall: str, arrows: Sequence[str]) -> str:
         if min(a) < 0 or b[0] == world.rows or b[1] == world.cols or (a, b) in world.walls:
             return wall
-        return ways[((a, b) in moves) + 2 * ((b, a) in moves)]
+        return arrows[((a, b) in moves) + 2 * ((b, a) in moves)]
 
     def line_above(row: int) -> str:
         gaps = (between((row - 1, col), (row, col), "---", ["   ", " v ", " ^ ", "v ^"]) for col in columns)

@@ -84,7 +84,7 @@ def test_an_lms_zip_with_odd_names_forged_scores_and_a_key(tmp_path, monkeypatch
         "Zoë Müller_123/upload (1).ipynb": ("9", "1", ""),
         "'=1+1.ipynb": ("0", "0", ""),
         "../<b>;'@x.IPYNB": ("7", "1", ""),
-        "essay.pdf": ("0", "", "The file is no .ipynb notebook."),
+        "essay.pdf": ("0", "", "The file is not an .ipynb notebook."),
     }
     assert (out / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     assert all((out / row["feedback"]).parent == out / "feedback" for row in rows(out).values())

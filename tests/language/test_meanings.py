@@ -61,6 +61,7 @@ MEANINGS = {
     # negation
     "Don't visit the dog, just the flower": "flower",
     "Besuche den Hund nicht, sondern die Blume": "flower",
+    "Visit the piano, not the dog": "piano",
     "Visit the flower instead of the dog": "flower",
     "Visit the flower, but don't go to the piano": "flower | -piano",
     "Not the red cells, just the flower": "flower | -red1 -red2",
@@ -69,9 +70,14 @@ MEANINGS = {
     "Visit the dog, the flower and the piano first": "dog flower piano | piano<dog piano<flower",
     "Visit the dog, the flower and the piano last": "dog flower piano | dog<piano flower<piano",
     "Visit the piano, and the dog before the flower": "piano dog flower | dog<flower",
-    "Visit the piano before the dog and the flower before the exit": "piano dog flower exit | piano<dog flower<exit",
+    "piano before dog and flower before exit": "piano dog flower exit | piano<dog flower<exit",
     "Visit the red and blue cells": "red1 red2 exit",
     "Visit every dog and flower": "dog1 dog2 flower flowers",
+    "Go to the bottom right corner": "exit",
+    "Visit all items but the music and the dogs": "flower flowers",
+    "Visit the dog and the piano. Order doesn't matter.": "dog piano",
+    "Lastly the exit, before that the dog": "exit dog | dog<exit",
+    "Zum Hund und danach wieder zurück zum Start": "dog",
     "Go to the nearest dog": "dog2",
 }
 

@@ -51,7 +51,7 @@ def test_a_failed_tool_call_is_the_models_mistake(llm, server):
         (lambda s: s.fail(429, {"retry-after": "7"}), RateLimitError, "Wait 7 seconds"),
         (lambda s: s.fail(429, code="insufficient_quota"), ModelError, "no credit"),
         (lambda s: s.fail(503, message=f"Echo: {KEY}"), ModelError, "server fault"),
-        (lambda s: s.responses.append((200, {"hello": 1}, {})), ModelError, "no chat completion"),
+        (lambda s: s.responses.append((200, {"hello": 1}, {})), ModelError, "not a chat completion"),
         (lambda s: s.say(None), ReplyError, "empty"),
         (lambda s: s.say("[[0, 1]]", finish="length"), ReplyError, "cut off.*\n.*max_output_tokens"),
         (lambda s: s.say(None, finish="length"), ReplyError, "cut off"),

@@ -49,6 +49,11 @@ def splitting(llm):
     return len(GridPlanner(CustomGrid(CLASSROOM), llm, methods_first=False).plan(TASK).actions)
 
 
+def translating(llm):
+    planner = GridPlanner(CustomGrid(CLASSROOM), llm, methods_first=False, candidates=1, rounds=4)
+    return len(planner.plan("Cheer up the way out").actions)
+
+
 def _errand(cell, **more):
     return {"stops": [{"label": "flower", "cells": [cell]}], **more}
 
@@ -68,6 +73,11 @@ CONVERSATIONS = {
         "<think>",
         _call("route", name="Exit"),
         "There.",
+    ),
+    translating: ByPrompt(
+        split=[STEPS],
+        primitive=["true"],
+        translate=[{"capability": "go_to", "arguments": ["the cat"]}],
     ),
     splitting: ByPrompt(split=[STEPS[1:], [*STEPS[:2], "drop the dog"], STEPS[:3], STEPS]),
 }

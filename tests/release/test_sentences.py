@@ -1,4 +1,4 @@
-"""Sentences that the release read rightly, with what it made of them. They are model-written and model-judged."""
+"""Sentences that the release read rightly, and what it made of them. Model-written and model-labelled."""
 
 from functools import cache
 from pathlib import Path

@@ -58,7 +58,7 @@ def test_the_game_keeps_each_round_and_ends():
     for plan in (game.plan.value, "up", "down"):
         game.plan.value = plan
         game.check_button.click()
-    assert all(words in shown(game) for words in ("no valid step", "is shut", "Verified in round 3"))
+    assert all(words in shown(game) for words in ("not a valid step", "is shut", "Verified in round 3"))
     assert game.check_button.disabled and "<script" not in markup(game)
     assert [row[2][0] for row in rounds_table(game.loop).rows] == ["✗", "✗", "✓"]
     game.restart_button.click()

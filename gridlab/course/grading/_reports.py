@@ -57,8 +57,10 @@ def _as_text(text: str) -> str:
 
 
 def _list(title: str, items: Sequence[str]) -> str:
-    return f"<p>{escape(title)}</p><ul>{''.join(f'<li>{escape(item)}</li>' for item in items)}</ul>" * bool(
-        items
+    return (
+        f"<p>{escape(title)}</p><ul>{''.join(f'<li>{escape(item)}</li>' for item in items)}</ul>"
+        if items
+        else ""
     )
 
 

@@ -28,8 +28,8 @@ class Submission:
 
     def notebook(self) -> Notebook:
         if ".ipynb" not in self.name.lower():
-            advice = " Unpack it, and grade again." * self.name.lower().endswith(".zip")
-            raise InputError(f"The file is no .ipynb notebook.{advice}")
+            advice = " Unpack it, and grade again." if self.name.lower().endswith(".zip") else ""
+            raise InputError(f"The file is not an .ipynb notebook.{advice}")
         try:
             with self.open() as file:
                 content = file.read(MAX_BYTES + 1)

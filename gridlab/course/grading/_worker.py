@@ -78,7 +78,7 @@ def main() -> None:
                 tell(ended=place, problem="")
             except BaseException as error:
                 tell(ended=place, problem=describe_error(error))
-                unknown += [(place, code)] * isinstance(error, NameError)
+                unknown += [(place, code)] if isinstance(error, NameError) else []
         waiting = unknown if len(unknown) < len(waiting) else []
     for name in job["tasks"]:
         tell(began=name)

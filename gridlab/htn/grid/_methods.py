@@ -37,7 +37,7 @@ def go_and_pick(state: GridState, thing: str) -> list[Task]:
         return []
     source = _reachable(state, thing, [cell for _, cell in wanted.found])[0]
     kind = next(kind for kind, cell in wanted.found if cell == source)
-    return [*_empty_handed(state), ("go_to", source), ("pick", kind)]
+    return [*_drop_if_carrying(state), ("go_to", source), ("pick", kind)]
 
 
 def holding(states: States, thing: str) -> bool:
@@ -67,10 +67,12 @@ def nearest_first(state: GridState, thing: str, place: str | Cell) -> list[Task]
         split = 1 + len(sources)
         source = sources[int(np.argmin(far[0, 1:split] + far[1:split, split:].min(axis=1)))]
         left = [next(item for item in left if item[1] == source)]
-    target = _handiest(state.world, targets, [*([state.position] if in_hand else []), *(c for _, c in left)])
+    target = _nearest_to_all(
+        state.world, targets, [*([state.position] if in_hand else []), *(c for _, c in left)]
+    )
     from_here = distances_from(state.world, state.position)
     first: list[Task] = [("go_to", target), ("drop", state.carrying)] if in_hand else []
-    first = first or (_empty_handed(state) if left else [])
+    first = first or (_drop_if_carrying(state) if left else [])
     return [
         *first,
         *(("carry", kind, cell, target) for kind, cell in sorted(left, key=lambda i: from_here[i[1]])),
@@ -97,7 +99,7 @@ def one_after_another(state: GridState, several: Sequence[str], place: str | Cel
     """All to the same cell, where the place could be several."""
     targets = _reachable(state, str(place), cells(state, place))
     sources = [_reachable(state, t, [cell for _, cell in things(state, t).found])[0] for t in several]
-    target = _handiest(state.world, targets, sources) if len(targets) > 1 else place
+    target = _nearest_to_all(state.world, targets, sources) if len(targets) > 1 else place
     return [("bring", thing, target) for thing in several]
 
 
@@ -159,14 +161,14 @@ def _reachable(
     raise UnreachableError(f"{where(name, list(among))} can't be reached from {state.position}")
 
 
-def _handiest(world: World, targets: list[Cell], sources: list[Cell]) -> Cell:
+def _nearest_to_all(world: World, targets: list[Cell], sources: list[Cell]) -> Cell:
     total = sum(
         (distances_from(world, cell) * n for cell, n in Counter(sources).items()), np.zeros(world.size)
     )
     return min(targets, key=total.__getitem__)
 
 
-def _empty_handed(state: GridState) -> list[Task]:
+def _drop_if_carrying(state: GridState) -> list[Task]:
     return [("drop", state.carrying)] if state.carrying else []
 
 

@@ -23,7 +23,7 @@ def read_tasks(state: GridState, text: str) -> list[Task]:
             meaning.request()
             tour_request(state.world, text, False, state.position)
             return [("tour", text)]
-        return _Errand(state).tasks(meaning)
+        return _TaskReader(state).tasks(meaning)
 
     return interpret(text, state.as_found, state.position, tasks, task_text)
 
@@ -48,18 +48,18 @@ def _capability(state: GridState, meaning: Meaning, among: tuple[str, ...]) -> T
     if _is_a_visit(step) and goes and place and place.text and len(place.stops) == 1:
         task = _go_to(state, place)
     elif clause.act in ("move", "drop"):
-        task = _Errand(state).task(clause)
+        task = _TaskReader(state).task(clause)
     elif clause.act == "pick" and place and len(clause.places) == 1 and place.categories == {"item"}:
         task = None if place.every else ("pick", _kind(place, state.world.at(state.position).items))
     elif clause.act == "carry" and "pick" in among and state.carrying:
         # "Put the flower on the dog" is one action for an agent that stands there and carries it.
-        name, what, where = _Errand(state).task(clause)
+        name, what, where = _TaskReader(state).task(clause)
         in_hand = name == "bring" and things(state, what).found == ((state.carrying, state.picked_at),)
         task = ("drop", state.carrying) if in_hand and state.position in cells(state, where) else None
     return task if task and task[0] in among else None
 
 
-class _Errand:
+class _TaskReader:
     """Steps that pick up and carry, done in order of mention unless words of order say otherwise."""
 
     def __init__(self, state: GridState) -> None:

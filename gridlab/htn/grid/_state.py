@@ -42,7 +42,7 @@ def things(state: GridState, phrase: str) -> Things:
         (kind, cell) for cell in place.cells for kind in world.at(cell).items if kind in place.kinds
     )
     if not found:
-        raise InstructionError(f"{phrase!r} is no item, so it can't be carried. Name an item.")
+        raise InstructionError(f"{phrase!r} is not an item, so it can't be carried. Name an item.")
     return Things(found, place.kinds, place.every)
 
 
@@ -59,5 +59,5 @@ def cells(state: GridState, place: str | Cell) -> tuple[Cell, ...]:
             not (0 <= row < state.world.rows and 0 <= col < state.world.cols)
             or (row, col) in state.world.blocked
         ):
-            raise InstructionError(f"{(row, col)} is no free cell of this world. Name another.")
+            raise InstructionError(f"{(row, col)} is not a free cell of this world. Name another.")
     return found

@@ -144,9 +144,9 @@ def _words(formula: Formula) -> str:
 def _fact_words(fact: Formula, verb: str) -> str:
     head, *things = (word[1:].upper() if word[0] == "?" else word for word in fact)
     if len(things) == 2 and head in ("=", "is", "on", "in", "at"):
-        return " ".join(filter(None, [things[0], verb, head * (head not in ("=", "is")), things[1]]))
+        return " ".join(filter(None, [things[0], verb, head if head not in ("=", "is") else "", things[1]]))
     if len(things) == 1 and (head in ("at", "in") or head.endswith("ing")):
         return f"you {verb.replace('is', 'are')} {head.replace('-', ' ')} {things[0]}"
     if len(things) == 1:
         return f"{things[0]} {verb} {head.removeprefix('is-').replace('-', ' ')}"
-    return f"'{head.replace('-', ' ')}' {verb} true" + f" of {' and '.join(things)}" * bool(things)
+    return f"'{head.replace('-', ' ')}' {verb} true" + (f" of {' and '.join(things)}" if things else "")

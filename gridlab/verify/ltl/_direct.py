@@ -44,7 +44,10 @@ def _values(formula: Formula, trace: Trace, may_go_on: bool) -> list[int]:
     past_the_end = _OPEN if may_go_on else _TRUE if op in ("WX", "G", "W", "R") else _FALSE
     match op:
         case "name" | "true" | "false":
-            return [_TRUE * (op == "true" or (op == "name" and formula.name in state)) for state in trace]
+            return [
+                _TRUE if op == "true" or (op == "name" and formula.name in state) else _FALSE
+                for state in trace
+            ]
         case "!":
             return [_TRUE - value for value in parts[0]]
         case "&" | "|":
@@ -55,7 +58,7 @@ def _values(formula: Formula, trace: Trace, may_go_on: bool) -> list[int]:
             return [min(max(_TRUE - a, b), max(a, _TRUE - b)) for a, b in zip(*parts, strict=True)]
         case "X" | "WX":
             return [*parts[0][1:], past_the_end]
-    left = parts[0] if len(parts) > 1 else [_TRUE * (op == "F")] * len(trace)
+    left = parts[0] if len(parts) > 1 else [_TRUE if op == "F" else _FALSE] * len(trace)
     values = [past_the_end]
     for a, b in zip(reversed(left), reversed(parts[-1]), strict=True):
         values.append(max(b, min(a, values[-1])) if op in ("U", "W", "F") else min(b, max(a, values[-1])))

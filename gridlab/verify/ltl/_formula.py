@@ -68,7 +68,7 @@ class Names:
 
     def unknown(self, word: str, where: str) -> InputError:
         known = ", ".join(sorted(self.all)[:80]) or "none"
-        return InputError(f"{word!r} in {where} is no proposition. The known names are: {known}.")
+        return InputError(f"{word!r} in {where} is not a proposition. The known names are: {known}.")
 
 
 def plain_name(text: str) -> str:
@@ -151,7 +151,7 @@ class _Parser:
         if word.lower() in _CONSTANTS:
             return Formula(_CONSTANTS[word.lower()])
         if word.lower() in _MISSPELT and word not in UNARY and not quoted:
-            raise self._error(f"{word!r} is no proposition, and the operator is {_MISSPELT[word.lower()]}")
+            raise self._error(f"{word!r} is not a proposition, and the operator is {_MISSPELT[word.lower()]}")
         op = next((op for op in UNARY if word.startswith(op)), None)
         if op is None or not self._ends_in_a_name(word[len(op) :]):
             raise self._names.unknown(word[1:-1] if quoted else word, f"the formula {self._text!r}")

@@ -62,7 +62,7 @@ def _words(formula: Formula, later: bool = False) -> str:
     """Brackets keep apart what English would run together. `later` is inside a temporal operator."""
     op, parts = formula.op, formula.parts
     if op == "name" or (op == "!" and parts[0].op == "name"):
-        name, no = formula.name or parts[0].name, "not " * (op == "!")
+        name, no = formula.name or parts[0].name, "not " if op == "!" else ""
         return (
             f"you have {no}been at {name.removeprefix(VISITED)}"
             if name.startswith(VISITED)

@@ -59,11 +59,12 @@ class LTLVerifier(ABC):
         else:
             action = step_text(plan[step - 1]) if step else ""
             wrong = [
-                WrongStep(kind, step, action, str(part)) for part in self._to_blame(formula, trace, step)
+                WrongStep(kind, step, action, str(part))
+                for part in self._failing_conjuncts(formula, trace, step)
             ]
         return refused(wrong[0], self.reasoning(wrong), len(plan))
 
-    def _to_blame(self, formula: Formula, trace: _direct.Trace, step: int | None) -> list[Formula]:
+    def _failing_conjuncts(self, formula: Formula, trace: _direct.Trace, step: int | None) -> list[Formula]:
         """The conjuncts that fail by themselves, or else the whole."""
         parts = list(dict.fromkeys(_conjuncts(formula)))
         meant = [stuttered(part) if self.forever else part for part in parts]
