@@ -8,12 +8,16 @@ os.environ["OMP_NUM_THREADS"] = "1"  # idle threads would count as CPU time
 import checking
 import solvers
 import starting
+import worlds
 
 BENCHMARKS = [
     solvers.exact_tours,
     solvers.large_tours,
     solvers.values,
     solvers.distances,
+    worlds.one_search,
+    worlds.loading,
+    worlds.reading,
     checking.plans,
     checking.frames,
     checking.traces,

@@ -23,7 +23,7 @@ _MARKS = {
     "ON_THE_WAY",
     "IN_ORDER",
 }
-_MARKS |= {"NOW", "ANY_ORDER", "JUST", "ALWAYS", "AT_ONCE", "START_WITH"}
+_MARKS |= {"SOMETIME", "NEXT", "HOMEWARD", "NOW", "ANY_ORDER", "JUST", "ALWAYS", "AT_ONCE", "START_WITH"}
 _SEQUELS = {"LATER", "SECOND", "THIRD", "LAST", "AGAIN"}
 
 
@@ -34,6 +34,7 @@ class Relation(NamedTuple):
     places: list[Place]
     fronted: bool
     chained: bool
+    classes: set[str]
 
 
 @dataclass
@@ -65,7 +66,7 @@ class Clause:
 def clauses_of(sentence: Tree, reader: PlaceReader) -> list[Clause]:
     """Raises UnfitError if this parse can't be what was meant."""
     clauses: list[Clause] = []
-    link, leads = set[str](), list[Tree]()
+    link, leads, is_allowed = set[str](), list[Tree](), False
     for part in sentence.parts:
         if part.name == "link":
             link = part.classes
@@ -74,14 +75,18 @@ def clauses_of(sentence: Tree, reader: PlaceReader) -> list[Clause]:
         elif part.name in ("tail", "relation"):
             _attach(clauses[-1], part, reader, chained=not link and not part.classes & {"BUT", "COMMA"})
             link = set()
-        elif not part.token:
+        elif part.token:
+            is_allowed |= "MAY" in part.token.classes
+        else:
             clauses += _act(part, link, [*leads, *part.named("lead")], reader)
-            link, leads = set(), []
+            clauses[-1].leads |= {"MAY"} if is_allowed else set()
+            link, leads, is_allowed = set(), [], False
     for earlier, later in pairwise(clauses):
         _settle_verbless(earlier, later)
+    for earlier, later in pairwise(clauses):
+        if _corrects(later) and earlier.act != "ban":
+            later.act = "skip"
     for clause in clauses:
-        if _corrects(clause):
-            clause.act = "skip"
         if [part.name for part in clause.tree.parts] == ["BACK"] and not (clause.link or clause.leads):
             raise UnfitError("The baseline can't tell what 'back' belongs to. Say 'and come back'.")
     return clauses
@@ -102,9 +107,14 @@ def doubt_of(sentence: Tree) -> int:
                 doubt += 0 if _can_only_begin_a_clause(part) else UNLIKELY
             elif part.name == "listed" and previous.name != "tail":
                 doubt += _doubt_of_split(previous, link, part, following)
-            doubt += UNUSUAL if part.name == "ban" and part.classes == {"NOT"} else 0  # rather an exception
+            doubt += UNUSUAL if part.name == "ban" and is_bare_denial(part) else 0  # rather an exception
         previous, link = part, None
     return doubt
+
+
+def is_bare_denial(ban: Tree) -> bool:
+    """ "Not the dog" or "no red", with no verb."""
+    return ban.parts[0].name == "NOT" and ban.classes <= {"NOT", "NO", "WITHOUT", "TO"}
 
 
 def _can_only_begin_a_clause(part: Tree) -> bool:
@@ -154,6 +164,8 @@ def _act(tree: Tree, link: set[str], leads: list[Tree], reader: PlaceReader) -> 
             )
         if not clause.places and (clause.act == "back" or "HOME" in clause.classes):
             clause.places = [reader.home()]
+        if "GO" in clause.classes and [place.classes - {"THE"} for place in clause.places] == [{"HOME"}]:
+            clause.act = "back" if clause.act == "visit" else clause.act
         return [clause]
     # "Bring a to b and c to d" is two clauses.
     clauses, parts = [], tree.named("places", "IT")
@@ -181,7 +193,7 @@ def _attach(clause: Clause, tree: Tree, reader: PlaceReader, chained: bool) -> N
 def _relation(tree: Tree, reader: PlaceReader, fronted: bool, chained: bool) -> Relation:
     places = [place for part in tree.named("places") for place in reader.places(part)]
     word = next(part.name for part in tree.parts if part.name in _CONJUNCTIONS)
-    return Relation(word, places or [reader.home()], fronted, chained)
+    return Relation(word, places or [reader.home()], fronted, chained, tree.classes)
 
 
 def _settle_verbless(earlier: Clause, later: Clause) -> None:
@@ -210,11 +222,10 @@ def _settle_verbless(earlier: Clause, later: Clause) -> None:
 
 def _corrects(clause: Clause) -> bool:
     """ "The piano, not the dog" only says which is meant."""
-    is_bare = clause.tree.parts[0].text.lower() in ("not", "nicht") and len(clause.tree.parts) == 2
-    are_things = all(place.categories & {"item", "sign"} for place in clause.places)
-    return (
-        clause.act == "ban" and clause.link == {"COMMA"} and is_bare and are_things and not clause.relations
-    )
+    is_bare = clause.act == "ban" and is_bare_denial(clause.tree) and not clause.relations
+    are_things = not any(place.categories <= {"colour", "cell"} for place in clause.places)
+    is_not = clause.tree.parts[0].text.lower() in ("not", "nicht")
+    return is_bare and is_not and are_things and clause.link <= {"COMMA"}
 
 
 def refusal(clause: Clause, advice: str) -> InstructionError:

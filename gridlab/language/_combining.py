@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from gridlab.errors import InstructionError
 from gridlab.language._clauses import Clause, Relation, refusal
+from gridlab.language._context import HANDLING, refuse_doubtful
 from gridlab.language._meaning import Meaning, Step
 from gridlab.language._order import Order
 from gridlab.language._places import Place, UnfitError
 from gridlab.language._request import Stop, refuse_too_many
 from gridlab.world import Cell, World
 
-_HANDLING = ("carry", "fetch", "pick", "drop", "move", "patrol")
 _SEQUELS = {"THEN", "NOW", "LATER", "AGAIN", "SECOND", "THIRD"}
 _COUNTED_FROM = {"SECOND": "FIRST", "THIRD": "SECOND"}
 _USE_THEN = "Give the stops in their order, with 'then' between them."
@@ -32,6 +32,7 @@ class _Reach(NamedTuple):
 
 def meaning_of(clauses: Sequence[Clause], world: World, agent: Cell | None) -> Meaning:
     """Raises InstructionError where the clauses contradict each other, or leave a word's reach open."""
+    refuse_doubtful(clauses)
     return _Builder(clauses, world, agent or world.start).meaning
 
 
@@ -53,8 +54,6 @@ class _Builder:
         self._idle: list[Clause] = []  # their words of order order nothing
         self._unpreceded: list[tuple[Clause, list[Step]]] = []  # said to follow, with nothing said before
         self._ahead: list[tuple[Step, Step]] = []
-        if clauses and "BUT" in clauses[0].link:
-            raise refusal(clauses[0], "Nothing stands before its 'but'.")
         for previous, clause in zip([None, *clauses], clauses, strict=False):
             if not previous or previous.sentence != clause.sentence:
                 self._closed, self._in_sentence = [], []
@@ -77,7 +76,11 @@ class _Builder:
             self._do(clause)
 
     def _deny(self, clause: Clause) -> None:
-        if clause.marks - {"ALWAYS", "ON_THE_WAY"} - ({"JUST"} if "AVOID" in clause.classes else set()):
+        if (
+            clause.marks
+            - {"ALWAYS", "ON_THE_WAY", "MAY"}
+            - ({"JUST"} if "AVOID" in clause.classes else set())
+        ):
             raise refusal(clause, "A ban holds for the whole tour, and takes no words of order.")
         if clause.relations or any(_is_partly_denied(place, clause) for place in clause.places):
             raise refusal(clause, "Say what to avoid, as in 'avoid the red cells'.")
@@ -122,10 +125,10 @@ class _Builder:
         """Makes the steps of the clause and of its relations, in order of mention, and returns its own."""
 
         def steps_of(relation: Relation) -> list[Step]:
-            return self._steps(clause, relation.places, looks_back=relation.word != "BEFORE")
+            return self._steps(clause, relation.places, looks_back=relation.word == "AFTER")
 
         fronted = [steps_of(relation) if relation.fronted else [] for relation in clause.relations]
-        if clause.act in _HANDLING:
+        if clause.act in HANDLING:
             own = chain = self._new(clause)
         else:
             own = chain = self._steps(clause, clause.places, looks_back="FIRST" in clause.marks)
@@ -133,7 +136,8 @@ class _Builder:
             near, chain = chain if relation.chained else own, others or steps_of(relation)
             is_later = relation.word == "BEFORE"
             self._order.add(*((near, chain) if is_later else (chain, near)))
-            self._ahead += product(near, chain) if is_later else []
+            if is_later or relation.classes & {"JUST", "ONLY"} or "JUST" in clause.marks:  # "only after"
+                self._ahead += product(near, chain) if is_later else product(chain, near)
             if relation.fronted:
                 self._may_reach_on(clause, **{"before" if is_later else "after": chain})
         return own
@@ -180,12 +184,19 @@ class _Builder:
             for early, late in pairwise(groups):
                 self._order.add(early, late)
                 self._ahead += product(early, late)
+        free = [step for step in self._in_sentence if "SOMETIME" in step.clause.marks]
+        if free and ("IN_ORDER" in marks or (self._closed and marks == {"SOMETIME"})):
+            raise refusal(free[0].clause, "Give what can come at any point a sentence of its own.")
         if "ANY_ORDER" in marks and len(own) == 1 and len(self._in_sentence) > 1 and self._closed:
             raise refusal(clause, "Say which of the stops can come in any order.")
 
     def _refer_back(self, clause: Clause) -> None:
         """ "Stay there" means the latest place that nothing must follow."""
-        if clause.relations or clause.marks - {"THEN", "NOW", "JUST", "LAST"} or not self._steps_of:
+        if (
+            clause.relations
+            or clause.marks - {"THEN", "NEXT", "NOW", "JUST", "LAST", "MAY"}
+            or not self._steps_of
+        ):
             raise refusal(clause, "Name the place, as in 'end at the dog'.")
         if clause.act == "revisit":
             return
@@ -223,8 +234,10 @@ class _Builder:
         ]
         if not twins or place.tag:
             return twins[0] if twins else None
-        if "HOME" in place.classes and twins[-1] in self._passed:
+        if "HOME" in place.classes or ("IN_ORDER" in clause.marks and twins[-1] in self._in_sentence):
             return None
+        if twins[-1].clause is clause and twins[-1].stop == stop and not (place.every or clause.relations):
+            raise UnfitError(f"{stop.label!r} is named twice in {clause.tree.text!r}. {_USE_THEN}")
         if "LAST" in clause.marks or clause.act == "stay":
             is_spent = self._order.successors[twins[-1]] or any(
                 twins[-1] in first for _, first in self._firsts
@@ -336,7 +349,7 @@ class _Builder:
 
     def _is_way_home(self, step: Step) -> bool:
         is_called_so = step.place and ("HOME" in step.place.classes or step.clause.act == "back")
-        return bool(self._is_home(step) and is_called_so and not self._order.successors[step])
+        return bool(is_called_so and all(map(self._is_home, [step, *self._order.successors[step]])))
 
 
 def _is_a_rule(clause: Clause) -> bool:

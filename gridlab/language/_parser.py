@@ -15,6 +15,7 @@ from gridlab.language._tokens import OWN_CLASSES, Token, lexicon, tokens
 from gridlab.language._vocabulary import Vocabulary
 
 MAX_PARSES = 256
+_SHADES = {"MAY", "WITHOUT", "NO", "ONLY", "NEXT", "EACH", "EITHER", "ANOTHER", "HOMEWARD"}
 _Shape = tuple[str, tuple[Any, ...]]  # a rule's name and its parts, or a class and the number of its token
 
 
@@ -34,8 +35,9 @@ class Tree:
 
     @property
     def classes(self) -> set[str]:
-        """Those of the words that the rule holds directly."""
-        return {part.name for part in self.parts if part.name.isupper()}
+        """Those of the words that the rule holds directly, with their shades of meaning."""
+        shades = (part.token.classes & _SHADES for part in self.parts if part.token)
+        return {part.name for part in self.parts if part.name.isupper()}.union(*shades)
 
 
 def too_ambiguous() -> InstructionError:

@@ -11,7 +11,7 @@ from gridlab.language._vocabulary import Feature, Vocabulary
 from gridlab.solvers import distances_from
 from gridlab.world import Cell, World
 
-_DETERMINERS = {"THE", "A", "ANY", "EVERY", "BOTH"}
+_DETERMINERS = {"THE", "A", "ANY", "EVERY", "BOTH", "EACH", "EITHER", "ANOTHER"}
 _PLURAL_NOUNS = {"ONES", "CELLS", "SIGNS", "PICTURES", "ITEMS"}
 _EXCEPTING = {"EXCEPT", "NOT", "SKIP", "ISNT"}
 _LONGEST_NAME = 8
@@ -73,6 +73,7 @@ class PlaceReader:
     def places(self, tree: Tree) -> list[Place]:
         """A list, in which "A, B or C" has become one place, and the exceptions are taken out."""
         trees, joints = tree.parts[::2], [{"AND"}, *(joint.classes for joint in tree.parts[1::2])]
+        _refuse_open_choice(tree)
         kept: list[tuple[Place, Tree, set[str]]] = []  # each with its first tree, and the joint before it
         excepting = False
         for place, own, joint in zip(self._completed(trees), trees, joints, strict=True):
@@ -94,6 +95,8 @@ class PlaceReader:
                     [*(option for option, _, _ in options), place], _between(tree, options[0][1], own)
                 )
                 kept, excepting = [*kept, (either, *options[0][1:])], False
+            elif joint == {"COMMA"} and not place.text and set(place.cells) < set(kept[-1][0].cells):
+                raise UnfitError(f"{own.text!r} could be one more stop, or the same. Name each stop once.")
             else:
                 kept, excepting = [*kept, (place, own, joint)], False
         return [place for place, _, _ in kept]
@@ -124,7 +127,8 @@ class PlaceReader:
         )
         if not cells and not may_be_absent:
             raise AbsentError(f"Nothing in this world fits {tree.text!r}. Name something that is there.")
-        just_one = classes & {"A", "ANY"} or head.parts[0].name == "ONE"
+        classes |= {"A"} if head.parts[0].name == "ONE" else set()
+        just_one = classes & {"A", "ANY"}
         every = bool(classes & {"EVERY", "BOTH"} and (plural or "EVERY" in classes)) or (
             plural and not just_one
         )
@@ -232,8 +236,12 @@ class PlaceReader:
 
     def _picked(self, cells: list[Cell], classes: set[str], tree: Tree) -> list[Cell]:
         """What "other" and "nearest" leave of the cells."""
-        if "OTHER" in classes:
-            named = [place for place in self.earlier if set(place.cells) & set(cells)]
+        named = (
+            [place for place in self.earlier if not set(cells).isdisjoint(place.cells)]
+            if classes & {"OTHER", "ANOTHER"}
+            else []
+        )
+        if "OTHER" in classes or named:
             if not named or not all(place.every or len(place.cells) == 1 for place in named):
                 raise InstructionError(f"The baseline can't tell which place {tree.text!r} is. Name it.")
             cells = [cell for cell in cells if not any(cell in place.cells for place in named)]
@@ -263,6 +271,23 @@ def _refers_back(head: Tree) -> bool:
     return any(part.name in ("ONE", "ONES") for part in head.parts[1:]) or head.parts[-1].name == "OTHER"
 
 
+def _refuse_open_choice(places: Tree) -> None:
+    """ "Either A and B or C" is no choice between single places."""
+    joints = [joint.classes for joint in places.named("joint")]
+    opened = [
+        joint
+        for place, joint in zip(places.parts[::2], joints, strict=False)
+        if "EITHER" in place.parts[0].classes
+    ]
+    is_mixed = any("AND" in joint for joint in joints) and any("OR" in joint for joint in joints)
+    if is_mixed and any(joint >= {"COMMA", "OR"} for joint in joints) | any(
+        "AND" in joint for joint in opened
+    ):
+        raise InstructionError(
+            f"The baseline can't tell what 'or' joins in {places.text!r}. Offer single places."
+        )
+
+
 def _is_unspecific(exception: Place) -> bool:
     """ "Except a dog" doesn't say which, whereas "not on a green cell" means none."""
     return bool(exception.classes & {"A", "ANY"}) and "CELL" not in exception.classes
@@ -276,10 +301,9 @@ def _either(options: list[Place], text: str) -> Place:
     labels = {
         cell: label for option in options for cell, label in zip(option.cells, option.labels, strict=True)
     }
-    several = any(option.every and len(option.cells) > 1 for option in options)
+    several = any((option.every and option.cells[1:]) or "NEAREST" in option.classes for option in options)
     kinds = frozenset[str]().union(*(option.kinds for option in options))
     label = " or ".join(dict.fromkeys(option.label for option in options))
-    classes = {"OR", *(name for option in options for name in option.classes & {"NEAREST"})}
     return Place(
         text if all(option.text for option in options) else "",
         tuple(sorted(labels)),
@@ -287,7 +311,7 @@ def _either(options: list[Place], text: str) -> Place:
         tuple(labels[cell] for cell in sorted(labels)),
         False,
         (Feature("either", label, frozenset(labels), kinds=kinds),),
-        frozenset({*classes, "SEVERAL"} if several else classes),
+        frozenset({"SEVERAL"} if several else ()),
         "".join(option.tag for option in options),
     )
 

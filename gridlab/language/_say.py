@@ -128,7 +128,12 @@ class _Speaker:
         if in_stages:
             return [words["visit"].format(in_turn)]
         # The stops keep their order of mention, so their order of visiting is said apart.
-        if has_stages and len(stages) == 2 and stages[1] + stages[0] == order.nodes:
+        if (
+            has_stages
+            and len(stages) == 2
+            and stages[1] + stages[0] == order.nodes
+            and "every" not in in_turn
+        ):
             return [words["visit"].format(words["after"].format(listed(stages[1]), listed(stages[0])))]
         pairs = (words["pair"].format(early=phrases[a], late=phrases[b]) for a, b in order.pairs(order.nodes))
         orders = [words["order"].format(in_turn)] if has_stages else pairs

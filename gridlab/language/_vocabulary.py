@@ -114,6 +114,9 @@ class Vocabulary:
 
     def feature(self, words: Words, prefer: str = "item", every: bool = False) -> Feature | None:
         """The one item, colour or sign that these words name together. `prefer` settles a shared name."""
+        prefer = (
+            "colour" if prefer == "item" and words not in self.phrases else prefer
+        )  # red, beside a red key
         found = filter(None, [self._item(words, every), self._colour(words), self._sign(words)])
         return max(found, key=lambda each: (bool(each.cells), each.category == prefer), default=None)
 

@@ -3,13 +3,14 @@
 
 # The only words that are skipped.
 COURTESY: >-
-  please, pls, kindly, thanks, thank you, for me, hi, hello, hey, ok, okay, sorry, excuse me, robot, agent,
+  please, pls, kindly, thanks, thank you, for me, hi, hello, hey, ok, okay, excuse me, robot, agent,
   also, too, as well,
   bitte, danke, hallo, roboter, auch, noch, mal, doch, dir, dabei
 
 # Who wants it, and who does it.
 WISH: >-
   i, we, you, it, the robot, the agent, can, could, would, will, should, must, need, needs, have to, has to, want,
+  can you, could you, can the robot, could the robot, kannst du, könntest du,
   i'd like, would like, make sure, make sure that, be sure, try, remember, don't forget, let's,
   ich, du, er, der roboter, muss, kannst, könntest, soll, sollst, musst, möchte
 HAVE: have, has, hast
@@ -129,7 +130,8 @@ HAS: has, have, contains, contain, says, say
 
 # Places.
 THE: the, der, die, das, den, dem
-A: a, an, some, either, entweder, ein, eine, einen, einem, einer, eines
+A: >-
+  a, an, some, either, entweder, noch ein, noch eine, noch einen, ein, eine, einen, einem, einer, eines
 ANY: any, any of, one of, either of, irgendein, irgendeine, irgendeinen, irgendeinem
 EVERY: all, every, all of, each, each of, alle, allen, aller, jede, jeden, jedes, jedem, jeder
 OF_EVERY: aller
@@ -166,6 +168,17 @@ UP: up
 DOWN: down
 SIDEWAYS: left, right
 
+# Shades of meaning. The grammar ignores them, and they decide some readings.
+MAY: can, could, kannst, könntest
+WITHOUT: without, ohne
+"NO": "no"
+ONLY: erst nach dem, erst nach der, erst nachdem
+NEXT: next
+EACH: every, each, each of, jede, jeden, jedes, jedem, jeder
+EITHER: either, entweder
+ANOTHER: noch ein, noch eine, noch einen
+HOMEWARD: on the way back, on your way back, auf dem rückweg
+
 # Made of the words above, but meaning something that the grammar can't work out.
 UNKNOWN: next to, one step, cell before, cell after
 
@@ -194,4 +207,4 @@ YOU: you
 THAT_ONE: that
 I_MEAN: i mean
 SIDE: left, right, ahead, behind, my left, my right, the left, the right
-SO: so, and
+SO: so, and, sorry

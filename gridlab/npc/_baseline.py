@@ -65,7 +65,7 @@ def _read(text: str, tools: Tools) -> GuideQuestion | None:
 def _listed_last(earlier: Sequence[tuple[str, Sequence[Lookup]]], tools: Tools) -> list[Result]:
     """What "it" can be. A question that wasn't understood may have been about something else."""
     for text, lookups in reversed(earlier):
-        if lookups or not _read(text, tools):
+        if lookups or not (asked := _read(text, tools)) or asked.kind == "choice":
             return _places(lookups[-1].result) if lookups else []
     return []
 

@@ -50,6 +50,7 @@ MEANINGS = {
     "Go to the flower and return to the piano": "flower piano | flower<piano",
     "Go to the dog and back and then the flower": "dog start flower | dog<start start<flower",
     "Visit the dog, then go back to (0, 0)": "dog",
+    "Go to the exit via the piano and back via the piano": "exit piano piano | exit<piano piano<exit",
     "Go to the exit via the piano": "exit piano | piano<exit",
     "Go to the exit and see the flower on the way": "exit flower | flower<exit",
     "Go to the exit and see the flower on the way back": "exit flower | exit<flower",
@@ -58,6 +59,9 @@ MEANINGS = {
     "Visit the green dog, then the other one": "dog1 dog2 | dog1<dog2",
     "Visit the dog and the piano. Go to the exit, then the dog": "dog piano exit | exit<dog",
     "Go to the dog and stop": "dog | stay",
+    "The piano, the exit, the piano, in that order": "piano exit piano | piano<exit exit<piano",
+    "Go to the exit and go home via the piano": "exit piano | exit<piano",
+    "Go to the exit and stop at the piano on the way back": "exit piano | exit<piano",
     # negation
     "Don't visit the dog, just the flower": "flower",
     "Besuche den Hund nicht, sondern die Blume": "flower",
@@ -116,6 +120,24 @@ def test_a_meaning(text):
         ("Visit the green dog and the blue one", "the blue one"),
         ("Go to the flower, then the nearest dog", "first stop only"),
         ("Go to the dog and come back, but don't return", "both"),
+        ("Go to the exit and don't come back without visiting the piano", "cancel out"),
+        ("Go to the exit. Avoid red but not green", "cancel out"),
+        ("Go to the exit. Avoid the dogs. The flowers too.", "more to avoid"),
+        ("Go to the exit. You can step on red", "only allows"),
+        ("Go to the piano, sorry, the exit", "sorry"),
+        ("Go to the piano, no the exit", "takes something back"),
+        ("Visit the piano, the exit, the piano", "named twice"),
+        ("Go to the exit. After you come back, visit the piano", "come back, then"),
+        ("Go to the piano and come back. Go to the exit and come back.", "when 'Exit' is due"),
+        ("Visit the piano after each dog", "each time"),
+        ("Go to the exit, not via the piano but via the library", "verb"),
+        ("Visit the library at some point and visit the piano and the exit in that order", "any point"),
+        ("Besuche einen Hund und dann noch einen Hund", "noch einen Hund"),
+        ("Visit all items except one dog", "exception"),
+        ("Visit either the piano and the exit or the library", "'or' joins"),
+        ("Visit the piano and the exit, or the library", "'or' joins"),
+        ("Go to the dog, the green one", "or the same"),
+        ("Go to the exit, staying on red", "end at"),
     ],
 )
 def test_a_refusal_names_its_cause(text, words):
@@ -166,6 +188,7 @@ def test_a_sign_is_not_guessed(signs, text):
         ("Stay on red until you reach the dog", "red U dog"),
         ("Visit the flowers", "F flower & F two_flowers"),
         ("Visit all dogs", "F(dog & green) & F(dog & !green)"),
+        ("Visit the exit only after the flower", "(!exit U flower) & F exit"),
         ("Avoid the green dog", "G !(dog & green)"),
         ("Go to the dog and come back", "F dog & F G start"),
     ],
@@ -187,7 +210,17 @@ def test_a_rule_may_name_an_item_that_lies_nowhere():
 
 @pytest.mark.parametrize(
     "rule",
-    ["Go to (1, 2)", "Stay on red", "Always visit the dog", "Avoid red until the dog, then go to the exit"],
+    [
+        "Go to (1, 2)",
+        "Stay on red",
+        "Never visit the exit without visiting the piano",
+        "Visit the exit only if you have seen the piano",
+        "Eventually always be at the exit",
+        "At some point avoid red",
+        "If you are on red, go to the exit next",
+        "Always visit the dog",
+        "Avoid red until the dog, then go to the exit",
+    ],
 )
 def test_the_ltl_draft_refuses(rule):
     with pytest.raises(InstructionError):
@@ -206,3 +239,8 @@ def test_every_display_of_a_plan_says_what_was_understood_and_by_whom():
     for shown in (str(plan), repr(plan), plan._repr_svg_()):
         assert f"Understood as: {plan.understood}" in shown
         assert "baseline, not an LLM" in shown
+
+
+def test_a_colour_is_not_taken_for_part_of_an_items_name():
+    world = CLASSROOM.with_item_kind("red_key").with_item((0, 1), "red_key")
+    assert read("Go to the red key and avoid red", world).avoid == ((1, 3), (3, 2))

@@ -114,6 +114,7 @@ def test_the_baseline_says_when_it_does_not_know(question):
     [
         (["Is there a dog in the Library?"], "I don't know rooms"),
         (["Where is the piano?", "Where is the guitar?", "Take me there"], "I don't know which"),
+        (["Where is the piano?", "And the exit?", "How far is it?"], "I don't know which"),
         (["Where is the Exit?", "How do I get there?"], "To the Exit"),
         (["Where is the music?", "rock"], "The rock music at (2, 4)"),
         (["Where is the dog?", "How do I get to the nearest one?"], "To the dog at (3, 0)"),

@@ -10,7 +10,7 @@ from gridlab.htn._tree import Task, task_text
 from gridlab.htn.grid._methods import tour_request
 from gridlab.htn.grid._state import cells, things
 from gridlab.language import Clause, Meaning, Place, Step, interpret, refusal, say
-from gridlab.world import GridState
+from gridlab.world import Cell, GridState
 
 
 def read_tasks(state: GridState, text: str) -> list[Task]:
@@ -64,6 +64,8 @@ class _TaskReader:
 
     def __init__(self, state: GridState) -> None:
         self._state, self._holding = state, state.carrying
+        self._carried: set[Cell] = set()  # where the items lay that have been carried off
+        self._got = False
         self._named: list[str] = []  # what "it" could be, while the hand is empty
 
     def tasks(self, meaning: Meaning) -> list[Task]:
@@ -92,7 +94,13 @@ class _TaskReader:
             self._holding, self._named = None, self._if_unique(named[0]) if not place or place.cells else []
             return "drop", kind
         kinds = [things(state, name).kinds for name in named]
+        for place in clause.places:
+            if place.cells[1:] and not self._carried.isdisjoint(place.cells):
+                raise refusal(clause, "It could be the same item again, or another. Name each by its cell.")
+        self._carried.update(cell for place in clause.places for cell in place.cells if clause.act != "pick")
         if clause.act not in ("carry", "fetch"):
+            if self._holding and not clause.places:
+                raise refusal(clause, "The agent already carries something. Name the item.")
             if len(named) > 1:
                 raise refusal(clause, "The agent carries only one item at a time.")
             self._holding = named[0]
@@ -107,7 +115,10 @@ class _TaskReader:
 
     def _follow(self, step: Step) -> Typed:
         if not _is_a_visit(step):
+            self._got = bool(step.place)
             return self.task(step.clause)
+        if self._got and step.clause.act == "listed" and "TO" not in step.clause.classes:
+            raise refusal(step.clause, "Give it a verb of its own.")
         self._named += [step.place.text] if step.place and step.place.kinds else []
         return ()
 

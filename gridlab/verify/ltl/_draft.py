@@ -100,8 +100,13 @@ class _Drafter:
 
     def _rule(self, clause: Clause) -> list[Formula]:
         word, others = clause.relations[0][:2] if clause.relations else ("", [])
-        marks = clause.marks - {"ALWAYS", "LATER"}
         is_ban, holds = clause.act == "ban", bool(clause.classes & {"BE", "STAY"})
+        marks = (
+            clause.marks
+            - {"ALWAYS", "LATER"}
+            - ({"SOMETIME"} if word == "WHENEVER" and not is_ban else set())
+        )
+        marks |= {"JUST"} if clause.relations and clause.relations[0].classes & {"JUST", "ONLY"} else set()
         can_follow = len(clause.relations) <= 1 and clause.places and marks <= {"AT_ONCE"}
         if can_follow and not marks and word in ("UNTIL", "BEFORE" if is_ban else "") and (is_ban or holds):
             here = self._anywhere(clause.places)
