@@ -10,11 +10,39 @@ from pathlib import Path
 from typing import Any
 
 from gridlab._words import shortened
-from gridlab.errors import InstructionError
+from gridlab.errors import InstructionError, LimitError
+from gridlab.language._request import refuse_too_many
 from gridlab.language._tokens import OWN_CLASSES, Token, lexicon, tokens
 from gridlab.language._vocabulary import Vocabulary
 
 MAX_PARSES = 256
+# Each of these can attach in several places, and many in one sentence would make parsing cubic.
+_MAX_ATTACHING = 24
+_ATTACHING = {
+    "NOT",
+    "EXCEPT",
+    "SKIP",
+    "AVOID",
+    "WITH",
+    "HAS",
+    "THAT",
+    "BEFORE",
+    "AFTER",
+    "UNTIL",
+    "WHENEVER",
+    "VIA",
+}
+_ATTACHING |= {
+    "FIRST",
+    "LAST",
+    "LATER",
+    "AGAIN",
+    "BEFORE_THAT",
+    "ON_THE_WAY",
+    "SOMETIME",
+    "ANY_ORDER",
+    "IN_ORDER",
+}
 _SHADES = {"MAY", "WITHOUT", "NO", "ONLY", "NEXT", "EACH", "EITHER", "ANOTHER", "HOMEWARD"}
 _Shape = tuple[str, tuple[Any, ...]]  # a rule's name and its parts, or a class and the number of its token
 
@@ -87,6 +115,12 @@ def example(vocabulary: Vocabulary) -> str:
 
 
 def _parses(text: str, stretches: list[list[list[Token]]], vocabulary: Vocabulary, start: str) -> list[Tree]:
+    classes = [token.classes for runs in stretches for token in runs[0]]
+    refuse_too_many(sum("THEN" in each for each in classes))
+    if sum(not _ATTACHING.isdisjoint(each) for each in classes) > _MAX_ATTACHING:
+        raise LimitError(
+            f"A sentence is over the limit of {_MAX_ATTACHING} words such as 'not' and 'before'. Split it."
+        )
     if prod(map(len, stretches)) > MAX_PARSES:
         raise too_ambiguous()
     found, stuck = list[Tree](), list[tuple[int, list[Token]]]()

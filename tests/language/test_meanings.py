@@ -3,7 +3,7 @@
 import pytest
 
 from gridlab import CustomGrid, Request, Stop, TaskPlanner, World
-from gridlab.errors import InstructionError
+from gridlab.errors import InstructionError, LimitError
 from gridlab.language import say
 from gridlab.planning import BaselineReader
 from gridlab.verify import LtlLanguage, propositions_of
@@ -244,3 +244,8 @@ def test_every_display_of_a_plan_says_what_was_understood_and_by_whom():
 def test_a_colour_is_not_taken_for_part_of_an_items_name():
     world = CLASSROOM.with_item_kind("red_key").with_item((0, 1), "red_key")
     assert read("Go to the red key and avoid red", world).avoid == ((1, 3), (3, 2))
+
+
+def test_a_tangled_sentence_is_refused_before_it_is_parsed():
+    with pytest.raises(LimitError, match="24 words"):
+        read(", ".join(["not the dog"] * 25), CLASSROOM)
