@@ -33,6 +33,7 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_the_readmes_commands_run(command, tmp_path, monkeypatch):
     if "--rule" in command and not spot_available():
         pytest.skip("Spot isn't installed")

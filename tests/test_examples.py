@@ -29,6 +29,7 @@ def test_the_baseline_is_refused_and_then_verified(name):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 @pytest.mark.parametrize("typed", ["no\n", ""])
+@pytest.mark.slow
 def test_nothing_is_planned_without_a_yes(name, typed):
     done = run(ROOT / "examples" / name, typed)
     assert done.returncode == 2 and "Round" not in done.stdout and "Traceback" not in done.stderr

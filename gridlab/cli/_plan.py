@@ -26,7 +26,7 @@ def plan(
         planner = TaskPlanner(env, llm)
         tour = planner.plan(text, rule or ())
         if svg:
-            tour.draw().save(svg)
+            tour.draw(caption=True).save(svg)
     report = {
         "model": planner.llm.name if planner.llm else "baseline",
         "understood": tour.understood,

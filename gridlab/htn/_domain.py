@@ -62,6 +62,10 @@ class Domain:
         names = ", ".join([*self.methods, *self.actions])
         raise InstructionError(f"{text!r} is none of the tasks ({names}). Name one, or connect a model.")
 
+    def say(self, state: Any, task: Task) -> str:
+        """A task that `read` gave, for a person to compare with what they meant."""
+        return f"{task_text(task)}."
+
     def translate(self, state: Any, text: str) -> Typed | None:
         """The one capability that some words name, by rule."""
         task = self._as_call(text)

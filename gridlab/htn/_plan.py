@@ -19,12 +19,14 @@ class HtnPlan:
     """`tree` holds every task, and what was rejected. `error` is the limit or model failure that stopped it.
 
     A plan is `verified` if the domain has checked it. If it is only `ok`, it rests on a model's word.
+    `understood` is a task in words as the written rules read it, if they could.
     """
 
     tree: Node
     domain: Domain
     verified: bool = False
     error: GridlabError | None = None
+    understood: str = ""
 
     @property
     def ok(self) -> bool:
@@ -46,7 +48,12 @@ class HtnPlan:
         return f"{count_of(len(self.actions), 'action')}{trimmed}. {trust}"
 
     def to_dict(self) -> dict[str, Any]:
-        head = {**header("gridlab htn plan"), "ok": self.ok, "verified": self.verified}
+        head = {
+            **header("gridlab htn plan"),
+            "ok": self.ok,
+            "verified": self.verified,
+            "understood": self.understood,
+        }
         actions = [list(action) for action in self.actions]
         return {**head, "reason": self.reason, "actions": actions, "tree": self._as_data(self.tree)}
 
@@ -66,13 +73,17 @@ class HtnPlan:
         return self.ok
 
     def __repr__(self) -> str:
-        return f"<HtnPlan: {self.reason}>"
+        return f"<HtnPlan: {self._summary}>"
 
     def __str__(self) -> str:
-        return f"{self.tree!r}\n{self.reason}"
+        return f"{self.tree!r}\n{self._summary}"
 
     def _repr_html_(self) -> str:
-        return tree_html(self.tree, self.domain, self.reason)
+        return tree_html(self.tree, self.domain, self._summary)
+
+    @property
+    def _summary(self) -> str:
+        return f"{self.reason} Understood as: {self.understood}" if self.understood else self.reason
 
     def _as_data(self, node: Node) -> dict[str, Any]:
         def way(candidate: Candidate) -> dict[str, Any]:

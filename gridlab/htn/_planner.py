@@ -1,9 +1,10 @@
 """One planner, whether the decompositions come from written methods or from a model."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
-from gridlab.errors import InputError
+from gridlab.errors import InputError, InstructionError
 from gridlab.htn._candidates import REPEAT, Sources
 from gridlab.htn._decomposers import Decomposer, ModelDecomposer
 from gridlab.htn._domain import Domain, Typed
@@ -74,7 +75,13 @@ class HtnPlanner:
             return HtnPlan(root, self.domain, error=error)
         self._store_in_library(root)
         verified = self._trim_and_verify(root)
-        return HtnPlan(root, self.domain, verified)
+        return HtnPlan(root, self.domain, verified, understood=self._understood(state, root.task))
+
+    def _understood(self, state: Any, task: Task) -> str:
+        with suppress(InstructionError):  # then only a proposer has read it
+            tasks = self.domain.read(state, task) if isinstance(task, str) else []
+            return " Then: ".join(self.domain.say(state, each) for each in tasks)
+        return ""
 
     def _trim_and_verify(self, node: Node) -> bool:
         """Advice is as good as the check of the outermost task that took it."""

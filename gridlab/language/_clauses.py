@@ -62,6 +62,13 @@ class Clause:
     def marks(self) -> set[str]:
         return self.leads | self.tails
 
+    @property
+    def is_a_rule(self) -> bool:
+        """Whether it is about time, as "avoid red until the dog" and "always be on red" are."""
+        words = {relation.word for relation in self.relations}
+        holds = "ALWAYS" in self.marks and bool(self.classes & {"BE", "STAY"})
+        return holds or bool(words & {"UNTIL", "WHENEVER", "RIGHT_AFTER"} or (self.act == "ban" and words))
+
 
 def clauses_of(sentence: Tree, reader: PlaceReader) -> list[Clause]:
     """Raises UnfitError if this parse can't be what was meant."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gridlab.errors import InstructionError
 from gridlab.language._clauses import Clause, Relation, refusal
-from gridlab.language._context import HANDLING, refuse_doubtful
+from gridlab.language._context import DENYING, HANDLING, refuse_doubtful
 from gridlab.language._meaning import Meaning, Step
 from gridlab.language._order import Order
 from gridlab.language._places import Place, UnfitError
@@ -43,6 +43,7 @@ class _Builder:
         self.meaning, self._world, self._agent = Meaning(), world, agent
         self._order = Order[Step]()
         self._steps_of: list[tuple[Clause, list[Step]]] = []  # the clauses that have steps of their own
+        self._latest: Clause | None = None  # that asks to do something
         self._closed: list[Step] = []  # what the current stage comes after
         self._passed: set[Step] = set()  # what some "then" has left behind
         self._in_sentence: list[Step] = []
@@ -68,22 +69,15 @@ class _Builder:
             under_a_rule and rules[-1].relations[0].fronted and not fronted
         ):
             raise refusal(clause, "Give each rule a sentence of its own.")
-        if _is_a_rule(clause):
+        if clause.is_a_rule:
             rules.append(clause)
-        elif clause.act in ("ban", "no_return", "skip"):
+        elif clause.act in DENYING:
             self._deny(clause)
         else:
             self._do(clause)
+            self._latest = clause
 
     def _deny(self, clause: Clause) -> None:
-        if (
-            clause.marks
-            - {"ALWAYS", "ON_THE_WAY", "MAY"}
-            - ({"JUST"} if "AVOID" in clause.classes else set())
-        ):
-            raise refusal(clause, "A ban holds for the whole tour, and takes no words of order.")
-        if clause.relations or any(_is_partly_denied(place, clause) for place in clause.places):
-            raise refusal(clause, "Say what to avoid, as in 'avoid the red cells'.")
         homes = [place for place in clause.places if "HOME" in place.classes]
         if clause.act == "no_return" and clause.places != homes:
             raise refusal(clause, "Say what to avoid, or say 'don't come back'.")
@@ -95,10 +89,6 @@ class _Builder:
 
     def _do(self, clause: Clause) -> None:
         marks, previous = clause.marks, self._steps_of[-1] if self._steps_of else None
-        if marks & {"ALWAYS", "AT_ONCE"} or (
-            "JUST" in marks and clause.classes & {"STEP", "STAY", "AT", "VIA"}
-        ):
-            raise refusal(clause, "Say which places to visit, and which to avoid.")
         if not clause.places and clause.act in ("stay", "revisit"):
             self._refer_back(clause)
             return
@@ -154,7 +144,8 @@ class _Builder:
         self._passed.update(self._closed)
         is_home = all("HOME" in place.classes for place in clause.places) and bool(clause.places)
         # "Wait at the dog, then ..." is a pause, and "end at the exit, then go home" a last stop.
-        pauses = [stay for stay in self._stays if "END" not in stay.classes or is_home]
+        just_said = [stay for stay in self._stays if stay is self._latest]
+        pauses = [stay for stay in just_said if "END" not in stay.classes or is_home]
         self._stays = [stay for stay in self._stays if stay not in pauses]
         self._lasts = [(c, steps) for c, steps in self._lasts if c not in pauses or "END" in c.classes]
 
@@ -350,21 +341,6 @@ class _Builder:
     def _is_way_home(self, step: Step) -> bool:
         is_called_so = step.place and ("HOME" in step.place.classes or step.clause.act == "back")
         return bool(is_called_so and all(map(self._is_home, [step, *self._order.successors[step]])))
-
-
-def _is_a_rule(clause: Clause) -> bool:
-    words = {relation.word for relation in clause.relations}
-    holds = "ALWAYS" in clause.marks and bool(clause.classes & {"BE", "STAY"})
-    return holds or bool(words & {"UNTIL", "WHENEVER", "RIGHT_AFTER"} or (clause.act == "ban" and words))
-
-
-def _is_partly_denied(place: Place, clause: Clause) -> bool:
-    """ "Don't visit both dogs" may allow one, and "avoid either dog" doesn't say which."""
-    if "NEAREST" in place.classes:
-        return True
-    if "AVOID" in clause.classes or "AVOID_AT_END" in clause.classes:
-        return "ANY" in place.classes and any(word in place.text.lower() for word in ("one of", "either"))
-    return bool(place.classes & {"EVERY", "BOTH"}) and "NOT" in clause.classes
 
 
 def _places(steps: Iterable[Step]) -> list[Place | None]:

@@ -1,11 +1,12 @@
-"""Clauses that are clear by themselves, but may mean something else after the one before."""
+"""Clauses that parse, but that a person could mean in another way, alone or after the one before."""
 
 from collections.abc import Sequence
 
 from gridlab.language._clauses import Clause, is_bare_denial, refusal
-from gridlab.language._places import UnfitError
+from gridlab.language._places import Place, UnfitError
 
 HANDLING = ("carry", "fetch", "pick", "drop", "move", "patrol")
+DENYING = ("ban", "no_return", "skip")
 _VERBS = {"GO", "VISIT", "STEP", "GET", "BE", "IS", "GERUND", "PARTICIPLE", "INFINITIVE", "RETURN"}
 
 
@@ -13,6 +14,8 @@ def refuse_doubtful(clauses: Sequence[Clause]) -> None:
     """Raises InstructionError for the first clause that a person could mean in another way."""
     for number, clause in enumerate(clauses):
         _refuse_doubtful_words(clause, is_alone=len(clauses) == 1)
+        if not clause.is_a_rule:
+            _refuse_unfit_marks(clause)
         if number:
             sentence = [other for other in clauses[number:] if other.sentence == clause.sentence]
             _refuse_doubtful_sequel(clauses[number - 1], clause, any(other.marks for other in sentence))
@@ -48,6 +51,26 @@ def _refuse_doubtful_words(clause: Clause, is_alone: bool) -> None:
             relation.word == "VIA" or (are_items and not relation.classes & _VERBS)
         ):
             raise refusal(clause, "Give each thing a verb of its own, with 'then' between them.")
+
+
+def _refuse_unfit_marks(clause: Clause) -> None:
+    marks, classes = clause.marks, clause.classes
+    if clause.act not in DENYING:
+        if marks & {"ALWAYS", "AT_ONCE"} or ("JUST" in marks and classes & {"STEP", "STAY", "AT", "VIA"}):
+            raise refusal(clause, "Say which places to visit, and which to avoid.")
+    elif marks - {"ALWAYS", "ON_THE_WAY", "MAY"} - ({"JUST"} if "AVOID" in classes else set()):
+        raise refusal(clause, "A ban holds for the whole tour, and takes no words of order.")
+    elif clause.relations or any(_is_partly_denied(place, clause) for place in clause.places):
+        raise refusal(clause, "Say what to avoid, as in 'avoid the red cells'.")
+
+
+def _is_partly_denied(place: Place, clause: Clause) -> bool:
+    """ "Don't visit both dogs" may allow one, and "avoid either dog" doesn't say which."""
+    if "NEAREST" in place.classes:
+        return True
+    if "AVOID" in clause.classes or "AVOID_AT_END" in clause.classes:
+        return "ANY" in place.classes and any(word in place.text.lower() for word in ("one of", "either"))
+    return bool(place.classes & {"EVERY", "BOTH"}) and "NOT" in clause.classes
 
 
 def _refuse_doubtful_sequel(earlier: Clause, clause: Clause, has_order: bool) -> None:

@@ -35,6 +35,14 @@ class Request:
         object.__setattr__(self, "before", tuple(sorted({(early, late) for early, late in self.before})))
         object.__setattr__(self, "avoid", tuple(sorted(set(map(as_cell, self.avoid)))))
 
+    @property
+    def last_cells(self) -> list[Cell]:
+        """The cells of the stops that nothing must follow. A tour that doesn't come home ends on one."""
+        followed = {early for early, _ in self.before}
+        return [
+            cell for number, stop in enumerate(self.stops) if number not in followed for cell in stop.cells
+        ]
+
     def check(self, world: World) -> None:
         """Raise InstructionError if the request contradicts itself or names cells that the world lacks."""
         refuse_too_many(len(self.stops))

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from gridlab._html import NO_MATH, escape
 from gridlab._words import count_of
 from gridlab.errors import LimitError, UnreachableError
 from gridlab.language import Request, Stop, say
@@ -53,26 +54,33 @@ class Plan:
         """The request in plain words, to compare with what was meant."""
         return say(self.request, self.world)
 
-    def draw(self, title: str | None = None, cell_size: int | None = None) -> Picture:
+    def draw(
+        self, title: str | None = None, cell_size: int | None = None, *, caption: bool = False
+    ) -> Picture:
+        """The tour on the board. A `caption` says what was understood, and by whom."""
         title = count_of(self.length, "step") if title is None else title
         targets, avoid = [stop.cell for stop in self.stops], self.request.avoid
-        return draw(
+        board = draw(
             self.world, targets=targets, path=self.path, avoid=avoid, title=title, cell_size=cell_size
         )
+        return captioned(board, *self._read_back()) if caption else board
 
     def _repr_svg_(self) -> str:
-        return captioned(self.draw(), self._read_back(), f"Reader: {self.reader}" if self.reader else "").svg
+        return self.draw(caption=True).svg
+
+    def _repr_html_(self) -> str:
+        lines = "<br>".join(map(escape, self._read_back()))
+        return f'{self.draw().svg}<p class="{NO_MATH}">{lines}</p>'
 
     def __repr__(self) -> str:
         stops = ", ".join(stop.label for stop in self.stops)
-        reader = f" Reader: {self.reader}." if self.reader else ""
-        return f"<Plan: {stops}; {count_of(self.length, 'step')}. {self._read_back()}{reader}>"
+        return f"<Plan: {stops}; {count_of(self.length, 'step')}. {' '.join(self._read_back())}>"
 
-    def _read_back(self) -> str:
-        return f"Understood as: {self.understood}"
+    def _read_back(self) -> list[str]:
+        return [f"Understood as: {self.understood}", *([f"Reader: {self.reader}"] if self.reader else [])]
 
     def __str__(self) -> str:
-        lines = [self._read_back(), *([f"Reader: {self.reader}"] if self.reader else []), ""]
+        lines = [*self._read_back(), ""]
         lines += [text_map(self.world, targets=[stop.cell for stop in self.stops], path=self.path)]
         lines += ["S start   1 2 3 stops   < > ^ v path (= both ways)   * other things   ### blocked", ""]
         lines += [f"{number}. {where(stop.label, [stop.cell])}" for number, stop in enumerate(self.stops, 1)]

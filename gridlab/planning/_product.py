@@ -75,11 +75,9 @@ class _Search:
             for cell in stop.cells:
                 self._stops_at.setdefault(world.index(cell), []).append((1 << number, needs[number]))
         # "Stay there" means at a stop that nothing must follow, even if a rule calls for a detour.
-        followed = {early for early, _ in request.before}
-        last = [
-            cell for number, stop in enumerate(request.stops) if number not in followed for cell in stop.cells
-        ]
-        self._ends = set(map(world.index, [world.start] if request.home else last or world.free_cells))
+        self._ends = set(
+            map(world.index, [world.start] if request.home else request.last_cells or world.free_cells)
+        )
 
     def ticked(self, index: int, done: int) -> int:
         """Ticking costs nothing and bars nothing, so every stop is ticked as early as it can be."""

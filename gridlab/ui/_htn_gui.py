@@ -105,6 +105,9 @@ class HtnGUI(Player):
     def _fill_panels(self) -> None:
         plan, walk, domain = self.plan, self.execution, self.planner.htn.domain
         lines = [paragraph(self._headline(), "status")] if walk else []
+        lines += (
+            [paragraph(f"Understood as: {plan.understood}", "understood")] if plan and plan.understood else []
+        )
         lines += [] if plan else [paragraph("Type a task and press Plan.")]
         for event in walk.replans[-3:] if walk else ():
             said = f"After {count_of(event.steps, 'action')}, {event.reason}. Re-planned {event.task}."

@@ -13,6 +13,7 @@ def test_quickstart_plan_execute_pause_wall_and_finish(jupyter, page):
     expect(gui.locator(".gridlab-checklist li")).to_have_text(
         ["○ 1. two flowers at (3, 3)", "○ 2. flower at (0, 2)", "○ home at (0, 0)"]
     )
+    expect(gui).to_contain_text("Understood as: Visit the two flowers, then the flower.")
     expect(gui).to_contain_text("Shortest tour: 16 steps")
     expect(gui).to_contain_text("rule-based baseline, not an LLM")
 

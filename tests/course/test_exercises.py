@@ -110,6 +110,7 @@ def test_memorised_and_constant_answers_fail(name):
 
 
 @pytest.mark.parametrize("mistake", MISTAKES, ids=lambda mistake: f"{mistake[0]}-{mistake[1]}")
+@pytest.mark.slow
 def test_each_misconception_is_named(mistake):
     name, misconception, *changes = mistake
     best = {}

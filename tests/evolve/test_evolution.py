@@ -170,6 +170,7 @@ def test_bad_input():
         ModelOperators(None, "a goal")
 
 
+@pytest.mark.slow
 def test_the_wording_evolves_on_the_tuning_split_alone():
     start, operators = wording_of(World.load("classroom")), WordOperators()
     tuning = " ".join(each.text for each in labelled_instructions())

@@ -222,3 +222,18 @@ def test_slips_are_mended_up_to_a_limit():
     planner, plan = planned("Go to the Exit", slip=1.0)
     with pytest.raises(LimitError, match="3 re-plans"):
         planner.execute(plan, max_replans=3).run()
+
+
+@pytest.mark.parametrize(
+    ("text", "understood"),
+    [
+        ("Go to the piano last, and pick up the flower", "Pick up the flower. Then: Go to the piano."),
+        ("Fetch the flower and the piano", "Bring the flower and the piano to the start."),
+        ("All dogs but the green one", "Visit the dog at (3, 0). Stay at the last stop."),
+    ],
+)
+def test_every_display_says_what_was_understood(text, understood):
+    plan = planned(text)[1]
+    assert plan.to_dict()["understood"] == understood
+    for shown in (str(plan), repr(plan), plan.to_html()):
+        assert f"Understood as: {understood}" in shown

@@ -59,6 +59,7 @@ MEANINGS = {
     "Visit the green dog, then the other one": "dog1 dog2 | dog1<dog2",
     "Visit the dog and the piano. Go to the exit, then the dog": "dog piano exit | exit<dog",
     "Go to the dog and stop": "dog | stay",
+    "Stay at the exit. See the dog, then the piano": "exit dog piano | dog<piano piano<exit | stay",
     "The piano, the exit, the piano, in that order": "piano exit piano | piano<exit exit<piano",
     "Go to the exit and go home via the piano": "exit piano | exit<piano",
     "Go to the exit and stop at the piano on the way back": "exit piano | exit<piano",
@@ -236,7 +237,7 @@ def test_what_is_said_comes_from_the_cells_and_not_from_a_label():
 def test_every_display_of_a_plan_says_what_was_understood_and_by_whom():
     plan = TaskPlanner(CustomGrid(CLASSROOM)).plan("both dogs -> flower")
     assert plan.understood == "Visit every dog, then the flower."
-    for shown in (str(plan), repr(plan), plan._repr_svg_()):
+    for shown in (str(plan), repr(plan), plan._repr_svg_(), plan._repr_html_()):
         assert f"Understood as: {plan.understood}" in shown
         assert "baseline, not an LLM" in shown
 

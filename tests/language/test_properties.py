@@ -41,6 +41,12 @@ SIGNS = [
 SIGNS += ["Bär", "Bar", "C++", "(0, 1)", "and", "Stop!"]
 
 
+def quick_first(cases, count):
+    return [
+        pytest.param(case, marks=[pytest.mark.slow] if n >= count else []) for n, case in enumerate(cases)
+    ]
+
+
 def generated_world(random):
     size = random.randint(3, 5), random.randint(3, 5)
     cells = {
@@ -69,7 +75,7 @@ def generated_request(random, world):
 
 
 @pytest.mark.parametrize("language", ["en", "de"])
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", quick_first(range(60), 4))
 def test_reading_what_is_said_gives_the_same_request(seed, language):
     random = Random(seed)
     world = generated_world(random)
@@ -104,7 +110,7 @@ RESTATING = {
 
 
 @pytest.mark.parametrize("word", WORDS)
-@pytest.mark.parametrize("sentence", READABLE)
+@pytest.mark.parametrize("sentence", quick_first(READABLE, 1))
 def test_a_meaningful_word_is_never_skipped(sentence, word):
     words, meant, unchanged = sentence.split(), essence(read(sentence, CLASSROOM)), []
     for place in range(len(words) + 1):

@@ -114,6 +114,7 @@ def test_targets_come_in_order_of_mention():
     ]
 
 
+@pytest.mark.slow
 def test_empty_and_overlong_instructions():
     planner = planner_for(World.load("classroom"))
     with pytest.raises(InputError, match="empty"):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gridlab._words import and_list
 from gridlab.errors import InputError
 from gridlab.htn._decomposers import Decomposer
 from gridlab.htn._domain import Domain, Typed
@@ -12,8 +13,12 @@ from gridlab.htn._tree import Task
 from gridlab.htn.grid import _methods as known
 from gridlab.htn.grid._reader import read_capability, read_tasks
 from gridlab.htn.grid._state import drop, move, pick
+from gridlab.language import say
 from gridlab.llm import Llm
 from gridlab.world import DIRECTIONS, CustomGrid, GridState, describe
+
+_WORDING = {"go_to": "Go to {}.", "move": "Move {}.", "get": "Pick up {}.", "drop": "Drop the {}."}
+_WORDING |= dict.fromkeys(("bring", "bring_all"), "Bring {} to {}.")
 
 
 class GridDomain(Domain):
@@ -36,6 +41,14 @@ class GridDomain(Domain):
 
     def read(self, state: GridState, text: str) -> list[Task]:
         return read_tasks(state, text)
+
+    def say(self, state: GridState, task: Task) -> str:
+        name, *arguments = tuple(task)
+        if name in ("tour", "patrol"):
+            return say(
+                known.tour_request(state.world, arguments[0], name == "patrol", state.position), state.world
+            )
+        return _WORDING[name].format(*(and_list(a) if isinstance(a, tuple) else a for a in arguments))
 
     def translate(self, state: GridState, text: str) -> Typed | None:
         return read_capability(state, text)

@@ -129,11 +129,7 @@ def toured(states: States, text: str, patrol: bool = False) -> bool:
     request = tour_request(world, text, patrol, path[0])
     visited = len(as_they_come(request, path)) == len(request.stops)
     kept_off = off_limits(world, request, path[0]).isdisjoint(path)
-    followed = {early for early, _ in request.before}
-    last = [
-        cell for number, stop in enumerate(request.stops) if number not in followed for cell in stop.cells
-    ]
-    return visited and kept_off and path[-1] in ([world.start] if request.home else last)
+    return visited and kept_off and path[-1] in ([world.start] if request.home else request.last_cells)
 
 
 def patrolled(states: States, text: str) -> bool:
