@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from compileall import compile_dir
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 
 
 def importing() -> Iterator[str]:
+    compile_dir(Path(__file__).parents[1] / "gridlab", quiet=1)  # as pip does for the peers
     ours, floor = (
         timed(partial(subprocess.run, [sys.executable, "-c", f"import {modules}"], check=True), 9)
         for modules in ("gridlab", "gymnasium, pydantic, yaml")

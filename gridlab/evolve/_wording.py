@@ -1,10 +1,11 @@
 """Evolution with no model: the words by which the rule-based baseline knows each item."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from functools import partial
 from random import Random
 
 from gridlab.errors import InputError
-from gridlab.language import unknown_words
+from gridlab.language import unknown_words, vocabulary_of
 from gridlab.planning import BaselineReader, LabelledInstruction, labelled_instructions, score
 from gridlab.world import World
 
@@ -75,6 +76,7 @@ class WordingAccuracy:
 
     def __init__(self) -> None:
         self._world, self._tuning = World.load("classroom"), labelled_instructions("tuning")
+        self._is_right: dict[Hashable, bool] = {}
 
     def __call__(self, wording: str) -> float:
         return self._share(wording, self._tuning)
@@ -84,4 +86,9 @@ class WordingAccuracy:
 
     def _share(self, wording: str, instructions: list[LabelledInstruction]) -> float:
         world = reworded(self._world, wording)
-        return score(lambda text: BaselineReader().read(text, world), instructions).accuracy
+        vocabulary, read, right = vocabulary_of(world), partial(BaselineReader().read, world=world), 0
+        for instruction in instructions:  # a mutation leaves most of them untouched
+            if (key := (instruction.text, vocabulary.bearing_on(instruction.text))) not in self._is_right:
+                self._is_right[key] = bool(score(read, [instruction]).count())
+            right += self._is_right[key]
+        return right / len(instructions)

@@ -32,6 +32,7 @@ def split(text: str) -> tuple[Word, ...]:
     return tuple(Word(re.sub("['’]", "", match[0].casefold()), *match.span()) for match in found)
 
 
+@lru_cache(maxsize=1024)
 def words_of(text: str) -> Words:
     return tuple(word.spelt for word in split(normal(text)))
 

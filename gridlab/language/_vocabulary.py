@@ -1,6 +1,7 @@
 """The words that a world brings with it, and the cells that they name."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -64,6 +65,12 @@ class _KindWords:
 _words_of_kind = lru_cache(maxsize=256)(_KindWords)
 
 
+@lru_cache(maxsize=4096)
+def _bearing(kind: _KindWords, words: frozenset[str]) -> Hashable:
+    phrases = frozenset(phrase for phrase in kind.phrases if words.issuperset(phrase))
+    return kind.name, phrases, words & kind.words, words & kind.heads, words & kind.plurals
+
+
 def _plurals(word: str, language: str) -> set[str]:
     stems = {word}
     if language == "de":  # Buch, Bücher
@@ -103,6 +110,12 @@ class Vocabulary:
         """What there is to name, for a message."""
         told = (summary(self.world, held) for held in self.world.cells.values())
         return list(dict.fromkeys(part for text in told for part in text.split(", ")))
+
+    def bearing_on(self, text: str) -> Hashable:
+        """What the items' wording has to do with a text. Wordings that agree in it read the text alike."""
+        typed = words_of(text)
+        words = frozenset(typed).union(filter(None, map(self.spellings.find, typed)))
+        return words, *(_bearing(kind, words) for kind in self._kinds)
 
     def kinds_called(self, text: str) -> set[str]:
         """Every kind of item that the text could mean."""

@@ -7,7 +7,7 @@ from statistics import pstdev
 import pytest
 from support import HOSTILE, Scripted
 
-from gridlab import Llm, World
+from gridlab import CustomGrid, Llm, TaskPlanner, World
 from gridlab.errors import BudgetError, InputError, RateLimitError
 from gridlab.evolve import (
     Accuracy,
@@ -18,11 +18,12 @@ from gridlab.evolve import (
     WordOperators,
     neighbourhood,
     next_radius,
+    reworded,
     spin,
     wording_of,
     z_scores,
 )
-from gridlab.planning import labelled_instructions
+from gridlab.planning import labelled_instructions, score
 from gridlab.ui import Lineage
 
 
@@ -189,3 +190,19 @@ def test_the_lineage_shows_differences_as_text():
     evolution = Evolution("Be brief.", ModelOperators(llm, "length"), len, size=(1, 2)).run(progress=False)
     html = Lineage(evolution.lineage)._repr_html_()
     assert ">brief.</del>" in html and "&lt;script" in html and "<script" not in html
+
+
+def test_remembered_readings_give_the_same_accuracy_as_fresh_ones():
+    world, random, operators, accuracy = (
+        World.load("classroom"),
+        Random(0),
+        WordOperators(),
+        WordingAccuracy(),
+    )
+    wording, shares = wording_of(world), set()
+    for _ in range(40):
+        wording = operators.mutate(wording, random)
+        fresh = score(TaskPlanner(CustomGrid(reworded(world, wording))).read, labelled_instructions())
+        assert accuracy(wording) == fresh.accuracy
+        shares.add(fresh.accuracy)
+    assert len(shares) > 1
