@@ -40,7 +40,7 @@ class GridDomain(Domain):
         super().__init__([move, pick, drop], methods, goals, capabilities=capabilities, name="grid")
 
     def read(self, state: GridState, text: str) -> list[Task]:
-        return read_tasks(state, text)
+        return list(read_tasks(state, text))
 
     def say(self, state: GridState, task: Task) -> str:
         name, *arguments = tuple(task)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby
 
 from gridlab.errors import InstructionError
@@ -13,7 +14,8 @@ from gridlab.language import Clause, Meaning, Place, Step, interpret, refusal, s
 from gridlab.world import Cell, GridState
 
 
-def read_tasks(state: GridState, text: str) -> list[Task]:
+@lru_cache(maxsize=64)  # a plan reads its task to decompose it, to check it and to say it
+def read_tasks(state: GridState, text: str) -> tuple[Task, ...]:
     """All that the text asks for, in the order of doing."""
 
     def tasks(meaning: Meaning) -> list[Task]:
@@ -25,9 +27,10 @@ def read_tasks(state: GridState, text: str) -> list[Task]:
             return [("tour", text)]
         return _TaskReader(state).tasks(meaning)
 
-    return interpret(text, state.as_found, state.position, tasks, task_text)
+    return tuple(interpret(text, state.as_found, state.position, tasks, task_text))
 
 
+@lru_cache(maxsize=64)
 def read_capability(state: GridState, text: str) -> Typed | None:
     """move, go_to, pick or drop, in words or as a call. Whether it can be done is not asked here."""
 
