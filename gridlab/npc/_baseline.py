@@ -38,9 +38,9 @@ def answer(
     elif asked.pointer == "IT" and len(listed) == 1:
         subject = _exactly(listed[0], tools)
     elif asked.pointer and (listed or asked.cells is None):
-        return _ask_which(listed, tools) if len(
-            listed
-        ) > 1 else "I don't know which place you mean. Name it.", []
+        if len(listed) > 1:
+            return _ask_which(listed, tools), []
+        return "I don't know which place you mean. Name it.", []
 
     row, column = min(asked.cells) if kind == "cell" and asked.cells else tools.robot.position
     cell = ("describe", {"row": row, "column": column})

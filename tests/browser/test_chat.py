@@ -2,8 +2,9 @@ from browsing import open_gui, press
 from playwright.sync_api import expect
 from support import HOSTILE
 
-CODE = """
-gui = gridlab.ui.ChatGUI(planner.env, gridlab.npc.load_npcs(world))
+CODE = f"""
+world = world.with_sign((2, 2), {HOSTILE!r})
+gui = gridlab.ui.ChatGUI(gridlab.CustomGrid(world), gridlab.npc.load_npcs(world))
 gui.speed.value = 10
 gui.show()
 """
@@ -24,7 +25,7 @@ def test_a_conversation_and_take_me_there(jupyter, page):
     press(gui, "Forward")
     expect(status).to_have_text("At (1, 0), facing down")
     say("What can I see?", "Library")
-    say(f"Where is {HOSTILE}", "<script>")
+    say(f"Where is {HOSTILE}", HOSTILE)
     assert gui.locator("img, script").count() == 0
     say("Where is the dog?", "Which one")
     expect(go).to_be_disabled()

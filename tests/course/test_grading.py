@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from exercises import CORRUPT, COSTLY, FOLDER, HARMLESS, code_cell, dumped, load, with_line
 from gridlab.cli import app
 from gridlab.course import grade
-from gridlab.course.grading import _batch
+from gridlab.course.grading import _runner
 from gridlab.errors import InputError
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="grading needs Linux or macOS")]
@@ -140,8 +140,8 @@ def test_an_interrupted_batch_leaves_no_process_and_resumes(tmp_path, monkeypatc
         grader.send_signal(ending)
     wait_for(lambda: not is_alive(mark.read_text()))
 
-    runs, run = [], _batch.run_notebook
-    monkeypatch.setattr(_batch, "run_notebook", lambda *arguments: runs.append(1) or run(*arguments))
+    runs, run = [], _runner._run_notebook
+    monkeypatch.setattr(_runner, "_run_notebook", lambda *arguments: runs.append(1) or run(*arguments))
     assert [g.score for g in grade(folder, tmp_path / "out", seconds=100)] == [8, 8] and len(runs) == 1
 
 
