@@ -12,7 +12,7 @@ from typing import Any
 from gridlab._words import shortened
 from gridlab.errors import InstructionError, LimitError
 from gridlab.language._request import refuse_too_many
-from gridlab.language._tokens import OWN_CLASSES, Token, lexicon, tokens
+from gridlab.language._tokens import OWN_CLASSES, Token, lexicon, tokens, unknown_among
 from gridlab.language._vocabulary import Vocabulary
 
 MAX_PARSES = 256
@@ -81,11 +81,8 @@ def not_one_place(phrase: str) -> InstructionError:
 def parse(text: str, vocabulary: Vocabulary, start: str, people: Collection[str] = ()) -> list[list[Tree]]:
     """For each sentence of a `normal` text, its parses. Raises InstructionError if one has none."""
     stretches = tokens(text, vocabulary, people)
-    unknown = [
-        token for runs in stretches if len(runs) == 1 for token in runs[0] if "UNKNOWN" in token.classes
-    ]
-    if unknown:
-        words = ", ".join(dict.fromkeys(repr(text[token.start : token.end]) for token in unknown[:20]))
+    if unknown := unknown_among(stretches, text):
+        words = ", ".join(dict.fromkeys(map(repr, unknown[:20])))
         advice = "Use those words" if start == "places" else f"Say it like {example(vocabulary)!r}"
         raise InstructionError(
             f"The baseline doesn't understand {words}. It knows coordinates such as (0, 1) and this world's "

@@ -280,9 +280,8 @@ def _refuse_open_choice(places: Tree) -> None:
         if "EITHER" in place.parts[0].classes
     ]
     is_mixed = any("AND" in joint for joint in joints) and any("OR" in joint for joint in joints)
-    if is_mixed and any(joint >= {"COMMA", "OR"} for joint in joints) | any(
-        "AND" in joint for joint in opened
-    ):
+    is_set_off = any(joint >= {"COMMA", "OR"} for joint in joints)
+    if is_mixed and (is_set_off or any("AND" in joint for joint in opened)):
         raise InstructionError(
             f"The baseline can't tell what 'or' joins in {places.text!r}. Offer single places."
         )

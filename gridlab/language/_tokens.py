@@ -81,10 +81,12 @@ def tokens(text: str, vocabulary: Vocabulary, people: Collection[str] = ()) -> l
 def unknown_words(text: str, world: World) -> list[str]:
     """The words that neither the grammar nor the world has, as they were typed."""
     text = normal(text)
-    stretches = (runs for runs in tokens(text, vocabulary_of(world)) if len(runs) == 1)
-    return [
-        text[token.start : token.end] for (run,) in stretches for token in run if "UNKNOWN" in token.classes
-    ]
+    return unknown_among(tokens(text, vocabulary_of(world)), text)
+
+
+def unknown_among(stretches: list[list[list[Token]]], text: str) -> list[str]:
+    certain = (token for runs in stretches if len(runs) == 1 for token in runs[0])
+    return [text[token.start : token.end] for token in certain if "UNKNOWN" in token.classes]
 
 
 class _Scanner:
