@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from gridlab.errors import InputError, InstructionError, NotApplicableError, ReplyError, UnreachableError
 from gridlab.htn._decomposers import Decomposer, Question
@@ -11,10 +11,16 @@ from gridlab.htn._domain import Domain, Function
 from gridlab.htn._library import PlanLibrary
 from gridlab.htn._parsing import cleaned, plain
 from gridlab.htn._tree import Candidate, Node, Task
+from gridlab.llm import accepted_answers
 from gridlab.logs import log_response
 
 READER, LIBRARY, REPEAT = "written rules", "library", "library, exact repeat"
 Candidates = Iterator[tuple[Candidate, bool]]  # each with whether it is a proposal, which must be checked
+
+
+class _Proposal(NamedTuple):
+    candidate: Candidate
+    can_wait: bool  # until better ones have been asked for
 
 
 @dataclass(frozen=True)
@@ -119,27 +125,34 @@ class Sources:
     def _proposed(self, node: Node, question: Question, decomposer: Decomposer) -> Candidates:
         """Best first. A good enough one is tried before more are asked for."""
         seen: set[tuple[str, ...]] = set()
+        waiting: list[Candidate] = []
+
+        def ask(rejected: Sequence[Candidate]) -> _Proposal:
+            failures = [each for each in rejected if each.source != READER]
+            asked = replace(question, failures=failures, offered=tuple(waiting))
+            return self._proposal(node, asked, decomposer, seen)
+
+        def check(proposal: _Proposal) -> Candidate | None:
+            log_response("decomposition", task=node.label, candidate=str(proposal.candidate))
+            return proposal.candidate if proposal.candidate.reason else None
+
         for _ in range(self.rounds):
-            waiting: list[Candidate] = []
-            for _ in range(self.candidates):
-                if node.status == "planned":  # it worked, and what failed later is another task's to mend
-                    return
-                failures = [c for c in node.rejected if c.source != READER]
-                asked = replace(question, failures=failures, offered=tuple(waiting))
-                candidate, can_wait = self._proposal(node, asked, decomposer, seen)
-                log_response("decomposition", task=node.label, candidate=str(candidate))
-                if candidate.reason:
-                    node.rejected.append(candidate)
-                elif can_wait:
+            if node.status == "planned":  # it worked, and what failed later is another task's to mend
+                return
+            waiting.clear()
+            for candidate, can_wait in accepted_answers(ask, check, node.rejected, self.candidates):
+                if can_wait:
                     waiting.append(candidate)
-                else:
-                    yield candidate, True
+                    continue
+                yield candidate, True
+                if node.status == "planned":
+                    return
             for candidate in sorted(waiting, key=lambda each: -(each.score or 0)):
                 yield candidate, True
 
     def _proposal(
         self, node: Node, question: Question, decomposer: Decomposer, seen: set[tuple[str, ...]]
-    ) -> tuple[Candidate, bool]:
+    ) -> _Proposal:
         def is_action(text: str) -> bool:
             return (self.domain.translate(node.before, text) or [None])[0] in self.domain.actions
 
@@ -153,15 +166,15 @@ class Sources:
             if (key := tuple(map(plain, subtasks))) in seen:
                 raise ReplyError("it was proposed before")
         except ReplyError as error:
-            return Candidate(
-                decomposer.name, [text[:100] for text in subtasks[:12]], reason=_cause(error)
-            ), False
+            shown = [text[:100] for text in subtasks[:12]]
+            return _Proposal(Candidate(decomposer.name, shown, reason=_cause(error)), can_wait=False)
         seen.add(key)
         try:
             score = decomposer.score(question, subtasks)
         except ReplyError:  # it may work all the same, but the others go first
-            return Candidate(decomposer.name, subtasks), True
-        return Candidate(decomposer.name, subtasks, score), score is not None and score < self.good_enough
+            return _Proposal(Candidate(decomposer.name, subtasks), can_wait=True)
+        is_weak = score is not None and score < self.good_enough
+        return _Proposal(Candidate(decomposer.name, subtasks, score), can_wait=is_weak)
 
 
 def _is_task(task: object) -> bool:

@@ -1,5 +1,6 @@
 """Language models: connecting, asking, reading replies, recording and replaying."""
 
+from gridlab.llm._asking_again import accepted_answers as accepted_answers, sent_back as sent_back
 from gridlab.llm._base import Llm
 from gridlab.llm._budget import Budget
 from gridlab.llm._connect import connect, model_name
@@ -12,7 +13,6 @@ from gridlab.llm._messages import (
     Tool,
     ToolCall,
     Usage,
-    sent_back as sent_back,
     tool_round,
     transcript,
 )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
@@ -12,18 +13,9 @@ from gridlab._files import FilePath
 from gridlab._redaction import redact
 from gridlab._words import count_of, first_faults
 from gridlab.errors import GridlabError, InputError, ModelError, ReplyError
+from gridlab.llm._asking_again import accepted_answers, sent_back
 from gridlab.llm._budget import Budget
-from gridlab.llm._messages import (
-    Exchange,
-    Message,
-    Reply,
-    Tool,
-    ToolCall,
-    Usage,
-    sent_back,
-    tool_round,
-    transcript,
-)
+from gridlab.llm._messages import Exchange, Message, Reply, Tool, ToolCall, Usage, tool_round, transcript
 from gridlab.llm._parsing import parse_json, strip_thinking
 from gridlab.llm._recording import Entry, Recorder
 from gridlab.logs import log_response
@@ -75,7 +67,7 @@ class Llm:
 
     def chat(self, prompt: Conversation, tools: Sequence[Tool] = ()) -> Reply:
         """One counted and recorded call, with the reply as it came."""
-        for budget in (*self._caps.values(), *self._budgets):
+        for budget in self._limits():
             budget.require()
         messages = _as_messages(prompt)
         if self._recorder:
@@ -161,8 +153,11 @@ class Llm:
 
     def _count(self, used: Usage) -> None:
         self.usage += used
-        for budget in (*self._caps.values(), *self._budgets):
+        for budget in self._limits():
             budget.spent += used
+
+    def _limits(self) -> tuple[Budget, ...]:
+        return *self._caps.values(), *self._budgets
 
     def _redact(self, text: str) -> str:
         return redact(text)
@@ -191,23 +186,33 @@ class Llm:
     ) -> Answer:
         if attempts < 1:
             raise InputError(f"attempts is {attempts}. Give at least 1.")
-        for _ in range(attempts):
-            reply = self.chat(messages, tools)
+        rejections: list[tuple[Reply, ReplyError]] = []
+        usable: list[Answer] = []
+
+        def ask(rejected: Sequence[tuple[Reply, ReplyError]]) -> Reply:
+            rounds = (
+                sent_back(str(reply), f"That answer can't be used. {fault}", _LONGEST_ECHO)
+                for reply, fault in rejected
+            )
+            return self.chat([*messages, *chain.from_iterable(rounds)], tools)
+
+        def check(reply: Reply) -> tuple[Reply, ReplyError] | None:
             try:
                 if reply.cut_off:
                     raise ReplyError("The reply was cut off at the output limit. Answer more briefly.")
-                return interpret(reply)
-            except ReplyError as error:
-                fault, reason = error, str(error)
-            log_response("parsing_errors", reply, model=self.name, reason=reason)
-            messages = [
-                *messages,
-                *sent_back(str(reply), f"That answer can't be used. {reason}", _LONGEST_ECHO),
-            ]
+                usable.append(interpret(reply))
+            except ReplyError as fault:
+                log_response("parsing_errors", reply, model=self.name, reason=str(fault))
+                return reply, fault
+            return None
+
+        for _ in accepted_answers(ask, check, rejections, attempts):
+            return usable[0]
+        reply, fault = rejections[-1]
         advice = "Raise max_output_tokens, or try" if reply.cut_off else "Reword the request, or try"
         raise ReplyError(
             f"{self.name} gave no usable answer in {count_of(attempts, 'attempt')}. "
-            f"The fault in the last one: {reason}\n{advice} another model."
+            f"The fault in the last one: {fault}\n{advice} another model."
         ) from fault
 
 

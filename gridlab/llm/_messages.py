@@ -76,12 +76,6 @@ def tool_round(call: ToolCall, result: str, number: int) -> list[Message]:
     ]
 
 
-def sent_back(answer: str, feedback: str, longest: int) -> list[Message]:
-    """The end of a refused answer and what was wrong with it, as the two messages of a history."""
-    echo = answer[-longest:].strip() or "(no answer)"
-    return [{"role": "assistant", "content": echo}, {"role": "user", "content": feedback}]
-
-
 def transcript(messages: list[Message] | tuple[Message, ...]) -> str:
     """A conversation as one text, for people and for models that take a single string."""
     parts = []

@@ -5,6 +5,7 @@ from typing import Self
 
 from gridlab._words import count_of
 from gridlab.errors import GridlabError, InputError, LimitError
+from gridlab.llm import accepted_answers
 from gridlab.verify._proposers import Proposer, Round
 from gridlab.verify._verdict import Verdict, Verifier
 
@@ -63,13 +64,16 @@ class RepairLoop:
 
     def run(self, proposer: Proposer) -> Self:
         """Play the rounds that are left."""
-        while not self.finished:
-            try:
-                reply = proposer.propose(self.rounds)
-            except GridlabError as error:
-                self.error = error
-                break
+
+        def check(reply: str) -> Round | None:
             self.submit(reply, proposer.name)
+            return None if self.finished else self.rounds[-1]
+
+        left = 0 if self.finished else self.max_rounds - len(self.rounds)
+        try:
+            next(accepted_answers(proposer.propose, check, list(self.rounds), left), None)
+        except GridlabError as error:
+            self.error = error
         return self
 
     def __bool__(self) -> bool:
