@@ -11,7 +11,7 @@ lab: $(VENV)/.lessons
 check: lint
 	$(VENV)/bin/pytest -q -n auto -m 'not slow' --ignore tests/browser
 
-test: $(VENV)/.dev
+test: $(VENV)/.local
 	$(VENV)/bin/pytest
 	$(VENV)/bin/pytest --nbval --nbval-current-env --nbval-cell-timeout=120 notebooks
 	$(VENV)/bin/pytest --nbval-lax --nbval-current-env exercises --ignore exercises/solutions
@@ -65,4 +65,8 @@ $(VENV)/.lessons: pyproject.toml requirements.txt | $(VENV)/bin/python
 
 $(VENV)/.dev: $(VENV)/.lessons
 	$(VENV)/bin/python -m pip install -q -e '.[dev]'
+	touch $@
+
+$(VENV)/.local: $(VENV)/.dev
+	$(VENV)/bin/python -m pip install -q -e '.[local]' torch==2.13.0 transformers==5.15.0
 	touch $@

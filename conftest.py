@@ -5,7 +5,7 @@ import os
 from gridlab.verify import spot_available
 
 for variable in list(os.environ):
-    if variable.startswith(("GROQ_", "OPENAI_")) or variable == "GRIDLAB_API_KEY":
+    if variable.startswith(("GROQ_", "OPENAI_")) or variable in ("GRIDLAB_API_KEY", "GRIDLAB_BASE_URL"):
         del os.environ[variable]
 os.environ["GRIDLAB_MODEL"] = "baseline"
 

@@ -10,7 +10,9 @@ def need(module: str, extra: str = "verify") -> ModuleType:
     try:
         return import_module(module)
     except ImportError:
+        # requirements.txt leaves the local extra out, as torch is large.
+        what = '-e ".[local]"' if extra == "local" else "-r requirements.txt"
         raise MissingExtraError(
             f"This needs the module {module}, from gridlab's '{extra}' extra. "
-            "In the checkout, run: pip install -r requirements.txt"
+            f"In the checkout, run: pip install {what}"
         ) from None

@@ -1,5 +1,6 @@
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -24,11 +25,20 @@ class ScriptedServer(ThreadingHTTPServer):
             (200, {"choices": choices, "usage": {"prompt_tokens": 11, "completion_tokens": 7}}, {})
         )
 
+    def send(self, message, usage=None):
+        """A message in any form."""
+        choices = [{"index": 0, "message": {"role": "assistant", **message}, "finish_reason": "stop"}]
+        self.responses.append((200, {"choices": choices, "usage": usage}, {}))
+
     def fail(self, status, headers=None, **error):
         self.responses.append((status, {"error": {"message": "No.", **error}}, headers or {}))
 
     def hang(self):
         self.responses.append(None)
+
+    def drip(self, beginning):
+        """These bytes, and then a space now and then for ever."""
+        self.responses.append(beginning)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -40,12 +50,19 @@ class Handler(BaseHTTPRequestHandler):
         if response is None:
             server.closing.wait()
             return
+        if isinstance(response, bytes):
+            with suppress(OSError):
+                self.wfile.write(response)
+                while not server.closing.wait(0.02):
+                    self.wfile.write(b" ")
+            return
         status, data, headers = response
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", **headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(json.dumps(data).encode())
+        with suppress(OSError):  # the client may have had enough
+            self.wfile.write(json.dumps(data).encode())
 
     def log_message(self, *_):
         pass

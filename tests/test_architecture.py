@@ -1,9 +1,11 @@
 import ast
 import subprocess
 import sys
+import tomllib
 from graphlib import TopologicalSorter
 
 import pytest
+from packaging.requirements import Requirement
 from support import ROOT
 
 LAYERS = [
@@ -75,3 +77,14 @@ def test_importing_loads_nothing_heavy():
     heavy = "{'openai', 'groq', 'z3', 'spot', 'lark', 'matplotlib', 'ipywidgets', 'onnxruntime'}"
     code = f"import sys, gridlab, gridlab.cli; print(sorted({heavy} & sys.modules.keys()))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+def test_no_requirement_shuts_out_the_version_that_colab_ships():
+    lines = (ROOT / "tests" / "colab-constraints.txt").read_text(encoding="utf-8").splitlines()
+    shipped = dict(line.lower().split("==") for line in lines if "==" in line)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    listed = [project["dependencies"], *project["optional-dependencies"].values()]
+    asked = [Requirement(line) for lines in listed for line in lines]
+    also_shipped = [(each, shipped[each.name.lower()]) for each in asked if each.name.lower() in shipped]
+    assert {"torch", "transformers", "numpy"} <= {each.name for each, _ in also_shipped}
+    assert [each for each, version in also_shipped if version not in each.specifier] == []

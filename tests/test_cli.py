@@ -21,6 +21,7 @@ def test_plan_as_json_and_svg(tmp_path):
     path = report.pop("path")
     assert (path[0], path[4], path[-1], len(path)) == ([0, 0], [0, 2], [0, 0], 9)
     assert report.pop("understood") == "Visit the flower."
+    assert report.pop("reader") == "rule-based baseline, not an LLM"
     stops = [{"label": "flower", "cell": [0, 2]}]
     assert report == {"model": "baseline", "stops": stops, "length": 8, "optimal": True, "notes": []}
     assert "A path of 8 steps" in (tmp_path / "tour.svg").read_text(encoding="utf-8")
@@ -59,19 +60,33 @@ def test_a_models_words_cannot_steer_the_terminal(server):
 
 def test_doctor_calls_only_on_request_and_shows_no_key(server, monkeypatch):
     monkeypatch.setenv("GRIDLAB_API_KEY", "a-secret-key")
-    server.say("Hello")
+    server.say(call=("Errand", {"stops": [{"label": "dog", "cells": [[3, 0]]}]}))
     server.fail(401)
     command = ["doctor", "--model", "openai:some", "--base-url", server.url]
     output = gridlab(*command).stdout
     assert "numpy" in output and "GRIDLAB_API_KEY  set" in output and "a-secret-key" not in output
     assert not server.requests
-    assert json.loads(gridlab(*command, "--call", "--json").stdout)["reply"] == "Hello"
+    assert (
+        json.loads(gridlab(*command, "--call", "--json").stdout)["understood"] == "Visit the dog at (3, 0)."
+    )
     failed = gridlab(*command, "--call")
     assert failed.exit_code == 2 and "numpy" in failed.stdout and "refused the API key" in failed.stderr
 
 
+def test_doctor_fails_where_planning_would(server):
+    server.say("Hello")
+    result = gridlab("doctor", "--model", "some", "--base-url", server.url, "--call")
+    assert result.exit_code == 2
+    assert "no usable answer" in result.stderr
+
+
+def test_doctor_loads_no_local_model():
+    assert "local:nobody/nothing" in gridlab("doctor", "--model", "local:nobody/nothing").stdout
+
+
 def test_importing_loads_nothing_heavy():
-    code = "import sys, gridlab.cli; print({'openai', 'groq', 'matplotlib', 'ipywidgets'} & set(sys.modules))"
+    heavy = {"openai", "groq", "matplotlib", "ipywidgets", "torch"}
+    code = f"import sys, gridlab.cli; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -11,12 +11,19 @@ import typer
 
 from gridlab import GridlabError, Llm, connect
 from gridlab.errors import NoPlanError
-from gridlab.llm import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS
+from gridlab.llm import SPECS
+from gridlab.planning import READERS
 from gridlab.world import builtin_worlds
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 WorldOption = Annotated[str, typer.Option(help=f"A world file, or one of: {', '.join(builtin_worlds())}.")]
+ReaderOption = Annotated[
+    str | None,
+    typer.Option(
+        help=f"{', '.join(READERS)}. Default: rules-first for a local model, coordinates for a hosted one."
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -24,23 +31,23 @@ Connect = partial[Llm | None]
 
 
 def _connect(
-    model: Annotated[
-        str | None,
-        typer.Option(
-            help="groq[:MODEL], openai[:MODEL], ollama:MODEL, replay:FILE or baseline. Default: by key."
-        ),
-    ] = None,
+    model: Annotated[str | None, typer.Option(help=f"{SPECS}. Default: GRIDLAB_MODEL, or by key.")] = None,
     base_url: Annotated[
-        str | None, typer.Option(help="A compatible server. Its key is GRIDLAB_API_KEY.")
+        str | None,
+        typer.Option(help="A compatible server. Its key is GRIDLAB_API_KEY. Default: GRIDLAB_BASE_URL."),
     ] = None,
     timeout: Annotated[
-        float, typer.Option(help="Seconds to wait for each reply of the model.")
-    ] = TIMEOUT_SECONDS,
+        float | None,
+        typer.Option(help="Seconds for each reply. Default: 60, and no limit for a local model."),
+    ] = None,
     max_output_tokens: Annotated[
-        int, typer.Option(help="The longest reply, thinking included.")
-    ] = MAX_OUTPUT_TOKENS,
+        int | None,
+        typer.Option(help="The longest reply, thinking included. Default: 2000, and 512 for a local model."),
+    ] = None,
 ) -> Llm | None:
-    return connect(model, base_url=base_url, timeout=timeout, max_output_tokens=max_output_tokens)
+    settings = {"timeout": timeout, "max_output_tokens": max_output_tokens}
+    given: dict[str, Any] = {name: value for name, value in settings.items() if value is not None}
+    return connect(model, base_url=base_url, load=False, **given)
 
 
 def with_model_options(command: Callable[..., None]) -> Callable[..., None]:

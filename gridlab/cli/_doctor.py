@@ -9,17 +9,22 @@ from typing import Annotated, Any
 
 import typer
 
-from gridlab import __version__
+from gridlab import CustomGrid, TaskPlanner, World, __version__
 from gridlab._redaction import KEY_VARIABLES
 from gridlab.cli._common import Connect, JsonOption, echo, exit_on_error, with_model_options
-from gridlab.llm import find_key, model_name
+from gridlab.errors import ModelError, NoPlanError
+from gridlab.llm import Llm, find_key, model_name
 from gridlab.verify import spot_available
+
+_INSTRUCTION = "Trot over to the dog"
 
 
 @with_model_options
 def doctor(
     connect: Connect,
-    call: Annotated[bool, typer.Option("--call", help="Also ask the model one short question.")] = False,
+    call: Annotated[
+        bool, typer.Option("--call", help="Also have the model read an instruction, as the planner will.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Say what is installed, and which model would be used."""
@@ -28,7 +33,8 @@ def doctor(
         "gridlab": __version__,
         "python": platform.python_version(),
         "packages": {
-            name: _version(name) for name in (*needed, "jupyterlab", "z3-solver", "pddl", "sqlite-vec")
+            name: _version(name)
+            for name in (*needed, "jupyterlab", "z3-solver", "pddl", "sqlite-vec", "transformers")
         },
         "tools": {"Spot": spot_available(), "Graphviz": shutil.which("dot") is not None},
         "keys": {variable: find_key(variable) is not None for variable in KEY_VARIABLES},
@@ -38,9 +44,22 @@ def doctor(
             llm = connect()
             report["model"] = llm.name if llm else "baseline" if as_json else model_name(llm)
             if call:
-                report["reply"] = llm.ask("Say hello in one word.") if llm else None
+                report["reply"] = None
+                if llm:
+                    _try_planning(llm, report)
         finally:  # what was found so far helps to explain a failure
             echo(json.dumps(report) if as_json else _readable(report))
+
+
+def _try_planning(llm: Llm, report: dict[str, Any]) -> None:
+    """The rules can't read this, so the model is asked whichever reader is its default."""
+    try:
+        plan = TaskPlanner(CustomGrid(World.load("classroom")), llm).plan(_INSTRUCTION)
+    except NoPlanError as error:
+        raise ModelError(f"The model answers, but can't plan {_INSTRUCTION!r}. {error}") from None
+    finally:
+        report["reply"] = str(llm.history[-1].reply) if llm.history else "none"
+    report |= {"instruction": _INSTRUCTION, "understood": plan.understood}
 
 
 def _version(package: str) -> str | None:
@@ -55,5 +74,9 @@ def _readable(report: dict[str, Any]) -> str:
     lines |= {name: version or "not installed" for name, version in report["packages"].items()}
     lines |= {name: "found" if found else "not found" for name, found in report["tools"].items()}
     lines |= {variable: "set" if found else "not set" for variable, found in report["keys"].items()}
-    lines |= {name: report[name] or "no model to call" for name in ("model", "reply") if name in report}
+    lines |= {
+        name: report[name] or "no model to call"
+        for name in ("model", "instruction", "reply", "understood")
+        if name in report
+    }
     return "\n".join(f"{name:<17}{value}" for name, value in lines.items())

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gridlab._files import make_folder
+from gridlab._files import make_folder, writing
 from gridlab._words import why_stopped
 from gridlab.cli._common import Connect, JsonOption, echo, exit_on_error, with_model_options
 from gridlab.errors import InputError, ModelError
@@ -50,10 +50,11 @@ def evaluate(
             make_folder(pictures)
         result = evaluation.evaluate(errands, chosen, max_calls=max_calls, path=state)
         if pictures and result.attempts:
-            for old in pictures.iterdir():
-                if re.fullmatch(r"failure-\d+\.svg", old.name):
-                    old.unlink()
-            (pictures / "chart.png").write_bytes(result.chart().png)
+            with writing(pictures, "write the pictures"):
+                for old in pictures.iterdir():
+                    if re.fullmatch(r"failure-\d+\.svg", old.name):
+                        old.unlink()
+                (pictures / "chart.png").write_bytes(result.chart().png)
             for number, failure in enumerate(result.failures, 1):
                 failure.draw().save(pictures / f"failure-{number}.svg")
         report = {

@@ -7,7 +7,15 @@ from typing import Annotated
 import typer
 
 from gridlab import CustomGrid, TaskPlanner, World
-from gridlab.cli._common import Connect, JsonOption, WorldOption, echo, exit_on_error, with_model_options
+from gridlab.cli._common import (
+    Connect,
+    JsonOption,
+    ReaderOption,
+    WorldOption,
+    echo,
+    exit_on_error,
+    with_model_options,
+)
 
 
 @with_model_options
@@ -17,18 +25,20 @@ def plan(
     world: WorldOption = "classroom",
     rule: Annotated[list[str] | None, typer.Option(help="An LTL formula to satisfy. Repeatable.")] = None,
     svg: Annotated[Path | None, typer.Option(help="Also draw the tour into this file.")] = None,
+    reader: ReaderOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find the shortest tour that does what TEXT asks."""
     with exit_on_error():
         env = CustomGrid(World.load(world))
         llm = connect()
-        planner = TaskPlanner(env, llm)
+        planner = TaskPlanner(env, llm, reader=reader)
         tour = planner.plan(text, rule or ())
         if svg:
             tour.draw(caption=True).save(svg)
     report = {
         "model": planner.llm.name if planner.llm else "baseline",
+        "reader": tour.reader,
         "understood": tour.understood,
         "stops": [{"label": stop.label, "cell": stop.cell} for stop in tour.stops],
         "path": tour.path,

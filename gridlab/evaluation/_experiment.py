@@ -4,11 +4,11 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from pathlib import Path
 
 from pydantic import BaseModel
 
-from gridlab._files import FilePath, parse_versioned, read_text, write_versioned
+from gridlab._files import FilePath
+from gridlab._journal import Journal
 from gridlab._words import count_of, shortened
 from gridlab.errors import InputError, ModelError, NoPlanError, ReplyError
 from gridlab.evaluation._errands import Errand
@@ -19,7 +19,9 @@ from gridlab.llm import Budget
 from gridlab.verify import MAX_PLAN_STEPS
 from gridlab.world import DIRECTIONS, describe
 
-_KIND = "gridlab evaluation"
+
+class _UnsavedError(InputError):
+    """It stops a run, which keeps the answers so far."""
 
 
 class _Answer(BaseModel, defer_build=True):
@@ -60,24 +62,29 @@ def evaluate(
         )
     if not chosen or len({strategy.name for strategy in chosen}) < len(chosen):
         raise InputError("Give at least one strategy, and each a name of its own.")
-    saved = (
-        parse_versioned(path, read_text(path), _KIND, _Saved) if path and Path(path).exists() else _Saved()
-    )
-    if path:
-        write_versioned(path, _KIND, saved)  # a path that can't be written should fail before any call
+    journal = Journal(path, "gridlab evaluation", 2) if path else None
+    parts = journal.read(_Saved, headers=True) if journal and journal.size else ()
+    saved = {key: each for part in parts for key, each in part.answers.items()}
+    if journal and not saved:
+        journal.prepare()  # a path that can't be written is a mistake in the call, not a run that stopped
     models = list(dict.fromkeys(strategy.llm for strategy in chosen if strategy.llm))
     budget = Budget(max_calls, advice="Raise max_calls.")
 
     def answer(strategy: Strategy, errand: Errand) -> _Answer:
         if not strategy.llm:
             return _ask(strategy, errand)
-        if (key := _key(strategy, errand)) not in saved.answers:
+        if (key := _key(strategy, errand)) not in saved:
             budget.require(strategy.most_calls)
+            if journal:
+                try:
+                    journal.prepare()
+                except InputError as error:
+                    raise _UnsavedError(str(error)) from None
             with budget.over(strategy.llm):  # it may take more than it declares
-                saved.answers[key] = _ask(strategy, errand)
-            if path:
-                write_versioned(path, _KIND, saved)
-        return saved.answers[key]
+                saved[key] = _ask(strategy, errand)
+            if journal:
+                journal.append({"answers": {key: saved[key].model_dump()}})
+        return saved[key]
 
     attempts, error = list[Attempt](), None
     most = min(max_calls, len(errands) * sum(strategy.most_calls for strategy in chosen))
@@ -86,7 +93,7 @@ def evaluate(
             errands, f"At most {count_of(most, 'model call')}", unit="errand", disable=not progress
         ):
             attempts += [_judged(strategy, errand, answer(strategy, errand)) for strategy in chosen]
-    except (ModelError, KeyboardInterrupt) as stop:
+    except (ModelError, _UnsavedError, KeyboardInterrupt) as stop:
         error = stop
     return Evaluation(attempts, " and ".join(llm.name for llm in models), error)
 

@@ -9,7 +9,7 @@ from gridlab._prompts import Prompt, filled
 from gridlab.errors import InputError, NoPlanError, ReplyError
 from gridlab.evaluation._errands import Errand
 from gridlab.llm import Llm
-from gridlab.planning import BaselineReader, ModelReader, Reader, plan_request
+from gridlab.planning import BaselineReader, ModelReader, Reader, RewriteReader, plan_request
 from gridlab.solvers import distances_from, shortest_path
 from gridlab.verify import BadStep, ModelProposer, RepairLoop, RouteVerifier
 from gridlab.world import describe, directions_along
@@ -39,7 +39,7 @@ class Strategy:
 def strategies(llm: Llm | None = None, *, tries: int = 3, prompt: Prompt = None) -> dict[str, Strategy]:
     """By name: "baseline" and "greedy" and, with a model, "alone", "solver" and "repair".
 
-    The last two get `tries` calls.
+    The last two get `tries` calls. For "solver", a local model rewrites, and a hosted one gives coordinates.
     The repair loop's verifier has the errand's true formula, as if a person had confirmed it.
     `prompt` replaces the one that asks for moves, in which `{problem}` is filled in.
     """
@@ -48,7 +48,9 @@ def strategies(llm: Llm | None = None, *, tries: int = 3, prompt: Prompt = None)
         "greedy": Strategy("rules read, nearest first", _nearest_first),
     }
     if llm:
-        asking, reader = filled(prompt, _PROMPT), ModelReader(llm, attempts=tries)
+        asking = filled(prompt, _PROMPT)
+        # Not the rules first: they have a row of their own.
+        reader = (RewriteReader if llm.is_local else ModelReader)(llm, attempts=tries)
         found["alone"] = Strategy("model alone", partial(_alone, llm, asking), llm, 1)
         found["solver"] = Strategy("model reads, solver routes", partial(_with_solver, reader), llm, tries)
         found["repair"] = Strategy(

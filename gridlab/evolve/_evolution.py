@@ -12,6 +12,7 @@ from gridlab._files import FilePath
 from gridlab._words import why_stopped
 from gridlab.errors import InputError, LimitError, ModelError, ReplyError
 from gridlab.evolve._run import Generation, Individual, Run
+from gridlab.evolve._run_file import RunFile
 from gridlab.evolve._selection import neighbourhood, next_radius, spin, z_scores
 from gridlab.llm import Budget, Llm, Usage
 from gridlab.logs import log_response
@@ -80,14 +81,15 @@ class Evolution:
                 f"The limits are {MAX_SIDE}x{MAX_SIDE} cells and {MAX_GENERATIONS:,} generations."
             )
         self.start, self.operators, self.fitness, self.size = start, operators, fitness, (size[0], size[1])
-        self.max_calls, self._seed, self._path = max_calls, seed, path
+        self.max_calls, self._seed = max_calls, seed
         self._population = size[0] * size[1]
         self._children = self._population * (generations + 1)
         names = {"operators": _name(operators), "fitness": _name(fitness)}
         self._run = Run(settings={"start": start, "size": list(size), "seed": seed, **names})
-        if path:
-            self._run = self._run.resumed(path)
-            self._run.save(path)  # a path that can't be written should fail before anything is paid for
+        self._file = RunFile(path) if path else None
+        if self._file:
+            self._run = self._file.resumed(self._run)
+        self._spreads: list[float] = []  # of fitness, in each finished generation
         self.error: BaseException | None = None
         self._standing: tuple[int, list[float]] = 0, []  # a generation, and the z-scores that it breeds from
 
@@ -161,6 +163,8 @@ class Evolution:
                     bar.update()
             except (ModelError, KeyboardInterrupt) as error:
                 self.error = error
+        if self._file:
+            self._file.tidy(self._run)
         return self
 
     def report(self) -> Report:
@@ -170,6 +174,8 @@ class Evolution:
             for text in (text for text in (start.text, best.text) if text not in known):
                 with self._spending(self._calls_to_report // 2):
                     known[text] = test(text)
+        if self._file:
+            self._file.tidy(self._run)
         return Report(start, best, known.get(start.text), known.get(best.text))
 
     def __repr__(self) -> str:
@@ -202,21 +208,24 @@ class Evolution:
         """Nothing is begun that the budget can't finish. What was spent is saved, even after a failure."""
         budget = Budget(self.max_calls, spent=Usage(self.calls), advice="Raise max_calls.")
         budget.require(calls_needed)
+        if self._file:
+            self._file.prepare()
         try:
             with budget.over(*self._llms):
                 yield
         finally:
             self._run.calls = budget.spent.calls
-            if self._path:
-                self._run.save(self._path)
+            if self._file:
+                self._file.save(self._run)
 
     def _fill_next_cell(self) -> None:
         run = self._run
         if len(run.grids[-1]) == self._population:
-            spreads = [pstdev(run.individuals[n].fitness for n in grid) for grid in run.grids]
+            new = run.grids[len(self._spreads) :]
+            self._spreads += [pstdev(run.individuals[n].fitness for n in grid) for grid in new]
             run.grids, run.radii = (
                 [*run.grids, []],
-                [*run.radii, next_radius(run.radii[-1], spreads, self.size)],
+                [*run.radii, next_radius(run.radii[-1], self._spreads, self.size)],
             )
         generation, place = len(run.grids) - 1, len(run.grids[-1])
         # Each child has dice of its own, so it comes out the same whenever the run was stopped.

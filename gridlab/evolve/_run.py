@@ -1,14 +1,8 @@
 """All that a run has found out, in a form that a file can hold."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from pydantic import BaseModel
-
-from gridlab._files import FilePath, parse_versioned, read_text, write_versioned
-from gridlab.errors import InputError
-
-_KIND = "gridlab evolution"
 
 
 @dataclass(frozen=True)
@@ -47,20 +41,7 @@ class Run(BaseModel, defer_build=True):
     calls: int = 0
     unusable: int = 0
 
-    def save(self, path: FilePath) -> None:
-        write_versioned(path, _KIND, self)
-
-    def resumed(self, path: FilePath) -> "Run":
-        """The run in the file, or this one if there is no file yet."""
-        if not Path(path).exists():
-            return self
-        if not (saved := parse_versioned(path, read_text(path), _KIND, Run))._is_whole():
-            raise InputError(f"{path}: the saved run is damaged. Name another file.")
-        if changed := [name for name, value in self.settings.items() if saved.settings.get(name) != value]:
-            raise InputError(f"{path} was made with another {changed[0]}. Use the same, or another file.")
-        return saved
-
-    def _is_whole(self) -> bool:
+    def is_whole(self) -> bool:
         known = all(0 <= number < len(self.individuals) for grid in self.grids for number in grid)
         older = all(0 <= parent < n for n, each in enumerate(self.individuals) for parent in each.parents)
         return known and older and 0 < len(self.grids) == len(self.radii)

@@ -4,7 +4,11 @@ from gridlab.language._clauses import Clause as Clause, refusal as refusal
 from gridlab.language._meaning import Meaning as Meaning, Step as Step
 from gridlab.language._places import AbsentError as AbsentError, Place as Place
 from gridlab.language._questions import GuideQuestion as GuideQuestion, read_question as read_question
-from gridlab.language._reading import interpret as interpret, read_place as read_place
+from gridlab.language._reading import (
+    interpret as interpret,
+    is_understood as is_understood,
+    read_place as read_place,
+)
 from gridlab.language._request import (
     MAX_INSTRUCTION_LENGTH as MAX_INSTRUCTION_LENGTH,
     Request,
@@ -12,6 +16,7 @@ from gridlab.language._request import (
     checked_instruction as checked_instruction,
     refuse_too_many as refuse_too_many,
 )
+from gridlab.language._restating import restating_faults as restating_faults
 from gridlab.language._say import read_request as read_request, say
 from gridlab.language._tokens import unknown_words as unknown_words
 from gridlab.language._vocabulary import vocabulary_of as vocabulary_of

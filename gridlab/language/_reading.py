@@ -12,7 +12,7 @@ from gridlab.language._clauses import UNUSUAL, Clause, clauses_of, doubt_of
 from gridlab.language._combining import meaning_of
 from gridlab.language._meaning import Meaning
 from gridlab.language._parser import MAX_PARSES, Tree, not_one_place, parse, too_ambiguous
-from gridlab.language._places import Place, PlaceReader, UnfitError
+from gridlab.language._places import AbsentError, Place, PlaceReader, UnfitError
 from gridlab.language._request import checked_instruction
 from gridlab.language._spelling import normal
 from gridlab.language._vocabulary import vocabulary_of
@@ -49,6 +49,15 @@ def interpret(
         except InstructionError as error:
             outcomes.append((doubt, error))
     return least_doubtful(outcomes, show)
+
+
+def is_understood(text: str, world: World, agent: Cell | None = None) -> bool:
+    """Whether the grammar makes sense of the words, even if only to say that a place doesn't exist."""
+    try:
+        interpret(text, world, agent or world.start, lambda _: None, repr)
+    except InstructionError as error:
+        return isinstance(error, AbsentError)
+    return True
 
 
 @lru_cache(maxsize=256)

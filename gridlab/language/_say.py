@@ -75,14 +75,14 @@ def read_request(text: str, world: World, agent: Cell | None = None, *, home_una
 
 def _reads_as(text: str, request: Request, world: World) -> bool:
     def essence(each: Request) -> object:
-        return [set(stop.cells) for stop in each.stops], _order_of(each).successors, each.avoid, each.home
+        return [set(stop.cells) for stop in each.stops], order_of(each).successors, each.avoid, each.home
 
     with suppress(GridlabError):
         return essence(interpret(text, world, world.start, Meaning.request, repr)) == essence(request)
     return False
 
 
-def _order_of(request: Request) -> Order[int]:
+def order_of(request: Request) -> Order[int]:
     order = Order(range(len(request.stops)))
     for early, pairs in groupby(request.before, lambda pair: pair[0]):
         order.add([early], [late for _, late in pairs])
@@ -103,7 +103,7 @@ class _Speaker:
         return " ".join(sentences) or words["visit"].format(words["start"])
 
     def _visits(self, request: Request) -> list[str]:
-        words, stops, order = self._words, request.stops, _order_of(request)
+        words, stops, order = self._words, request.stops, order_of(request)
         ranked = sorted(order.nodes, key=lambda stop: -len(order.successors[stop]))
         stages = [list(run) for _, run in groupby(ranked, order.successors.__getitem__)]
         has_stages = all(order.successors[a[0]] == {*b, *order.successors[b[0]]} for a, b in pairwise(stages))

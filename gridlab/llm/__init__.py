@@ -3,9 +3,10 @@
 from gridlab.llm._asking_again import accepted_answers as accepted_answers, sent_back as sent_back
 from gridlab.llm._base import Llm
 from gridlab.llm._budget import Budget
-from gridlab.llm._connect import connect, model_name
-from gridlab.llm._defaults import MAX_OUTPUT_TOKENS as MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS as TIMEOUT_SECONDS
-from gridlab.llm._keys import find_key as find_key, provider_with_a_key as provider_with_a_key
+from gridlab.llm._calls import arguments_of as arguments_of
+from gridlab.llm._connect import SPECS as SPECS, connect, connect_by_name as connect_by_name, model_name
+from gridlab.llm._keys import find_key as find_key
+from gridlab.llm._local import LocalLlm
 from gridlab.llm._messages import (
     Exchange,
     Message,
@@ -32,6 +33,7 @@ __all__ = [
     "Exchange",
     "GroqLlm",
     "Llm",
+    "LocalLlm",
     "Message",
     "OpenAILlm",
     "Replay",

@@ -5,16 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from types import MappingProxyType
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from gridlab._files import FilePath
 from gridlab._redaction import redact
 from gridlab._words import count_of, first_faults
-from gridlab.errors import GridlabError, InputError, ModelError, ReplyError
+from gridlab.errors import GridlabError, InputError, LimitError, ModelError, ReplyError
 from gridlab.llm._asking_again import accepted_answers, sent_back
 from gridlab.llm._budget import Budget
+from gridlab.llm._calls import BrokenCallError, arguments_of, calls_in
 from gridlab.llm._messages import Exchange, Message, Reply, Tool, ToolCall, Usage, tool_round, transcript
 from gridlab.llm._parsing import parse_json, strip_thinking
 from gridlab.llm._recording import Entry, Recorder
@@ -24,6 +25,7 @@ Answer = TypeVar("Answer")
 Schema = TypeVar("Schema", bound=BaseModel)
 Conversation = str | Sequence[Message]
 
+MAX_CHARACTERS = 200_000  # of a prompt, and of a reply
 _HISTORY_LENGTH = 100
 _LONGEST_ECHO = 1_500  # of a bad answer that goes back to the model, in characters
 
@@ -37,6 +39,7 @@ class Llm:
     # Class-level defaults, so that a subclass with its own __init__ needs no call to ours.
     name: str = "custom model"
     supports_tools: bool = False
+    is_local: bool = False  # small and slow, so the planner asks it only what the rules can't read
     usage: Usage = Usage()
     history: tuple[Exchange, ...] = ()
     _caps: Mapping[str, Budget] = MappingProxyType({})  # those of `budget`, which stay
@@ -60,24 +63,33 @@ class Llm:
         self._caps = {**self._caps, **caps} if caps else {}
         return self
 
-    def record(self, path: FilePath | None) -> Self:
-        """Append each exchange from now on to a file that `connect("replay:FILE")` plays. None stops."""
-        self._recorder = None if path is None else Recorder(path, self._redact)
+    def record(self, path: FilePath | None, *, resume: bool = False) -> Self:
+        """Append each exchange from now on to a file that `connect("replay:FILE")` plays. None stops.
+
+        With `resume`, what the file already has of this model is played, and only the rest is asked.
+        """
+        self._recorder = None if path is None else Recorder(path, self._redact, self.name if resume else None)
         return self
 
     def chat(self, prompt: Conversation, tools: Sequence[Tool] = ()) -> Reply:
         """One counted and recorded call, with the reply as it came."""
         for budget in self._limits():
             budget.require()
-        messages = _as_messages(prompt)
-        if self._recorder:
-            self._recorder.check_room(messages)
+        messages, names = _as_messages(prompt), [tool.name for tool in tools]
+        if (size := len(transcript(messages))) > MAX_CHARACTERS:
+            raise LimitError(
+                f"The prompt has {size:,} characters, over the limit of {MAX_CHARACTERS:,}. "
+                "Use a smaller world or a shorter text."
+            )
+        recorded = self._recorder and self._recorder.earlier_reply(messages, names)
+        if self._recorder and not recorded:
+            self._recorder.prepare()
         self._count(Usage(calls=1))
         shown = tuple(
             {**message, "content": self._redact(message.get("content") or "")} for message in messages
         )
         try:
-            reply = self._tidy(self._complete_or_explain(messages, tools), messages)
+            reply = recorded or self._tidy(self._complete_or_explain(messages, tools), messages)
         except GridlabError as error:
             log_response(
                 "model_calls", model=self.name, prompt=transcript(shown), error=self._redact(str(error))
@@ -86,8 +98,7 @@ class Llm:
         log_response("model_calls", reply, model=self.name, prompt=transcript(shown))
         self._count(Usage(0, reply.input_tokens, reply.output_tokens))
         self.history = (*self.history[1 - _HISTORY_LENGTH :], Exchange(shown, reply))
-        if self._recorder:
-            names = [tool.name for tool in tools]
+        if self._recorder and not recorded:
             native = self.supports_tools
             self._recorder.append(
                 Entry(model=self.name, native_tools=native, messages=messages, tools=names, reply=reply)
@@ -173,10 +184,18 @@ class Llm:
 
     def _tidy(self, answer: Reply | str | None, messages: list[Message]) -> Reply:
         reply = answer if isinstance(answer, Reply) else Reply(str(answer or ""))
+        if len(str(reply)) > MAX_CHARACTERS:
+            raise ReplyError(
+                f"The reply of {self.name} is over the limit of {MAX_CHARACTERS:,} characters. "
+                "Lower max_output_tokens, or try another model."
+            )
         return replace(
             reply,
             text=self._redact(reply.text),
-            tool_calls=tuple(ToolCall(*map(self._redact, (c.name, c.arguments))) for c in reply.tool_calls),
+            tool_calls=tuple(
+                replace(call, name=self._redact(call.name), arguments=self._redact(call.arguments))
+                for call in reply.tool_calls
+            ),
             input_tokens=reply.input_tokens or len(transcript(messages)) // 4,
             output_tokens=reply.output_tokens or -(-len(str(reply)) // 4),
         )
@@ -200,6 +219,8 @@ class Llm:
             try:
                 if reply.cut_off:
                     raise ReplyError("The reply was cut off at the output limit. Answer more briefly.")
+                if reply.broken:
+                    raise BrokenCallError
                 usable.append(interpret(reply))
             except ReplyError as fault:
                 log_response("parsing_errors", reply, model=self.name, reason=str(fault))
@@ -228,14 +249,12 @@ def _answer_text(reply: Reply) -> str:
 
 
 def _validated(reply: Reply, tool: Tool, schema: type[Schema]) -> Schema:
-    if len(set(reply.tool_calls)) > 1:
+    calls = calls_in(reply, [tool.name]) or [ToolCall(tool.name, json.dumps(parse_json(reply.text)))]
+    if len(set(calls)) > 1:
         raise ReplyError(f"The reply makes several calls. Put everything into one call of {tool.name}.")
-    if reply.tool_calls and reply.tool_calls[0].name != tool.name:
-        raise ReplyError(f"There is no function {reply.tool_calls[0].name[:80]!r}. Call {tool.name}.")
-    data: Any = parse_json(reply.tool_calls[0].arguments if reply.tool_calls else reply.text)
-    if isinstance(data, dict) and data.get("name") == tool.name and "arguments" in data:  # a call, as text
-        data = parse_json(data["arguments"]) if isinstance(data["arguments"], str) else data["arguments"]
+    if calls[0].name != tool.name:
+        raise ReplyError(f"There is no function {calls[0].name[:80]!r}. Call {tool.name}.")
     try:
-        return schema.model_validate(data)
+        return schema.model_validate(arguments_of(calls[0], tool.parameters))
     except ValidationError as error:
         raise ReplyError(f"It doesn't fit the schema of {tool.name}. {first_faults(error)}.") from None

@@ -1,35 +1,54 @@
 """From a short spec, or from whatever keys are at hand, to a model."""
 
-import os
 from typing import Any
 
 from gridlab._redaction import redact
 from gridlab.errors import InputError
 from gridlab.llm._base import Llm
 from gridlab.llm._defaults import OLLAMA_URL
-from gridlab.llm._keys import provider_with_a_key
+from gridlab.llm._keys import Settings
+from gridlab.llm._local import LocalLlm
 from gridlab.llm._providers import ColabLlm, GroqLlm, OpenAILlm
 from gridlab.llm._replay import Replay
 
 BASELINE_NAME = "rule-based baseline, not an LLM"
-_SPECS = "groq[:MODEL], openai[:MODEL], ollama:MODEL, colab, replay:FILE or baseline"
+SPECS = "local[:REPO_OR_FOLDER], groq[:MODEL], openai[:MODEL], ollama:MODEL, colab, replay:FILE or baseline"
+_PROVIDERS = ("local", "groq", "openai", "ollama", "colab", "replay", "baseline")
 
 
 def connect(
-    spec: str | None = None, *, base_url: str | None = None, api_key: str | None = None, **settings: Any
+    spec: str | None = None,
+    *,
+    base_url: str | None = None,
+    api_key: str | None = None,
+    load: bool = True,
+    **settings: Any,
 ) -> Llm | None:
     """A model, or None for the rule-based baseline. Nothing is sent until the model is asked.
 
-    `spec` is groq[:MODEL], openai[:MODEL], ollama:MODEL, colab, replay:FILE or baseline. Without one:
-    GRIDLAB_MODEL, else Groq if GROQ_API_KEY is set, else OpenAI if OPENAI_API_KEY is, else the baseline.
-    A `base_url` is sent `api_key` or GRIDLAB_API_KEY, never a provider's key.
-    `settings` (max_output_tokens, timeout, retries, options) apply to Groq, OpenAI and Ollama.
+    `spec` is local[:REPO_OR_FOLDER], groq[:MODEL], openai[:MODEL], ollama:MODEL, colab, replay:FILE,
+    baseline, or the name of a model on the server at `base_url` or GRIDLAB_BASE_URL.
+    Without one: GRIDLAB_MODEL, else Groq if GROQ_API_KEY is set, else OpenAI if OPENAI_API_KEY is, else
+    the baseline. A server of your own is sent `api_key` or GRIDLAB_API_KEY, never a provider's key.
+    A local model is downloaded and loaded now or, without `load`, when it is first asked.
+    `settings` are max_output_tokens, timeout, temperature, seed, retries and options.
     """
-    spec = (spec or os.environ.get("GRIDLAB_MODEL", "")).strip()
-    if not spec:
-        spec, api_key = _choose(base_url, api_key)
-    provider, _, model = (part.strip() for part in spec.partition(":"))
-    match provider.lower():
+    found, is_named = Settings(), bool(spec and spec.strip())
+    spec = (spec if spec and is_named else found.get("GRIDLAB_MODEL") or "").strip()
+    provider, model = _parts(spec)
+    if not base_url and _may_be_on_a_server(provider, model, is_named, api_key):
+        base_url = found.get("GRIDLAB_BASE_URL")
+        if base_url and not model:
+            raise InputError("GRIDLAB_BASE_URL names a server. Name its model too, in GRIDLAB_MODEL.")
+    if base_url and not provider and redact(spec, api_key or "") == spec:
+        provider = "openai"
+    elif not spec:
+        provider, api_key = _by_key(found, api_key)
+    match provider:
+        case "local":
+            settings.pop("retries", None)  # nothing can fail on the way
+            local = LocalLlm(model, **_local_options(settings.pop("options", None) or {}), **settings)
+            return local.load() if load else local
         case "groq":
             return GroqLlm(model, base_url=base_url, api_key=api_key, **settings)
         case "openai":
@@ -42,7 +61,19 @@ def connect(
             return Replay(model)
         case "baseline":
             return None
-    raise InputError(f"{redact(spec, api_key or '')!r} is not a model spec. Use {_SPECS}.")
+    raise InputError(
+        f"{redact(spec, api_key or '')!r} is not a model spec. Use {SPECS}. "
+        "A model's name alone needs its server's address, in GRIDLAB_BASE_URL."
+    )
+
+
+def connect_by_name(name: str | None, base_url: str | None) -> Llm | None:
+    """For a world's file, where a model's name alone goes to whichever provider there is a key for."""
+    found = Settings()
+    if name and not (_parts(name)[0] or base_url or found.get("GRIDLAB_BASE_URL")):
+        provider, _ = found.provider_with_a_key() or (None, None)
+        name = f"{provider}:{name}" if provider else None
+    return connect(name, base_url=base_url, load=False)
 
 
 def model_name(llm: Llm | None) -> str:
@@ -50,9 +81,36 @@ def model_name(llm: Llm | None) -> str:
     return BASELINE_NAME if llm is None else llm.name
 
 
-def _choose(base_url: str | None, api_key: str | None) -> tuple[str, str | None]:
-    if base_url:
-        return "openai", api_key
+def _parts(spec: str) -> tuple[str, str]:
+    """The provider and the model. A name such as "qwen3:4b" has no provider."""
+    provider, _, model = (part.strip() for part in spec.partition(":"))
+    return (provider.lower(), model) if provider.lower() in _PROVIDERS else ("", spec)
+
+
+def _may_be_on_a_server(provider: str, model: str, is_named: bool, api_key: str | None) -> bool:
+    """A provider that the code asks for by itself, or with its key, is meant."""
+    if not is_named:
+        return provider in ("", "groq", "openai", "ollama")
+    return not provider or (provider in ("openai", "ollama") and bool(model) and not api_key)
+
+
+def _by_key(found: Settings, api_key: str | None) -> tuple[str, str | None]:
     if api_key:
-        raise InputError("Say whose key this is: connect('groq', api_key=...) or connect('openai', ...).")
-    return provider_with_a_key() or ("baseline", None)
+        raise InputError(
+            "Say whose key this is: connect('groq', api_key=...), connect('openai', api_key=...) or, "
+            "for a department's server, connect('MODEL', base_url=..., api_key=...)."
+        )
+    if chosen := found.provider_with_a_key():
+        return chosen
+    if found.get("GRIDLAB_API_KEY"):
+        raise InputError(
+            "GRIDLAB_API_KEY is set, but not the server that it is for. Set GRIDLAB_BASE_URL and "
+            "GRIDLAB_MODEL too. For the rule-based baseline, name 'baseline' as the model."
+        )
+    return "baseline", None
+
+
+def _local_options(options: dict[str, Any]) -> dict[str, Any]:
+    if unknown := options.keys() - {"temperature", "seed"}:
+        raise InputError(f"A local model has no option {min(unknown)!r}. It has temperature and seed.")
+    return options

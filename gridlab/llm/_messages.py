@@ -1,6 +1,7 @@
 """What goes to a model and what comes back."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field
 from operator import add
 from typing import Any
 
@@ -20,21 +21,26 @@ class Tool:
 
 @dataclass(frozen=True)
 class ToolCall:
-    """`arguments` is JSON text, exactly as the model wrote it."""
+    """`arguments` is JSON text, exactly as the model wrote it. Gemini wants its `signature` back."""
 
     name: str
     arguments: str
+    signature: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True)
 class Reply:
-    """One raw answer. `cut_off` means that the model ran out of output tokens."""
+    """One raw answer. `cut_off` means that the model ran out of output tokens.
+
+    `broken` means that the server couldn't read the model's call. The text is then no answer.
+    """
 
     text: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
     cut_off: bool = False
     input_tokens: int = 0
     output_tokens: int = 0
+    broken: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         calls = (f"{call.name}({call.arguments})" for call in self.tool_calls)
@@ -67,13 +73,20 @@ class Usage:
 
 def tool_round(call: ToolCall, result: str, number: int) -> list[Message]:
     """A tool call and its result, as the two messages of a history."""
-    identifier = f"call_{number}"
-    function = {"name": call.name, "arguments": call.arguments}
-    calls = [{"id": identifier, "type": "function", "function": function}]
-    return [
-        {"role": "assistant", "content": "", "tool_calls": calls},
-        {"role": "tool", "tool_call_id": identifier, "content": result},
-    ]
+    return tool_rounds([(call, result)], number)
+
+
+def tool_rounds(answered: Sequence[tuple[ToolCall, str]], number: int) -> list[Message]:
+    """Calls that were made at once: one message with them all, and one for each result."""
+    calls, results = [], []
+    for each, (call, result) in enumerate(answered, number):
+        function = {"name": call.name, "arguments": call.arguments}
+        signed = (
+            {"extra_content": {"google": {"thought_signature": call.signature}}} if call.signature else {}
+        )
+        calls.append({"id": f"call_{each}", "type": "function", "function": function, **signed})
+        results.append({"role": "tool", "tool_call_id": f"call_{each}", "content": result})
+    return [{"role": "assistant", "content": "", "tool_calls": calls}, *results]
 
 
 def transcript(messages: list[Message] | tuple[Message, ...]) -> str:

@@ -13,9 +13,11 @@ from gridlab.world import Cell
 _THINK_OPENS = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _THINK_CLOSES = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
-_INSIDE_BRACKETS = re.compile(rf"{_STRING}|[][{{}}]")
+# Passed over whole, or each escaped quote in an unclosed string would begin a new search to the line's end.
+_STRING_OR_ESCAPE = rf'{_STRING}|\\["\\]'
+_INSIDE_BRACKETS = re.compile(rf"{_STRING_OR_ESCAPE}|[][{{}}]")
 _NOT_QUITE_JSON = re.compile(
-    rf"{_STRING}|'[^'\n]*'|//[^\n]*|#[^\n]*|,(?=\s*[]}})])|[()]|\b(?:True|False|None)\b"
+    rf"{_STRING_OR_ESCAPE}|'[^'\n]*'|//[^\n]*|#[^\n]*|,(?=\s*[]}})])|[()]|\b(?:True|False|None)\b"
 )
 _AS_JSON = {"(": "[", ")": "]", "True": "true", "False": "false", "None": "null"}
 _LIST_GAP = re.compile(r"[\s,;`*-]*(?:(?:and|then|und|dann)\b[\s,`*-]*)*(?:\d+[.)]\s*)?")
@@ -97,7 +99,7 @@ def _decode(piece: str) -> Any:
         token = match[0]
         if token[0] == "'":
             return json.dumps(token[1:-1])
-        return token if token[0] == '"' else _AS_JSON.get(token, "")
+        return token if token[0] in '"\\' else _AS_JSON.get(token, "")
 
     try:
         # Twice, as a comment can hide that a comma is the last one.

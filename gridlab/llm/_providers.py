@@ -2,9 +2,13 @@
 
 import json
 import re
+import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
+from threading import Thread
 from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,10 +16,20 @@ from urllib.parse import urlsplit
 from gridlab._redaction import redact
 from gridlab.errors import InputError, ModelError, RateLimitError
 from gridlab.llm._base import Llm
-from gridlab.llm._defaults import DEFAULT_MODELS, MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS, options_for
-from gridlab.llm._keys import checked_key, find_key
-from gridlab.llm._messages import Message, Reply, Tool, ToolCall, transcript
+from gridlab.llm._calls import function_of, with_written_calls, written_tools
+from gridlab.llm._defaults import (
+    DEFAULT_MODELS,
+    MAX_OUTPUT_TOKENS,
+    TIMEOUT_SECONDS,
+    WITHOUT_TOOLS,
+    options_for,
+)
+from gridlab.llm._failures import Failure
+from gridlab.llm._keys import Settings, checked_key, find_key
+from gridlab.llm._messages import Message, Reply, Tool, transcript
+from gridlab.llm._responses import dig, reply_in, was_shortened
 
+_MOST_BYTES = 5_000_000  # of a response, with its thinking
 _A_DAY = 86_400
 _NO_KEY = "no-key-needed"  # given nothing, an SDK would fetch the provider's key from the environment
 
@@ -35,46 +49,55 @@ class _ChatApi(Llm):
         max_output_tokens: int = MAX_OUTPUT_TOKENS,
         timeout: float = TIMEOUT_SECONDS,
         retries: int = 2,
+        temperature: float | None = None,
+        seed: int | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
-        """`options` go into each request as they are, such as `{"temperature": 0}`."""
+        """`timeout` bounds a call with its `retries`. `options` go into each request as they are."""
         self.model = model or DEFAULT_MODELS[self._provider]
         if base_url is not None and not re.match(r"https?://[^\s/]+\S*$", base_url):
-            raise InputError("base_url must be a web address, such as http://localhost:8080/v1.")
+            raise InputError("Give the server's web address, such as http://localhost:8080/v1.")
         if not 0 < timeout <= _A_DAY or max_output_tokens < 1:
             raise InputError(
                 f"Give a timeout above 0 and up to {_A_DAY:,} seconds, and max_output_tokens of 1 or more."
             )
         self._variable = "GRIDLAB_API_KEY" if base_url else f"{self._provider.upper()}_API_KEY"
-        key = find_key(self._variable) if api_key is None else api_key
+        key = (Settings().get if base_url else find_key)(self._variable) if api_key is None else api_key
         if not key and not base_url:
             raise ModelError(
-                f"There is no key. Set {self._variable} in the environment or in Colab's secrets."
+                f"There is no key. Set {self._variable} in the environment or in Colab's secrets. "
+                "A department's key goes in GRIDLAB_API_KEY instead, with its server in GRIDLAB_BASE_URL."
             )
         self._api_key = checked_key(key or _NO_KEY)
         self.name = self._redact(self.model if base_url else f"{self._provider}:{self.model}")
         self._base_url, self._timeout, self._retries = base_url, timeout, retries
         # Ollama and older servers know only the older name.
         cap = "max_tokens" if base_url and self._provider == "openai" else "max_completion_tokens"
-        self._options = {cap: max_output_tokens, **options_for(self.model), **(options or {})}
+        sampling = {k: v for k, v in {"temperature": temperature, "seed": seed}.items() if v is not None}
+        self._options = {cap: max_output_tokens, **options_for(self.model), **sampling, **(options or {})}
+        self._takes_tools = not self.model.startswith(WITHOUT_TOOLS)
 
     def complete(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
-        request: dict[str, Any] = {"model": self.model, "messages": messages, "extra_body": self._options}
-        if tools:
-            functions = (
-                {"name": t.name, "description": t.description, "parameters": t.parameters} for t in tools
-            )
-            request["tools"] = [{"type": "function", "function": function} for function in functions]
-            # Never a named choice: some servers refuse one, and others ignore it.
-            request["tool_choice"] = "required" if any(tool.required for tool in tools) else "auto"
-        try:
-            return self._to_reply(self._client.chat.completions.create(**request))
-        except self._sdk.APIError as error:
-            details = _details(error)
-            if details.get("code") == "tool_use_failed":  # the model's mistake, so it gets another try
-                return Reply(str(details.get("failed_generation") or ""))
-            failure = self._explain(error, details)
-        raise failure  # outside the handler, so that the SDK's error and its headers aren't chained to it
+        create = self._client.chat.completions.with_streaming_response.create
+        deadline, retried = time.monotonic() + self._timeout, 0
+        while True:
+            try:
+                return self._reply(
+                    self._body(create, self._request(messages, tools), deadline), messages, tools
+                )
+            except Failure as failure:
+                pause = min(0.5 * 2**retried, 8) if failure.retry_after is None else failure.retry_after
+                if failure.is_broken_call:  # the model's mistake, so it gets another try
+                    return Reply(broken=True)
+                if failure.refuses_tools and self._takes_tools:
+                    self._takes_tools = False
+                elif failure.may_pass and retried < self._retries and time.monotonic() + pause < deadline:
+                    time.sleep(pause)
+                    retried += 1
+                else:
+                    error = self._explained(failure)
+                    break
+        raise error  # outside the handler, as the failure may quote the key
 
     @cached_property
     def _sdk(self) -> ModuleType:
@@ -82,7 +105,7 @@ class _ChatApi(Llm):
 
     @cached_property
     def _client(self) -> Any:
-        return self._open(api_key=self._api_key, timeout=self._timeout, max_retries=self._retries)
+        return self._open(api_key=self._api_key, timeout=self._timeout, max_retries=0)
 
     def _open(self, **settings: Any) -> Any:
         raise NotImplementedError
@@ -90,57 +113,72 @@ class _ChatApi(Llm):
     def _redact(self, text: str) -> str:
         return redact(text, self._api_key)
 
-    def _to_reply(self, response: Any) -> Reply:
-        choices = getattr(response, "choices", None)
-        if not choices or getattr(choices[0], "message", None) is None:
-            raise ModelError(f"{self.name}: the server's answer is not a chat completion. Check base_url.")
-        message, usage = choices[0].message, response.usage
-        functions = [call.function for call in message.tool_calls or ()]
-        return Reply(
-            text=message.content or getattr(message, "refusal", None) or "",
-            tool_calls=tuple(
-                ToolCall(f.name, f.arguments if isinstance(f.arguments, str) else json.dumps(f.arguments))
-                for f in functions
-            ),
-            cut_off=choices[0].finish_reason == "length",
-            input_tokens=getattr(usage, "prompt_tokens", 0) or 0,
-            output_tokens=getattr(usage, "completion_tokens", 0) or 0,
-        )
+    def _request(self, messages: list[Message], tools: Sequence[Tool]) -> dict[str, Any]:
+        request: dict[str, Any] = {"model": self.model, "messages": messages, "extra_body": self._options}
+        if not self._takes_tools:
+            request["messages"] = written_tools(messages, tools)
+        elif tools:
+            request["tools"] = [{"type": "function", "function": function_of(tool)} for tool in tools]
+            # Never a named choice: some servers refuse one, and others ignore it.
+            request["tool_choice"] = "required" if any(tool.required for tool in tools) else "auto"
+        return request
 
-    def _explain(self, error: Any, details: dict[str, Any]) -> ModelError:
-        status, code = getattr(error, "status_code", None), details.get("code")
-        kind = ModelError
-        if isinstance(error, self._sdk.APITimeoutError):
-            text = f"timed out after {self._timeout:g} seconds. Try again, or raise timeout."
-        elif isinstance(error, self._sdk.APIConnectionError):
-            host = urlsplit(str(self._client.base_url)).netloc.rpartition("@")[2]
-            text = f"can't be reached at {host}. Check the connection, and that the server is running."
-        elif status == 401:
-            text = f"refused the API key. Check {self._variable} or the key you passed, or make a new key."
-        elif code in ("model_not_found", "model_decommissioned") or status == 404:
-            text = f"is unknown to the server, or retired. Name a current model: {self._provider}:MODEL."
-            text += " Check base_url too." if self._base_url else ""
-        elif status == 413 or code == "context_length_exceeded":
-            text = "found the request too large. Use a smaller world, or lower max_output_tokens."
-        elif code == "insufficient_quota":
-            text = "has no credit left on this account. Add some, or use another provider."
-        elif status == 429:
-            wait = error.response.headers.get("retry-after", "")
-            pause = f"{wait} seconds" if re.fullmatch(r"[\d.]+", wait) else "a minute"
-            kind, text = RateLimitError, f"has hit its rate limit. Wait {pause} and try again."
-        elif status and status >= 500:
-            text = f"has a server fault (HTTP {status}). Try again later."
-        else:
-            text = f"refused the request (HTTP {status}). Check the model's name, options and permissions."
+    def _body(self, create: Any, request: dict[str, Any], deadline: float) -> bytes:
+        """In a thread, as an SDK's timeout is for each read, and a server may drip for ever."""
+        outcome: Future[bytes] = Future()
+
+        def receive() -> None:
+            try:
+                with create(**request) as response:
+                    body = bytearray()
+                    for chunk in response.iter_bytes():
+                        body += chunk
+                        if len(body) > _MOST_BYTES or time.monotonic() > deadline:
+                            break
+                outcome.set_result(bytes(body))
+            except self._sdk.APIStatusError as error:  # not passed on, as it holds the key
+                wait = error.response.headers.get("retry-after", "")
+                outcome.set_exception(Failure.of(error.status_code, error.body, wait))
+            except Exception as error:  # the SDK's or, in mid-answer, its HTTP library's
+                is_ours = isinstance(error, TypeError | ValueError)
+                outcome.set_exception(error if is_ours else Failure(None))
+
+        Thread(target=receive, daemon=True).start()
+        with suppress(TimeoutError):
+            outcome.exception(deadline - time.monotonic())
+        if time.monotonic() >= deadline or not outcome.done():
+            raise ModelError(
+                f"{self.name} timed out after {self._timeout:g} seconds. Try again, or raise timeout."
+            )
+        return outcome.result()
+
+    def _reply(self, body: bytes, messages: list[Message], tools: Sequence[Tool]) -> Reply:
+        if len(body) > _MOST_BYTES:
+            raise ModelError(
+                f"{self.name}: the server's answer is over the limit of 5 MB. Try another model."
+            )
+        data = None
+        with suppress(ValueError, RecursionError):
+            data = json.loads(body)
+        if error := dig(data, "error") or dig(data, 0, "error") or dig(data, "choices", 0, "error"):
+            raise Failure.of(200, error)
+        if not (reply := reply_in(data)):
+            raise ModelError(f"{self.name}: the server's answer is not a chat completion. Check its address.")
+        if self._base_url and was_shortened(messages, reply.input_tokens):
+            raise ModelError(
+                f"{self.name} read only {reply.input_tokens:,} tokens of a longer prompt: the server "
+                "cut it to its context. Use a smaller world, or a longer context (for Ollama, set "
+                "OLLAMA_CONTEXT_LENGTH on the server)."
+            )
+        return reply if self._takes_tools else with_written_calls(reply, tools)
+
+    def _explained(self, failure: Failure) -> ModelError:
+        host = urlsplit(str(self._client.base_url)).netloc.rpartition("@")[2]
+        text = f"{self.name} {failure.advice(self.model, host, self._variable)}"
         # A 401 quotes the key, perhaps in part, where redaction wouldn't find it.
-        said = self._redact(str(details.get("message") or ""))[:300] if status != 401 else ""
-        return kind(f"{self.name} {text}" + (f"\nThe server said: {said}" if said else ""))
-
-
-def _details(error: Any) -> dict[str, Any]:
-    """Groq's SDK nests the body under "error"; OpenAI's has unwrapped it."""
-    body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
-    return body if isinstance(body, dict) else {"message": body}
+        if failure.message and failure.status != 401:
+            text += f"\nThe server said: {self._redact(failure.message)[:300]}"
+        return (RateLimitError if failure.is_rate_limit else ModelError)(self._redact(text))
 
 
 class GroqLlm(_ChatApi):

@@ -1,22 +1,26 @@
 """Recordings: JSON lines, a header with the format and then one exchange a line."""
 
 import json
+from collections import deque
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from functools import reduce
 from typing import Any
 
 from pydantic import BaseModel
 
-from gridlab._files import MAX_FILE_BYTES, FilePath, header, parse_versioned, read_text, write_text
-from gridlab.errors import InputError, LimitError
+from gridlab._files import FilePath
+from gridlab._journal import Journal
 from gridlab.llm._messages import Message, Reply
 
-_KIND = "gridlab recording"
-_ROOM_FOR_A_REPLY = 100_000
-
-
-class _Header(BaseModel, defer_build=True):
-    """It holds only the kind and the format."""
+Redact = Callable[[str], str]
+# gridlab's messages go back to a model, so older recordings hold them in their older words.
+_REWORDED = {
+    " is no valid step": " is not a valid step",
+    " is no proposition": " is not a proposition",
+    " is no subtask": " is not a subtask",
+    " is no item,": " is not an item,",
+    " is no free cell": " is not a free cell",
+}
 
 
 class Entry(BaseModel, defer_build=True):
@@ -28,45 +32,50 @@ class Entry(BaseModel, defer_build=True):
 
 
 def read_recording(path: FilePath) -> list[Entry]:
-    # Not splitlines(): a reply may hold other line separators.
-    lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
-    parse_versioned(path, lines[0][1] if lines else "", _KIND, _Header)
-    entries = []
-    for number, line in lines[1:]:
-        try:
-            entries.append(Entry.model_validate(json.loads(line)))
-        except ValueError:
-            raise InputError(
-                f"{path}: line {number} is damaged. Delete that line, or record again."
-            ) from None
-    return entries
+    return list(_journal(path).read(Entry))
+
+
+def replies_by_prompt(entries: Sequence[Entry], redact: Redact) -> dict[str, deque[Reply]]:
+    replies: dict[str, deque[Reply]] = {}
+    for entry in entries:
+        replies.setdefault(prompt_key(entry.messages, entry.tools, redact), deque()).append(entry.reply)
+    return replies
+
+
+def prompt_key(messages: Sequence[Message], tools: list[str], redact: Redact) -> str:
+    key = json.dumps([_redacted(messages, redact), tools], sort_keys=True)
+    return reduce(lambda text, wordings: text.replace(*wordings), _REWORDED.items(), key)
 
 
 class Recorder:
     """Appends after each call, so that an interrupted run keeps what it has paid for."""
 
-    def __init__(self, path: FilePath, redact: Callable[[str], str]) -> None:
-        self._path, self._redact = Path(path).resolve(), redact
-        if self._path.exists() and self._path.stat().st_size:
-            read_recording(path)
-        else:
-            write_text(path, json.dumps(header(_KIND)))
+    def __init__(self, path: FilePath, redact: Redact, resumed_model: str | None) -> None:
+        self._journal, self._redact = _journal(path), redact
+        entries = list(self._journal.read(Entry)) if self._journal.size else []
+        self._earlier = replies_by_prompt([each for each in entries if each.model == resumed_model], redact)
+        if not self._earlier:
+            self.prepare()
 
-    def check_room(self, messages: Sequence[Message]) -> None:
-        if not self._path.exists():
-            write_text(self._path, json.dumps(header(_KIND)))
-        if self._path.stat().st_size + len(json.dumps(messages)) + _ROOM_FOR_A_REPLY > MAX_FILE_BYTES:
-            raise LimitError(f"{self._path}: the recording is at the limit of 5 MB. Record to a new file.")
+    def earlier_reply(self, messages: Sequence[Message], tools: list[str]) -> Reply | None:
+        """Each is given once: a prompt that is asked more often than it was recorded goes to the model."""
+        waiting = self._earlier and self._earlier.get(prompt_key(messages, tools, self._redact))
+        return waiting.popleft() if waiting else None
+
+    def prepare(self) -> None:
+        self._journal.prepare()
 
     def append(self, entry: Entry) -> None:
-        # The line break comes first, so that it doesn't matter how an editor left the file's end.
-        with self._path.open("a", encoding="utf-8", newline="\n") as file:
-            file.write("\n" + json.dumps(redacted(entry.model_dump(), self._redact)))
+        self._journal.append(_redacted(entry.model_dump(), self._redact))
 
 
-def redacted(data: Any, redact: Callable[[str], str]) -> Any:
+def _journal(path: FilePath) -> Journal:
+    return Journal(path, "gridlab recording", 1)
+
+
+def _redacted(data: Any, redact: Redact) -> Any:
     if isinstance(data, dict):
-        return {key: redacted(value, redact) for key, value in data.items()}
+        return {key: _redacted(value, redact) for key, value in data.items()}
     if isinstance(data, list | tuple):
-        return [redacted(value, redact) for value in data]
+        return [_redacted(value, redact) for value in data]
     return redact(data) if isinstance(data, str) else data

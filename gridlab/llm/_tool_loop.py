@@ -3,16 +3,18 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gridlab.errors import ReplyError
 from gridlab.llm._base import Llm
-from gridlab.llm._messages import Message, Reply, Tool, ToolCall, tool_round
-from gridlab.llm._parsing import parse_json, strip_thinking
+from gridlab.llm._calls import BrokenCallError, calls_in
+from gridlab.llm._messages import Message, Reply, Tool, ToolCall, tool_round, tool_rounds
+from gridlab.llm._parsing import strip_thinking
 from gridlab.logs import log_response
 
 _MOST_CALLS_A_TURN = 5
+_NO_ANSWER = "That was empty or cut off. Answer briefly."
 
 
 @dataclass(frozen=True)
@@ -38,34 +40,43 @@ def answer_with_tools(
     """The model's first answer in words, within `turns` calls of `chat`. `messages` grows meanwhile."""
     for _ in range(turns):
         reply = chat(list(messages), tools if llm.supports_tools else [])
-        text = ""
-        with suppress(ReplyError):
-            text = "" if reply.cut_off else strip_thinking(reply.text)
-        calls = list(reply.tool_calls) or _written_calls(text)
-        if text and not calls:
-            return text
-        for call in calls[:_MOST_CALLS_A_TURN]:
-            messages += lookup_messages(run(call), llm.supports_tools, len(messages))
-        if not calls:
-            log_response("parsing_errors", reply, model=llm.name, reason="empty or cut off")
-            messages.append({"role": "user", "content": "That was empty or cut off. Answer briefly."})
+        try:
+            calls = list(reply.tool_calls) if reply.cut_off else calls_in(reply)
+            if not calls:
+                if reply.cut_off or not (text := strip_thinking(reply.text)):
+                    raise ReplyError(_NO_ANSWER)
+                return text
+        except ReplyError as fault:
+            log_response("parsing_errors", reply, model=llm.name, reason=str(fault))
+            messages.append(
+                {"role": "user", "content": str(fault) if isinstance(fault, BrokenCallError) else _NO_ANSWER}
+            )
+            continue
+        answered = [(call, run(call)) for call in calls[:_MOST_CALLS_A_TURN]]
+        if any(call.signature for call in calls):  # only the first is signed, for them all
+            pairs = [
+                (replace(call, arguments=json.dumps(_arguments(did))), _result(did)) for call, did in answered
+            ]
+            messages += tool_rounds(pairs, len(messages))
+        else:
+            for _, lookup in answered:
+                messages += lookup_messages(lookup, llm.supports_tools, len(messages))
     raise ReplyError(f"{llm.name} didn't finish within {turns} turns. Ask more simply.")
-
-
-def _written_calls(text: str) -> list[ToolCall]:
-    """A model without function calling writes its call as JSON."""
-    with suppress(ReplyError):
-        if isinstance(data := parse_json(text), dict) and (name := data.get("tool") or data.get("name")):
-            return [ToolCall(str(name), json.dumps(data.get("arguments", {})))]
-    return []
 
 
 def lookup_messages(lookup: Lookup, native: bool, number: int) -> list[Message]:
     """A call and its result in a history: as a function call if `native`, and else as text."""
-    result, arguments = json.dumps(lookup.result, ensure_ascii=False), {}
-    with suppress(ValueError, RecursionError):  # servers refuse a history with broken JSON in it
-        arguments = json.loads(lookup.arguments)
     if native:
-        return tool_round(ToolCall(lookup.tool, json.dumps(arguments)), result, number)
-    call = json.dumps({"tool": lookup.tool, "arguments": arguments})
-    return [{"role": "assistant", "content": call}, {"role": "user", "content": f"Result: {result}"}]
+        return tool_round(ToolCall(lookup.tool, json.dumps(_arguments(lookup))), _result(lookup), number)
+    call = json.dumps({"tool": lookup.tool, "arguments": _arguments(lookup)})
+    return [{"role": "assistant", "content": call}, {"role": "user", "content": f"Result: {_result(lookup)}"}]
+
+
+def _arguments(lookup: Lookup) -> Any:
+    with suppress(ValueError, RecursionError):  # servers refuse a history with broken JSON in it
+        return json.loads(lookup.arguments)
+    return {}
+
+
+def _result(lookup: Lookup) -> str:
+    return json.dumps(lookup.result, ensure_ascii=False)

@@ -7,12 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gridlab._redaction import redact
 from gridlab.errors import InputError
-from gridlab.llm import Llm, connect, provider_with_a_key
+from gridlab.llm import Llm, connect_by_name
 from gridlab.world import Cell
 
 _NAMES_A_KEY = re.compile(r"api[\s_-]?key|^key$|secret|token$|password", re.IGNORECASE)
 _KEY_IN_A_URL = re.compile(r"//[^/]*@|[?&][\w-]*(?:key|token)=", re.IGNORECASE)
-_SPEC = re.compile(r"(?:groq|openai|ollama|colab|replay|baseline)(?::|$)", re.IGNORECASE)
 
 
 class NPCConfig(BaseModel):
@@ -48,8 +47,4 @@ class NPCConfig(BaseModel):
 
     def connect(self) -> Llm | None:
         """The model named here. A bare `model_name` goes to the server, or to the provider with a key."""
-        spec = self.model_name
-        if spec and not _SPEC.match(spec):
-            provider = "openai" if self.api_base_url else (provider_with_a_key() or [None])[0]
-            spec = f"{provider}:{spec}" if provider else None
-        return connect(spec, base_url=self.api_base_url)
+        return connect_by_name(self.model_name, self.api_base_url)

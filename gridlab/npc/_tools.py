@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from gridlab._words import count_of, first_faults
 from gridlab.errors import GridlabError, InputError, InstructionError
 from gridlab.language import AbsentError, checked_instruction, read_place
-from gridlab.llm import Lookup, Tool, ToolCall, parse_json
+from gridlab.llm import Lookup, Tool, ToolCall, arguments_of
 from gridlab.npc._observation import Robot, labels
 from gridlab.solvers import distances_from, shortest_path
 from gridlab.world import DIRECTIONS, Action, Cell, World, directions_along
@@ -92,8 +92,9 @@ class Tools:
         try:
             if call.name not in self.names:
                 raise InputError(f"There is no tool {call.name[:60]!r}. Use one of: {', '.join(self.names)}.")
-            given = parse_json(call.arguments) if call.arguments.strip() not in ("", "null") else {}
-            result = getattr(self, call.name)(**self._schema(call.name).model_validate(given).model_dump())
+            schema = self._schema(call.name)
+            given = schema.model_validate(arguments_of(call, schema.model_json_schema()))
+            result = getattr(self, call.name)(**given.model_dump())
         except ValidationError as error:
             result = {"error": f"Bad arguments. {first_faults(error)}."}
         except GridlabError as error:

@@ -11,8 +11,9 @@ from gridlab.planning._plan import (
     plan_request,
     where as where,
 )
-from gridlab.planning._planner import TaskPlanner
+from gridlab.planning._planner import READERS as READERS, TaskPlanner
 from gridlab.planning._reader import BaselineReader, Reader
+from gridlab.planning._rewrite_reader import RewriteReader, RulesFirstReader
 from gridlab.planning._scoring import LabelledInstruction, Outcome, Score, labelled_instructions, score
 
 __all__ = [
@@ -24,6 +25,8 @@ __all__ = [
     "Plan",
     "Reader",
     "Request",
+    "RewriteReader",
+    "RulesFirstReader",
     "Score",
     "Stop",
     "TaskPlanner",

@@ -76,6 +76,7 @@ class ModelReader:
         attempts: int = 3,
     ) -> None:
         self.llm, self.language, self.attempts = llm, checked_language(language), attempts
+        self.name = llm.name
         self.targets_prompt = filled(targets_prompt or None, _PROMPTS / "targets.txt")
         self.request_prompt = filled(request_prompt or None, _PROMPTS / "request.txt")
         # The examples illustrate our prompts; beside somebody else's they could contradict it.

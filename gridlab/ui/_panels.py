@@ -44,7 +44,8 @@ def progress_html(session: Session, running: bool) -> str:
 
 def reader_html(session: Session) -> str:
     """Who read the instruction and, folded, what went in and what came out."""
-    parts = [paragraph(f"Reader: {session.planner.model_name}", "reader")]
+    reader = (session.plan and session.plan.reader) or session.planner.model_name
+    parts = [paragraph(f"Reader: {reader}", "reader")]
     if session.exchanges:
         parts.append(folded("Prompt", transcript(session.exchanges[0].messages)))
     for number, exchange in enumerate(session.exchanges, 1):

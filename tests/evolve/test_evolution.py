@@ -147,7 +147,7 @@ def test_accuracy_sends_the_text_as_the_prompt():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"format": 2}, "format 1, not 2"),
+        ({"format": 3}, "format 1 or 2, not 3"),
         ({"kind": "x"}, "not a gridlab"),
         ({"grids": [[99]]}, "damaged"),
         ({}, "seed"),

@@ -104,7 +104,7 @@ def test_a_recording_replays_and_knows_nothing_else(tmp_path):
     [
         ("my notes", "not a gridlab recording"),
         (json.dumps({"kind": "gridlab recording", "format": 2}), "format 1, not 2"),
-        (json.dumps({"kind": "gridlab recording", "format": 1}) + '\n{"model"', "line 2"),
+        (json.dumps({"kind": "gridlab recording", "format": 1}) + '\n{"model": 1}', "line 2"),
     ],
 )
 def test_a_wrong_file_is_neither_played_nor_overwritten(tmp_path, text, words):

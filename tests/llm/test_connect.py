@@ -8,6 +8,7 @@ import pytest
 from gridlab import connect
 from gridlab.errors import InputError, ModelError
 from gridlab.llm import GroqLlm, OpenAILlm
+from gridlab.npc import NPCConfig
 
 
 @pytest.fixture(autouse=True)
@@ -18,8 +19,14 @@ def no_default(monkeypatch):
 @pytest.fixture
 def colab(monkeypatch):
     secrets = {}
+
+    def get(name):
+        if isinstance(value := secrets.get(name, secrets.get("any", KeyError())), Exception):
+            raise value
+        return value
+
     ai = SimpleNamespace(generate_text=lambda prompt: prompt)
-    module = SimpleNamespace(userdata=SimpleNamespace(get=secrets.__getitem__), ai=ai)
+    module = SimpleNamespace(userdata=SimpleNamespace(get=get), ai=ai)
     for name, value in {"google": SimpleNamespace(), "google.colab": module, "google.colab.ai": ai}.items():
         monkeypatch.setitem(sys.modules, name, value)
     return secrets
@@ -42,6 +49,63 @@ def test_colab_secrets(colab):
     assert isinstance(connect(), GroqLlm)
 
 
+def test_a_secret_that_is_not_shared_is_said_so(colab):
+    colab["GROQ_API_KEY"] = type("NotebookAccessError", (Exception,), {})()
+    with pytest.raises(ModelError, match="GROQ_API_KEY exists, but isn't shared"):
+        connect()
+    assert connect("baseline") is None
+
+
+def test_secrets_that_time_out_are_said_so_once(colab, monkeypatch):
+    colab["any"] = type("TimeoutException", (Exception,), {})()
+    with pytest.raises(ModelError, match="GROQ_API_KEY timed out"):
+        connect("groq")
+    monkeypatch.setenv("OPENAI_API_KEY", "test-openai")
+    with pytest.warns(UserWarning, match="timed out") as warned:
+        assert isinstance(connect(), OpenAILlm)
+    assert len(warned) == 1
+
+
+@pytest.mark.parametrize("model", ["qwen3:4b", "openai:qwen3:4b", "ollama:qwen3:4b", "groq:qwen3:4b"])
+@pytest.mark.parametrize("in_secrets", [False, True])
+def test_a_departments_server_gets_everything(server, colab, monkeypatch, model, in_secrets):
+    monkeypatch.setenv("GROQ_API_KEY", "not-for-this-server")
+    settings = {"GRIDLAB_BASE_URL": server.url, "GRIDLAB_MODEL": model, "GRIDLAB_API_KEY": "department"}
+    for name, value in settings.items():
+        (colab.__setitem__ if in_secrets else monkeypatch.setenv)(name, value)
+    server.say("Hello")
+    for llm in (
+        connect(),
+        NPCConfig(name="Guide").connect(),
+        NPCConfig(name="A", model_name="a/b").connect(),
+    ):
+        llm.ask("Hello")
+    assert [request["model"] for request in server.requests] == ["qwen3:4b", "qwen3:4b", "a/b"]
+    assert {request["headers"]["Authorization"] for request in server.requests} == {"Bearer department"}
+
+
+def test_a_provider_that_is_asked_for_stays_beside_a_departments_server(server, monkeypatch):
+    monkeypatch.setenv("GRIDLAB_BASE_URL", server.url)
+    monkeypatch.setenv("GROQ_API_KEY", "test-groq")
+    assert connect("groq:big").name == "groq:big"
+    assert connect("openai:big", api_key="test-openai").name == "openai:big"
+    assert connect("baseline") is None
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "lacking"),
+    [
+        ("GRIDLAB_API_KEY", "department", "GRIDLAB_BASE_URL"),
+        ("GRIDLAB_MODEL", "qwen3:4b", "GRIDLAB_BASE_URL"),
+        ("GRIDLAB_BASE_URL", "https://llm.example.edu/v1", "GRIDLAB_MODEL"),
+    ],
+)
+def test_one_of_a_departments_settings_alone_names_what_is_lacking(monkeypatch, variable, value, lacking):
+    monkeypatch.setenv(variable, value)
+    with pytest.raises(InputError, match=lacking):
+        connect()
+
+
 def test_colabs_model_gets_one_string(colab):
     assert (
         connect("colab").ask("Where?", system="Be brief.")
@@ -57,6 +121,9 @@ def test_colabs_model_gets_one_string(colab):
         ({"spec": "ollama"}, InputError, "ollama:MODEL"),
         ({"spec": "gsk_0123456789abcdefghij"}, InputError, r"^'\[key\]' is not a model spec"),
         ({"spec": "groq", "api_key": "two words"}, InputError, "Copy it again"),
+        ({"spec": "local:./no/such/folder"}, InputError, "no folder"),
+        ({"spec": "local", "options": {"top_p": 1}}, InputError, "no option 'top_p'"),
+        ({"spec": "local", "temperature": -1}, InputError, "temperature from 0"),
         ({"api_key": "whose"}, InputError, "whose key"),
         ({"base_url": "no address"}, InputError, "web address"),
     ],

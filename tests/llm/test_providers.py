@@ -8,9 +8,13 @@ import pytest
 from pydantic import BaseModel
 
 from gridlab import connect
-from gridlab.errors import ModelError, RateLimitError, ReplyError
+from gridlab.errors import LimitError, ModelError, RateLimitError, ReplyError
 
 KEY = "an-unusual-key-0123456789"
+OUTPUT_LIMIT = (
+    "Request too large for model `m` on output tokens per minute (OTPM): Limit 1000, Requested 2000"
+)
+NOT_PULLED = 'model "some-model" not found, try pulling it first'
 pytestmark = pytest.mark.parametrize("provider", ["groq", "openai"])
 
 
@@ -34,13 +38,6 @@ def test_a_function_call(llm, server):
     assert (llm.usage.calls, llm.usage.input_tokens, llm.usage.output_tokens) == (1, 11, 7)
 
 
-def test_a_failed_tool_call_is_the_models_mistake(llm, server):
-    server.fail(400, code="tool_use_failed", failed_generation='{"number": "many"}')
-    server.say('Without a call: {"number": 2}')
-    assert llm.ask_structured("How many?", Count) == Count(number=2)
-    assert "valid integer" in server.requests[1]["messages"][-1]["content"]
-
-
 @pytest.mark.parametrize(
     ("script", "error", "words"),
     [
@@ -50,6 +47,27 @@ def test_a_failed_tool_call_is_the_models_mistake(llm, server):
         (lambda s: s.fail(413), ModelError, "too large"),
         (lambda s: s.fail(429, {"retry-after": "7"}), RateLimitError, "Wait 7 seconds"),
         (lambda s: s.fail(429, code="insufficient_quota"), ModelError, "no credit"),
+        (lambda s: s.fail(429, code="credit_balance_exhausted"), ModelError, "no credit"),
+        (lambda s: s.fail(429, code="project_spend_limit_exceeded"), ModelError, "no credit"),
+        (lambda s: s.fail(429, code="organization_usage_limit_exceeded"), ModelError, "no credit"),
+        (lambda s: s.fail(429, code="a_new_one", type="insufficient_quota"), ModelError, "no credit"),
+        (lambda s: s.fail(402, code=402), ModelError, "no credit"),
+        (lambda s: s.fail(429, message=OUTPUT_LIMIT), ModelError, "a minute.*Lower max_output_tokens"),
+        (lambda s: s.fail(404, message=NOT_PULLED, code=None), ModelError, "ollama pull some-model"),
+        (lambda s: s.fail(404, message="model 'x' not found"), ModelError, "ollama pull some-model"),
+        (lambda s: s.fail(200, code=402, message="Top up"), ModelError, "no credit.*\n.*Top up"),
+        (lambda s: s.fail(200, code=429), RateLimitError, "rate limit"),
+        (lambda s: s.fail(200, message="Upstream is down"), ModelError, "server fault.*\n.*Upstream is down"),
+        (
+            lambda s: s.responses.append((400, [{"error": {"message": "Sign it"}}], {})),
+            ModelError,
+            "said: Sign it$",
+        ),
+        (lambda s: s.responses.append((400, {"error": "Just text"}, {})), ModelError, "said: Just text$"),
+        (lambda s: s.responses.append((200, [], {})), ModelError, "not a chat completion"),
+        (lambda s: s.responses.append((200, {"choices": ["x"]}, {})), ModelError, "not a chat completion"),
+        (lambda s: s.say("x" * 200_001), ReplyError, "limit of 200,000 characters"),
+        (lambda s: s.say("x" * 5_000_001), ModelError, "limit of 5 MB"),
         (lambda s: s.fail(503, message=f"Echo: {KEY}"), ModelError, "server fault"),
         (lambda s: s.responses.append((200, {"hello": 1}, {})), ModelError, "not a chat completion"),
         (lambda s: s.say(None), ReplyError, "empty"),
@@ -68,6 +86,74 @@ def test_a_time_out(provider, server):
     server.hang()
     with pytest.raises(ModelError, match=r"timed out after 0\.2 seconds"):
         connect(provider, base_url=server.url, timeout=0.2, retries=0).ask("Hello")
+
+
+@pytest.mark.parametrize(
+    "beginning", [b"HTTP/1.1 200 OK\r\nX:", b"HTTP/1.1 200 OK\r\n\r\n{", b"HTTP/1.1 500 No\r\n\r\n{"]
+)
+def test_the_time_out_bounds_a_server_that_drips_and_all_retries(provider, server, beginning):
+    server.drip(beginning)
+    with pytest.raises(ModelError, match=r"timed out after 0\.3 seconds"):
+        connect(provider, base_url=server.url, timeout=0.3).ask("Hello")
+    assert len(server.requests) <= 1
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        lambda s: s.fail(429, code="credit_balance_exhausted"),
+        lambda s: s.fail(429, message=OUTPUT_LIMIT),
+        lambda s: s.fail(429, {"retry-after": "61"}),
+    ],
+)
+def test_what_waiting_cannot_cure_in_time_is_asked_once(provider, server, script):
+    script(server)
+    with pytest.raises(ModelError):
+        connect(provider, base_url=server.url).ask("Hello")
+    assert len(server.requests) == 1
+
+
+def test_retries_end(provider, server):
+    server.fail(503, {"retry-after": "0"})
+    with pytest.raises(ModelError, match="server fault"):
+        connect(provider, base_url=server.url).ask("Hello")
+    assert len(server.requests) == 3
+
+
+def test_a_prompt_over_the_limit_is_not_sent(llm, server):
+    with pytest.raises(LimitError, match="limit of 200,000"):
+        llm.ask("x" * 600_000)
+    assert server.requests == []
+
+
+@pytest.mark.parametrize(("words", "counted"), [(9_000, 2_700), (5_000, 4_096)])
+def test_a_prompt_that_the_server_cut_is_an_error(llm, server, words, counted):
+    server.send({"content": "Hello"}, {"prompt_tokens": counted})
+    with pytest.raises(ModelError, match="OLLAMA_CONTEXT_LENGTH"):
+        llm.ask("word " * words)
+    assert llm.ask("word " * (counted - 100)) == "Hello"
+
+
+def test_temperature_and_seed_are_sent(provider, server):
+    server.say("Hello")
+    connect(provider, base_url=server.url, temperature=0, seed=7).ask("Hello")
+    assert (server.requests[0]["temperature"], server.requests[0]["seed"]) == (0, 7)
+
+
+@pytest.mark.parametrize(
+    ("model", "effort", "has_tools"),
+    [
+        ("gpt-6-luna", "none", True),
+        ("gpt-6-sol", "none", True),
+        ("gpt-6-astra", None, False),
+        ("gpt-6.1-sol", None, False),
+    ],
+)
+def test_the_gpt_6_rules(provider, server, model, effort, has_tools):
+    server.say('{"number": 2}')
+    assert connect(f"{provider}:{model}", base_url=server.url).ask_structured("How many?", Count).number == 2
+    assert server.requests[0].get("reasoning_effort") == effort
+    assert ("tools" in server.requests[0]) == has_tools
 
 
 def test_a_server_that_is_not_running(provider):

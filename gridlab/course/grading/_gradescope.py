@@ -5,7 +5,7 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
-from gridlab._files import write_text
+from gridlab._files import write_text, writing
 from gridlab.course._wheel import build_wheel, zipped
 from gridlab.course.grading._runner import Settings, grade_one
 from gridlab.course.grading._submissions import all_tasks, submissions
@@ -41,10 +41,8 @@ def write_autograder(path: Path, settings: Settings) -> None:
     files["settings.json"] = json.dumps(
         vars(replace(settings, checks=settings.checks and "source/checks.py"))
     ).encode()
-    try:
+    with writing(path):
         path.write_bytes(zipped(files))
-    except OSError as cause:
-        raise InputError(f"{path}: can't write the file ({cause.strerror}). Check the path.") from None
 
 
 def main() -> None:

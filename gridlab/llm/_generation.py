@@ -1,0 +1,114 @@
+"""Tokens in, tokens out, with the work on earlier prompts kept. Importing this imports torch."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise, takewhile
+from threading import Lock
+from typing import Any
+
+import torch
+from transformers import DynamicCache
+
+from gridlab.errors import ModelError
+
+Tokens = tuple[int, ...]
+Choose = Callable[[Any], int]  # from the scores of all tokens to one token
+_CACHE_BYTES = 400_000_000
+_LONGEST_PASS = 256  # tokens
+_LONGEST_GUESS, _LONGEST_MATCH = 6, 3
+
+
+class Generator:
+    """A network and its tokenizer.
+
+    Rounding depends on which tokens share a pass. So a prompt is always cut into the same pieces, and only
+    whole pieces are kept: a reply doesn't depend on what was asked before, nor on an interrupt.
+    """
+
+    def __init__(self, network: Any, tokenizer: Any) -> None:
+        self.network, self.tokenizer = network, tokenizer
+        ends = network.generation_config.eos_token_id
+        self.ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+        self.lock = Lock()
+        # By all the pieces up to it, a piece's keys and values in each layer. The last used come last.
+        self._kept: OrderedDict[Hashable, list[tuple[Any, Any]]] = OrderedDict()
+
+    @torch.inference_mode()
+    def passes(self, prompt: Sequence[int], cuts: Sequence[int], choose: Choose) -> Iterator[list[int]]:
+        """The tokens that each pass through the network adds to the reply, without end.
+
+        `cuts` are where another prompt may begin to differ. Each pass also tries a guess at the next few
+        tokens, which costs little, and keeps those that `choose` would have chosen anyway.
+        """
+        starts = [
+            at for a, b in pairwise(sorted({0, *cuts, len(prompt)})) for at in range(a, b, _LONGEST_PASS)
+        ]
+        *pieces, unread = (tuple(prompt[a:b]) for a, b in pairwise([*starts, len(prompt)]))
+        cache, text = DynamicCache(), list(prompt)
+        for _ in self._read(pieces, cache):
+            yield []
+        while True:
+            guess, added = _guess(text), []
+            for guessed, scores in zip(
+                [*guess, None], self._scores([*unread, *guess], cache, len(guess) + 1), strict=True
+            ):
+                added.append(choose(scores))
+                if added[-1] != guessed or guessed in self.ends:
+                    break
+            if wrong := len(guess) + 1 - len(added):
+                cache.crop(-wrong)
+            text, unread = text + added, (added[-1],)
+            yield added
+
+    def _read(self, pieces: list[Tokens], cache: Any) -> Iterator[None]:
+        """Fills the cache, and pauses after each piece that had to be computed."""
+        keys = [tuple(pieces[: number + 1]) for number in range(len(pieces))]
+        known = list(takewhile(self._kept.__contains__, keys))
+        for number, parts in enumerate(zip(*(self._kept[key] for key in known), strict=True)):
+            cache.update(*(torch.cat(tensors, dim=-2) for tensors in zip(*parts, strict=True)), number)
+        for key in keys[len(known) :]:
+            self._scores(key[-1], cache, 1)
+            new = (..., slice(-len(key[-1]), None), slice(None))
+            self._kept[key] = [(layer.keys[new].clone(), layer.values[new].clone()) for layer in cache.layers]
+            yield
+        for key in reversed(keys):  # so that no piece is dropped before those that need it
+            self._kept.move_to_end(key)
+        size = sum(map(_bytes_of, self._kept.values()))
+        while size > _CACHE_BYTES:
+            size -= _bytes_of(self._kept.popitem(last=False)[1])
+
+    def _scores(self, tokens: Sequence[int], cache: Any, last: int) -> Any:
+        inputs = torch.tensor([tokens], device=self.network.device)
+        output = self.network(inputs, past_key_values=cache, use_cache=True, logits_to_keep=last)
+        scores = output.logits[0, -last:].float().cpu()
+        if scores.isnan().any():
+            raise ModelError(f"This model's numbers overflow in {self.network.dtype}. Use another model.")
+        return scores
+
+
+def sampler(temperature: float, seed: int | None) -> Choose:
+    """At temperature 0 the likeliest token. The randomness is its own, so torch's seed is left alone."""
+    random = torch.Generator()
+    random.seed() if seed is None else random.manual_seed(seed)
+
+    def choose(scores: Any) -> int:
+        if not temperature:
+            return int(scores.argmax())
+        chances = ((scores - scores.max()).double() / temperature).softmax(-1)
+        return int(torch.multinomial(chances, 1, generator=random))
+
+    return choose
+
+
+def _guess(text: list[int]) -> list[int]:
+    """What followed the text's ending when it last occurred ("prompt lookup")."""
+    for length in range(_LONGEST_MATCH, 0, -1):
+        ending = text[-length:]
+        for after in range(len(text) - 1, length - 1, -1):
+            if text[after - 1] == ending[-1] and text[after - length : after] == ending:
+                return text[after : after + _LONGEST_GUESS]
+    return []
+
+
+def _bytes_of(layers: list[tuple[Any, Any]]) -> int:
+    return sum(keys.nbytes + values.nbytes for keys, values in layers)
