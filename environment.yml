@@ -3,7 +3,7 @@ name: gridlab
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.11
-  - spot # brings Graphviz
+  - spot
   - pip
   - pip:
       - -e .[fol,library]

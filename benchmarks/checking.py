@@ -1,8 +1,11 @@
 """Checking plans and traces, and drawing a frame."""
 
+import sys
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -17,9 +20,11 @@ from gridlab.solvers import shortest_path
 from gridlab.verify import PddlVerifier, blocksworld, check_trace
 from gridlab.world import World, maze
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-def _block_plan(steps: int) -> tuple[str, str, str]:
-    """Random moves of 20 blocks, with where they end up as the goal."""
+
+def _block_plan(steps: int, idle: int = 0) -> tuple[str, str, str]:
+    """Random moves of 20 blocks, with where they end up as the goal. `idle` blocks only stand by."""
     random, towers, lines = Random(0), [[f"b{number}"] for number in range(20)], []
     start = [list(tower) for tower in towers]
     while len(lines) < steps:
@@ -28,6 +33,7 @@ def _block_plan(steps: int) -> tuple[str, str, str]:
         lines.append(f"(unstack {block} {source[-1]})" if source else f"(pick-up {block})")
         lines.append(f"(stack {block} {target[-1]})" if target else f"(put-down {block})")
         target.append(block)
+    start += [[f"idle{number}"] for number in range(idle)]
     return *blocksworld(start, [tower for tower in towers if tower]), "\n".join(lines)
 
 
@@ -40,6 +46,23 @@ def plans() -> Iterator[str]:
     yield against(ours := timed(partial(verifier.verify, plan)), timed(peer), "unified-planning")
     domain, problem, plan = _block_plan(1_000)
     yield growth(ours, timed(partial(PddlVerifier(domain, problem).verify, plan)), "1,000 steps")
+    domain, problem, plan = _block_plan(100, idle=180)
+    yield growth(ours, timed(partial(PddlVerifier(domain, problem).verify, plan)), "200 blocks")
+
+
+def verdicts() -> Iterator[str]:
+    from verify.adl import RandomTask, text
+
+    random, outcomes = Random(0), Counter[str]()
+    for _ in range(300):
+        generated, reader = RandomTask(random, unusual=False), PDDLReader()
+        texts, plan = generated.texts(), "\n".join(map(text, generated.plan()))
+        verdict, task = PddlVerifier(*texts).verify(plan), reader.parse_problem_string(*texts)
+        peer = SequentialPlanValidator().validate(task, reader.parse_plan_string(task, plan))
+        assert verdict.ok == (peer.status == ValidationResultStatus.VALID), (*texts, plan)
+        assert not verdict.ok or [verdict.cost] == [*peer.metric_evaluations.values()]
+        outcomes[verdict.kind] += 1
+    yield f"unified-planning agrees on all: {dict(outcomes)}"
 
 
 def traces() -> Iterator[str]:

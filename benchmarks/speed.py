@@ -19,6 +19,7 @@ BENCHMARKS = [
     worlds.loading,
     worlds.reading,
     checking.plans,
+    checking.verdicts,
     checking.frames,
     checking.traces,
     starting.importing,

@@ -31,7 +31,8 @@ def reference_data(name):
     """Other people's benchmarks, which aren't part of this repository."""
     path = Path(os.environ.get("GRIDLAB_TEST_DATA", ROOT.parent / "shared" / "data")) / name
     if not path.exists():
-        pytest.skip(f"the reference data '{name}' is absent; see docs/testing.md")
+        stop = pytest.fail if os.environ.get("GRIDLAB_TEST_NEEDS_DATA") else pytest.skip
+        stop(f"the reference data '{name}' is absent; see docs/testing.md")
     return path
 
 

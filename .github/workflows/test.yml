@@ -8,7 +8,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest # has Chrome
-    timeout-minutes: 30
+    timeout-minutes: 45
     env:
       GRIDLAB_TEST_NEEDS_TOOLS: "1"
     steps:
@@ -19,7 +19,6 @@ jobs:
         with:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
-      - run: sudo apt-get update && sudo apt-get install -y graphviz
       - run: make lint
       - run: make test
       - run: make test-spot

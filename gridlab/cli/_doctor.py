@@ -34,8 +34,9 @@ def doctor(
         "python": platform.python_version(),
         "packages": {
             name: _version(name)
-            for name in (*needed, "jupyterlab", "z3-solver", "pddl", "sqlite-vec", "transformers")
+            for name in (*needed, "jupyterlab", "z3-solver", "sqlite-vec", "transformers")
         },
+        # Nothing needs Graphviz, but a program may read this key.
         "tools": {"Spot": spot_available(), "Graphviz": shutil.which("dot") is not None},
         "keys": {variable: find_key(variable) is not None for variable in KEY_VARIABLES},
     }
@@ -72,7 +73,7 @@ def _version(package: str) -> str | None:
 def _readable(report: dict[str, Any]) -> str:
     lines = {name: report[name] for name in ("gridlab", "python")}
     lines |= {name: version or "not installed" for name, version in report["packages"].items()}
-    lines |= {name: "found" if found else "not found" for name, found in report["tools"].items()}
+    lines["Spot"] = "found" if report["tools"]["Spot"] else "not found"
     lines |= {variable: "set" if found else "not set" for variable, found in report["keys"].items()}
     lines |= {
         name: report[name] or "no model to call"

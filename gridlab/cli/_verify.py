@@ -35,5 +35,6 @@ def verify(
         echo(verdict.reason, error=True)
         raise typer.Exit(2)
     readable = f"{'Valid' if verdict else 'Invalid'}. {verdict.reason}"
+    readable += f"\nSteps read: {' '.join(verdict.steps) or 'none'}"
     echo(json.dumps({"ok": verdict.ok, **asdict(verdict)}) if as_json else readable)
     raise typer.Exit(0 if verdict else 1)

@@ -85,6 +85,8 @@ def _read(errand: Errand, reply: str) -> list[str]:
     steps = RouteVerifier(errand.world, "true").get_plan(reply)
     if not steps:
         raise ReplyError("The reply holds no moves.")
+    if unclear := [step for step in steps if isinstance(step, BadStep) and step.line is not None]:
+        raise ReplyError(f"The reply can't be read as moves: {unclear[0].reason}.")
     return [step.text if isinstance(step, BadStep) else step[-1] for step in steps]
 
 

@@ -1,6 +1,7 @@
 """Recordings: JSON lines, a header with the format and then one exchange a line."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -21,6 +22,9 @@ _REWORDED = {
     " is no item,": " is not an item,",
     " is no free cell": " is not a free cell",
 }
+# In wording 1, verifiers read plans in another way, so their reasons can't be mapped word for word.
+_REASON = re.compile(r"(?<=That plan fails\. ).*?(?=\\nWrite the whole plan again)")
+_WORDING = 2
 
 
 class Entry(BaseModel, defer_build=True):
@@ -29,6 +33,7 @@ class Entry(BaseModel, defer_build=True):
     messages: list[dict[str, Any]]
     tools: list[str]
     reply: Reply
+    wording: int = 1
 
 
 def read_recording(path: FilePath) -> list[Entry]:
@@ -38,11 +43,19 @@ def read_recording(path: FilePath) -> list[Entry]:
 def replies_by_prompt(entries: Sequence[Entry], redact: Redact) -> dict[str, deque[Reply]]:
     replies: dict[str, deque[Reply]] = {}
     for entry in entries:
-        replies.setdefault(prompt_key(entry.messages, entry.tools, redact), deque()).append(entry.reply)
+        key = _key(entry.messages, entry.tools, redact)
+        replies.setdefault(key if entry.wording > 1 else _REASON.sub("", key), deque()).append(entry.reply)
     return replies
 
 
-def prompt_key(messages: Sequence[Message], tools: list[str], redact: Redact) -> str:
+def replies_to(
+    replies: dict[str, deque[Reply]], messages: Sequence[Message], tools: list[str], redact: Redact
+) -> deque[Reply] | None:
+    key = _key(messages, tools, redact)
+    return replies.get(key) or replies.get(_REASON.sub("", key))
+
+
+def _key(messages: Sequence[Message], tools: list[str], redact: Redact) -> str:
     key = json.dumps([_redacted(messages, redact), tools], sort_keys=True)
     return reduce(lambda text, wordings: text.replace(*wordings), _REWORDED.items(), key)
 
@@ -59,14 +72,14 @@ class Recorder:
 
     def earlier_reply(self, messages: Sequence[Message], tools: list[str]) -> Reply | None:
         """Each is given once: a prompt that is asked more often than it was recorded goes to the model."""
-        waiting = self._earlier and self._earlier.get(prompt_key(messages, tools, self._redact))
+        waiting = self._earlier and replies_to(self._earlier, messages, tools, self._redact)
         return waiting.popleft() if waiting else None
 
     def prepare(self) -> None:
         self._journal.prepare()
 
     def append(self, entry: Entry) -> None:
-        self._journal.append(_redacted(entry.model_dump(), self._redact))
+        self._journal.append(_redacted(entry.model_dump(), self._redact) | {"wording": _WORDING})
 
 
 def _journal(path: FilePath) -> Journal:

@@ -6,7 +6,7 @@ from gridlab._files import FilePath
 from gridlab.errors import ModelError
 from gridlab.llm._base import Llm
 from gridlab.llm._messages import Message, Reply, Tool
-from gridlab.llm._recording import prompt_key, read_recording, replies_by_prompt
+from gridlab.llm._recording import read_recording, replies_by_prompt, replies_to
 
 
 class Replay(Llm):
@@ -23,7 +23,7 @@ class Replay(Llm):
         self._replies = replies_by_prompt(entries, self._redact)
 
     def complete(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
-        replies = self._replies.get(prompt_key(messages, [tool.name for tool in tools], self._redact))
+        replies = replies_to(self._replies, messages, [tool.name for tool in tools], self._redact)
         if not replies:
             ending = self._redact(str(messages[-1].get("content")))[-80:]
             raise ModelError(

@@ -1,83 +1,143 @@
-"""An automaton with a run on it: drawn by Graphviz, or else as a table."""
+"""An automaton with a run on it."""
 
-import re
-import shutil
-import subprocess
 from collections.abc import Collection, Iterable
 from itertools import pairwise
+from math import atan2, cos, degrees, sin
+from textwrap import wrap
 
 from gridlab._words import count_of
+from gridlab.ui._graph import Slot, laid_out
 from gridlab.ui._table import Table
 from gridlab.verify import Automaton, Guard
-from gridlab.world import FLOOR, INK, MUTED, ROUTE, Picture
+from gridlab.world import FLOOR, INK, MUTED, ROUTE, Picture, svg_text, titled
 
 _MOST_STATES_DRAWN, _MOST_CHARACTERS_DRAWN = 24, 3_000
-_PIXELS_PER_POINT = 1.2
+_RADIUS, _LOOP, _MARGIN = 21, 24, 34
+_LINE_HEIGHT, _LETTER_WIDTH, _LETTERS_A_LINE = 15, 6.8, 18
 
 
 def draw_automaton(automaton: Automaton, trace: Iterable[Collection[str]] = ()) -> Picture | Table:
     """A double ring accepts, and a box is dead. The run on `trace` is bold, and ends in the filled state.
 
-    It is a table where Graphviz is missing, or the automaton too large to read as a picture.
+    It is a table where the automaton is too large to read as a picture.
     """
-    run = [automaton.start, *automaton.run(trace)]
-    states = [automaton.start]
-    number = {automaton.start: 0}
+    states, number = [automaton.start], {automaton.start: 0}
     for state in states:
         for _, to in automaton.edges[state]:
             if number.setdefault(to, len(states)) == len(states):
                 states.append(to)
+    kinds = [
+        "accepts" if s in automaton.accepting else "dead" if s in automaton.dead else "waits" for s in states
+    ]
+    guards: dict[tuple[int, int], list[str]] = {}
+    for state in states:
+        for guard, to in automaton.edges[state]:
+            guards.setdefault((number[state], number[to]), []).extend(_alternatives(guard))
+    run = [0, *map(number.__getitem__, automaton.run(trace))]
     taken: dict[tuple[int, int], list[int]] = {}
     for step, edge in enumerate(pairwise(run)):
         taken.setdefault(edge, []).append(step)
-    edges = [(state, _guard_text(guard), to) for state in states for guard, to in automaton.edges[state]]
 
-    def kind(state: int) -> str:
-        return "accepts" if state in automaton.accepting else "dead" if state in automaton.dead else "waits"
-
-    dot = shutil.which("dot")
-    if (
-        not dot
-        or len(states) > _MOST_STATES_DRAWN
-        or sum(len(edge[1]) for edge in edges) > _MOST_CHARACTERS_DRAWN
-    ):
-        named = {state: f"q{number[state]} ({kind(state)})" for state in states}
-        rows = ([named[a], guard, named[b], _steps_text(taken.get((a, b), []))] for a, guard, b in edges)
+    characters = sum(len(text) + 3 for each in guards.values() for text in each)
+    if len(states) > _MOST_STATES_DRAWN or characters > _MOST_CHARACTERS_DRAWN:
+        rows = (
+            [f"q{a} ({kinds[a]})", " | ".join(each), f"q{b} ({kinds[b]})", _steps_text(taken.get((a, b), []))]
+            for (a, b), each in guards.items()
+        )
         return Table([f"{automaton.formula}: from", "on", "to", "taken at step"], rows)
 
-    lines = ["start [shape=point]", f"start -> {automaton.start}"]
-    for state in states:
-        shape = {"accepts": "doublecircle", "dead": "box", "waits": "circle"}[kind(state)]
-        fill = "#ffc933" if state == run[-1] else FLOOR
-        label = "dead" if kind(state) == "dead" else f"q{number[state]}"
-        lines.append(f'{state} [shape={shape} label="{label}" fillcolor="{fill}"]')
-    for a, guard, b in edges:
-        steps = taken.get((a, b))
-        label = _quoted(f"{guard}\nstep {_steps_text(steps)}" if steps else guard)
-        look = f'color="{ROUTE}" fontcolor="{ROUTE}" penwidth=2.6' if steps else f'color="{MUTED}"'
-        lines.append(f"{a} -> {b} [label={label} {look}]")
-    font = f'fontname="Helvetica" fontcolor="{INK}"'
-    source = (
-        f"digraph {{rankdir=LR; ranksep=0.9; bgcolor=transparent; pad=0.2; {font};"
-        f"labelloc=t; label={_quoted(automaton.formula[:120])};"
-        f'node [{font} style=filled color="{INK}" fontsize=12]; edge [{font} fontsize=11];'
-        f"{'; '.join(lines)}}}"
-    )
-    svg = subprocess.run(
-        [dot, "-Tsvg"], input=source, capture_output=True, encoding="utf-8", check=True, timeout=30
-    ).stdout
-    width, height = map(float, re.findall(r'viewBox="\S+ \S+ (\S+) (\S+)"', svg)[0])
-    body = f'<g transform="scale({_PIXELS_PER_POINT})">{svg[svg.index("<g ") : svg.rindex("</svg>")]}</g>'
-    alt = f"The automaton of {automaton.formula}, with {count_of(len(states), 'state')}."
-    alt += f" The run ends in a state that {kind(run[-1]).replace('dead', 'is dead')}." if taken else ""
-    return Picture(body, width * _PIXELS_PER_POINT, height * _PIXELS_PER_POINT, alt)
+    labels = {edge: _label(each, taken.get(edge)) for edge, each in guards.items()}
+    body, width, height = _diagram(kinds, labels, taken, run[-1])
+    alt = f"Its automaton has {count_of(len(states), 'state')}."
+    alt += f" The run ends in a state that {kinds[run[-1]].replace('dead', 'is dead')}." if taken else ""
+    body = f'<g transform="translate({_MARGIN} {_MARGIN})">{body}</g>'
+    return titled(automaton.formula[:120], body, width + 1.5 * _MARGIN, height + 1.5 * _MARGIN, alt)
 
 
-def _guard_text(guard: Guard) -> str:
-    alternatives = (
-        " & ".join([*sorted(true), *(f"!{name}" for name in sorted(false))]) for true, false in guard
+def _diagram(
+    kinds: list[str], labels: dict[tuple[int, int], list[str]], taken: Collection[tuple[int, int]], last: int
+) -> tuple[str, float, float]:
+    slots = {
+        edge: Slot(_LETTER_WIDTH * max(map(len, lines)), _LINE_HEIGHT * len(lines) + 4)
+        for edge, lines in labels.items()
+    }
+    loops = [slots.pop((state, state), None) for state in range(len(kinds))]
+    nodes = [
+        Slot(max(2 * _RADIUS, loop.width), _RADIUS + _LOOP + loop.above, _RADIUS)
+        if loop
+        else Slot(2 * _RADIUS, _RADIUS, _RADIUS)
+        for loop in loops
+    ]
+    ways, width, height = laid_out(nodes, slots)
+    x, y = nodes[0].x - _RADIUS, nodes[0].y
+    parts = [_arrow(f"M{x - 26} {y}H{x - 4}", x, y, 0, INK)]
+    for (a, b), lines in sorted(labels.items(), key=lambda each: each[0] in taken):
+        colour = ROUTE if (a, b) in taken else MUTED
+        x, y = (nodes[a].x, nodes[a].y - _RADIUS - _LOOP) if a == b else (slots[a, b].x, slots[a, b].y)
+        parts.append(_loop(nodes[a], colour) if a == b else _edge(ways[a, b], kinds[b] == "dead", colour))
+        for row, line in enumerate(reversed(lines)):
+            parts.append(svg_text(x, y - 6 - row * _LINE_HEIGHT, 12.5, line, f'fill="{colour}"'))
+    for state, (node, kind) in enumerate(zip(nodes, kinds, strict=True)):
+        for r in (_RADIUS, _RADIUS - 4) if kind == "accepts" else (_RADIUS,):
+            parts.append(
+                f'<rect x="{node.x - r}" y="{node.y - r}" width="{2 * r}" height="{2 * r}" stroke="{INK}" '
+                f'rx="{3 if kind == "dead" else r}" fill="{"#ffc933" if state == last else FLOOR}"/>'
+            )
+        parts.append(
+            svg_text(node.x, node.y + 4, 13, kind if kind == "dead" else f"q{state}", f'fill="{INK}"')
+        )
+    return "".join(parts), width, height
+
+
+def _edge(way: list[Slot], to_a_box: bool, colour: str) -> str:
+    """Level through each slot, and curved between them. It meets its target from the side it comes from."""
+    source, *passed, target = way
+    sign = 1 if target.x > source.x else -1
+    x, y, path = source.x, source.y, f"M{source.x} {source.y}"
+    for slot in passed:
+        entry = slot.x - sign * slot.width / 2
+        path += f"C{(x + entry) / 2:.0f} {y} {(x + entry) / 2:.0f} {slot.y} {entry:.0f} {slot.y}"
+        x, y = slot.x + sign * slot.width / 2, slot.y
+        path += f"H{x:.0f}"
+    bend = x + sign * 14
+    angle = atan2(min(target.y - y, 28), target.x - bend)  # not so steep that it meets the loop
+    reach = _RADIUS / (max(abs(cos(angle)), abs(sin(angle))) if to_a_box else 1)
+    tip, end, bent = (
+        (target.x - r * cos(angle), target.y - r * sin(angle)) for r in (reach, reach + 6, reach + 20)
     )
-    return " | ".join(alternatives) or "anything"
+    path += f"C{bend:.0f} {y} {bent[0]:.0f} {bent[1]:.0f} {end[0]:.0f} {end[1]:.0f}"
+    return _arrow(path, *tip, degrees(angle), colour)
+
+
+def _loop(node: Slot, colour: str) -> str:
+    x, y = node.x, node.y - _RADIUS
+    return _arrow(f"M{x - 8} {y + 2}c-16 -31 32 -31 18 -6", x + 8, y + 1, 112, colour)
+
+
+def _arrow(path: str, x: float, y: float, angle: float, colour: str) -> str:
+    """The head is a shape of its own, as the id of a marker would clash between pictures on one page."""
+    return (
+        f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{2.6 if colour == ROUTE else 1.2}"/>'
+        f'<path d="M0 0l-10 -4v8z" fill="{colour}" '
+        f'transform="translate({x:.0f} {y:.0f}) rotate({angle:.0f})"/>'
+    )
+
+
+def _label(alternatives: list[str], steps: list[int] | None) -> list[str]:
+    """Its lines. One breaks only before an operator."""
+    texts = [f"| {text}" if number else text for number, text in enumerate(alternatives)]
+    kept = (text.replace(" ", "\xa0").replace("\xa0&", " &") for text in texts)
+    lines = [
+        line
+        for text in kept
+        for line in wrap(text, _LETTERS_A_LINE, break_long_words=False, break_on_hyphens=False)
+    ]
+    return [line.replace("\xa0", " ") for line in lines] + ([f"step {_steps_text(steps)}"] if steps else [])
+
+
+def _alternatives(guard: Guard) -> list[str]:
+    literals = ([*sorted(true), *(f"!{name}" for name in sorted(false))] for true, false in guard)
+    return [" & ".join(each) or "anything" for each in literals]
 
 
 def _steps_text(steps: list[int]) -> str:
@@ -86,8 +146,3 @@ def _steps_text(steps: list[int]) -> str:
     firsts, lasts = [n for n in steps if n - 1 not in among], [n for n in steps if n + 1 not in among]
     ranges = [str(a) if a == b else f"{a}–{b}" for a, b in zip(firsts, lasts, strict=True)]
     return ", ".join([*ranges[:4], *(["…"] if len(ranges) > 4 else [])])
-
-
-def _quoted(text: str) -> str:
-    escaped = text.replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-    return '"' + re.sub(r"[\x00-\x1f]", " ", escaped) + '"'

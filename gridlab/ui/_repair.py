@@ -9,7 +9,7 @@ from gridlab.ui._display import show
 from gridlab.ui._layout import beside_board, button, frame, labelled, row
 from gridlab.ui._panels import error_html, folded, paragraph
 from gridlab.ui._table import Table
-from gridlab.verify import MAX_PLAN_STEPS, FOLVerifier, LTLVerifier, RepairLoop, step_text
+from gridlab.verify import RepairLoop
 from gridlab.world import Picture
 
 _LONGEST_SHOWN = 240
@@ -61,16 +61,12 @@ class RepairGame:
         self._picture.value = self._draw("").svg
         self._refresh()
 
-    def _as_read(self, reply: str) -> str:
-        first = self.loop.verifiers[0]
-        if not isinstance(first, FOLVerifier | LTLVerifier) or len(reply) > MAX_PLAN_STEPS:
-            return ""
-        return f"\n\nRead as: {' '.join(map(step_text, first.get_plan(reply))) or 'no steps'}"
-
     def _refresh(self, alert: str = "") -> None:
         rounds = [
             paragraph(f"{'✓' if r.verdict else '✗'} Round {n}: {r.verdict.reason}", "round")
-            + folded("The plan", r.reply + self._as_read(r.reply))
+            + folded(
+                "The plan", r.reply + (f"\n\nRead as: {' '.join(r.verdict.steps)}" if r.verdict.steps else "")
+            )
             for n, r in enumerate(self.loop.rounds, 1)
         ]
         self._rounds.value = alert + paragraph(self.loop.outcome, "status") + "".join(reversed(rounds))

@@ -6,7 +6,6 @@ from gridlab.verify._specification import Specification, confirm, draft_specific
 from gridlab.verify._steps import (
     MAX_PLAN_STEPS as MAX_PLAN_STEPS,
     BadStep,
-    read_plan,
     refuse_long_plan as refuse_long_plan,
     step_text as step_text,
 )
@@ -24,6 +23,7 @@ from gridlab.verify.ltl._roads import RoadVerifier
 from gridlab.verify.ltl._routes import RouteVerifier, propositions_of, trace_of
 from gridlab.verify.ltl._traces import Difference, automaton, check_trace, compare
 from gridlab.verify.ltl._verifier import LTLVerifier
+from gridlab.verify.steps._reader import read_plan
 
 __all__ = [
     "Automaton",

@@ -9,6 +9,7 @@ from gridlab._prompts import Prompt, filled
 from gridlab.errors import LimitError, NoPlanError
 from gridlab.llm import Llm, Message, model_name, sent_back
 from gridlab.verify._paths import PROMPTS
+from gridlab.verify._steps import CutOff
 from gridlab.verify._verdict import Verdict
 
 State = TypeVar("State", bound=Hashable)
@@ -47,7 +48,8 @@ class ModelProposer:
         for attempt in rounds[-_ROUNDS_ECHOED:]:
             feedback = filled(None, PROMPTS / "repair.txt", reason=attempt.verdict.reason)
             messages += sent_back(attempt.reply, feedback, _LONGEST_ECHO)
-        return self.llm.chat(messages).text
+        reply = self.llm.chat(messages)
+        return CutOff(reply.text) if reply.cut_off or reply.broken else reply.text
 
 
 class BaselineProposer(Generic[State]):

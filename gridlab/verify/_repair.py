@@ -7,7 +7,8 @@ from gridlab._words import count_of
 from gridlab.errors import GridlabError, InputError, LimitError
 from gridlab.llm import accepted_answers
 from gridlab.verify._proposers import Proposer, Round
-from gridlab.verify._verdict import Verdict, Verifier
+from gridlab.verify._steps import CutOff
+from gridlab.verify._verdict import CUT_OFF, Verdict, Verifier
 
 MAX_ROUNDS = 100
 
@@ -54,9 +55,8 @@ class RepairLoop:
         if self.finished:
             raise InputError(f"This loop has ended: {self.outcome} Make a new RepairLoop.")
         try:
-            verdict = min(
-                (verifier.verify(reply) for verifier in self.verifiers), key=_earliest_failure_first
-            )
+            verdicts = (verifier.verify(reply) for verifier in self.verifiers)
+            verdict = CUT_OFF if isinstance(reply, CutOff) else min(verdicts, key=_earliest_failure_first)
         except LimitError as error:
             verdict = Verdict("unknown", None, str(error))
         self.rounds, self.error = (*self.rounds, Round(proposer, reply, verdict)), None

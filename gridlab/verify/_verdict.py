@@ -1,10 +1,13 @@
 """What a verifier decides, and the material for its reason."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from gridlab._words import and_list
+from gridlab.verify._steps import BadStep, Step, step_text
+
+_MOST_NAMED, _MOST_SHOWN = 8, 12
 
 
 @dataclass(frozen=True)
@@ -16,12 +19,16 @@ class Verdict:
     "unfinished" has none, as the plan only stops short;
     "broken_specification" and "unknown" say nothing about the plan, and are no pass either.
     `countermodel` gives values of the unknown facts with which the plan fails.
+    `steps` are those that were read in the reply: the verdict is about them alone.
+    `cost` is the total of a valid plan, where the actions have costs.
     """
 
     kind: str
     step: int | None
     reason: str
     countermodel: Mapping[str, object] = field(default_factory=dict, hash=False)
+    steps: tuple[str, ...] = field(default=(), compare=False)
+    cost: float | None = None
 
     @property
     def ok(self) -> bool:
@@ -35,7 +42,12 @@ class Verdict:
         return self.ok
 
     def __repr__(self) -> str:
-        return f"<Verdict {self.kind}: {self.reason}>"
+        more = [f"and {len(self.steps) - _MOST_SHOWN:,} more"] if self.steps[_MOST_SHOWN:] else []
+        steps = " ".join([" Steps read:", *self.steps[:_MOST_SHOWN], *more]) if self.steps else ""
+        return f"<Verdict {self.kind}: {self.reason}{steps}>"
+
+
+CUT_OFF = Verdict("malformed", 1, "The reply was cut off, so it is not judged. Give the plan alone.")
 
 
 class Verifier(Protocol):
@@ -58,19 +70,31 @@ class WrongStep:
 
 
 def accepted(steps: int, outcome: str) -> Verdict:
-    """The count shows if a sentence that was meant as a step was read as prose."""
     done = {0: "No step is needed", 1: "The one step can be done"}.get(
         steps, f"All {steps} steps can be done"
     )
     return Verdict("ok", None, f"{done}, and {outcome}.")
 
 
+def unreadable(bad: BadStep, number: int) -> Verdict:
+    if not bad.line:
+        return CUT_OFF
+    return Verdict(
+        bad.kind,
+        number,
+        f"The plan is unreadable at line {bad.line}: {bad.reason}. "
+        "Write one step a line, like (action object object), and nothing else.",
+    )
+
+
+def with_steps(verdict: Verdict, plan: Sequence[Step | BadStep]) -> Verdict:
+    read = (step for step in plan if not isinstance(step, BadStep) or step.line is None)
+    return replace(verdict, steps=tuple(map(step_text, read)))
+
+
 def refused(first: WrongStep, reason: str, steps: int) -> Verdict:
     nothing_read = " No steps were found in the reply." if first.kind == "unfinished" and not steps else ""
     return Verdict(first.kind, first.number, reason + nothing_read, first.countermodel)
-
-
-_MOST_NAMED = 8
 
 
 def explain(wrong_steps: Sequence[WrongStep]) -> str:

@@ -18,10 +18,9 @@ from support import LESSONS, ROOT, program
 
 PINS = ROOT / "tests" / "colab-constraints.txt"
 SHIPPED = (
-    "anywidget gymnasium ipykernel ipywidgets matplotlib nbclassic notebook openai pydantic pytest PyYAML"
+    "anywidget gymnasium ipykernel ipywidgets jsonschema lark matplotlib nbclassic notebook openai pydantic "
+    "pytest PyYAML"
 )
-# pddl wants an older lark than Colab's, and with it comes an older jsonschema.
-HELD_BACK_BY_PDDL = ("lark==1.3.1", "jsonschema==4.26.0")
 NBCLASSIC_IS_READY = """() => {
     const notebook = window.Jupyter?.notebook, kernel = notebook?.kernel;
     return notebook?._fully_loaded && kernel?.widget_manager && kernel.info_reply.status
@@ -64,8 +63,8 @@ def colab(tmp_path_factory):
             "pip",
         )
     pip = [python, "-m", "pip"]
-    run(*pip, "uninstall", "-y", "gridlab", "groq", "z3-solver", "pddl", "spottl")
-    run(*pip, "install", "-c", PINS, *SHIPPED.split(), *HELD_BACK_BY_PDDL, "nbval")
+    run(*pip, "uninstall", "-y", "gridlab", "groq", "z3-solver", "spottl")
+    run(*pip, "install", "-c", PINS, *SHIPPED.split(), "nbval")
     uploads = tmp_path_factory.mktemp("my uploads")
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", uploads, ROOT)
     installed = [set(run(*pip, "list", "--format=freeze").split())]

@@ -1,8 +1,12 @@
 import json
 import shutil
+import tomllib
 
 import nbformat
+from packaging.requirements import Requirement
 from support import LESSONS, ROOT, program
+
+PINS = ROOT / "tests" / "colab-constraints.txt"
 
 
 def names(packages):
@@ -27,9 +31,22 @@ def test_the_setup_cell_installs_a_wheel_and_changes_nothing_else(colab):
     assert {"gridlab", "groq"} <= names(colab.after_setup - colab.before_setup)
 
 
-def test_the_extras_change_only_what_pddl_holds_back(colab):
+def test_the_lessons_extras_change_no_package(colab):
     assert {"z3-solver", "spottl"} <= names(colab.after_extras - colab.after_setup)
-    assert names(colab.before_setup - colab.after_extras) <= {"lark", "jsonschema"}
+    assert colab.before_setup <= colab.after_extras
+
+
+def test_every_extra_accepts_every_version_that_colab_ships(colab, tmp_path):
+    """Torch is gigabytes, so the extras' own demands are compared, and pip resolves the rest."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    pins = dict(line.lower().split("==") for line in PINS.read_text().splitlines() if line[:1] not in "#")
+    extras = (text for texts in project["optional-dependencies"].values() for text in texts)
+    wanted = list(map(Requirement, [*project["dependencies"], *extras]))
+    shipped = {each: pins[name] for each in wanted if (name := each.name.lower().replace("_", "-")) in pins}
+    assert {"lark", "torch", "transformers", "tokenizers"} <= {each.name for each in shipped}
+    assert not [each for each, version in shipped.items() if version not in each.specifier]
+    others = [each for each in wanted if each not in shipped]
+    colab.run(colab.python, "-m", "pip", "install", "--dry-run", "-c", PINS, *others, cwd=tmp_path)
 
 
 def test_the_lessons_give_the_same_outputs(colab, tmp_path):

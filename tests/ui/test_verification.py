@@ -1,10 +1,13 @@
+from itertools import permutations
+from random import Random
 from xml.etree import ElementTree
 
 import pytest
-from support import HOSTILE, markup, needs_spot, program, shown
+from support import HOSTILE, markup, needs_spot, shown
 
 from gridlab import ColabGUI, CustomGrid, TaskPlanner, World
 from gridlab.ui import Confirmation, RepairGame, Table, draw_automaton, draw_blocks, draw_roads, rounds_table
+from gridlab.ui._graph import Slot, laid_out
 from gridlab.verify import (
     InvariantLanguage,
     PddlVerifier,
@@ -58,7 +61,7 @@ def test_the_game_keeps_each_round_and_ends():
     for plan in (game.plan.value, "up", "down"):
         game.plan.value = plan
         game.check_button.click()
-    assert all(words in shown(game) for words in ("not a valid step", "is shut", "Verified in round 3"))
+    assert all(words in shown(game) for words in ("unreadable at line 1", "is shut", "Verified in round 3"))
     assert game.check_button.disabled and "<script" not in markup(game)
     assert [row[2][0] for row in rounds_table(game.loop).rows] == ["✗", "✗", "✓"]
     game.restart_button.click()
@@ -80,17 +83,42 @@ def test_the_rules_box():
 
 
 @needs_spot
-def test_an_automaton_is_a_table_without_graphviz(monkeypatch):
+def test_an_automaton_is_drawn_with_no_other_program(monkeypatch):
     machine = automaton("!b U a", ["a", "b"])
     monkeypatch.setenv("PATH", "")
-    table = draw_automaton(machine, [set(), set(), {"b"}])
+    picture = draw_automaton(machine, [set(), set(), {"b"}])
+    texts = list(ElementTree.fromstring(picture.svg).itertext())
+    assert {"q0", "dead", "!a & !b", "step 0–1", "b & !a", "step 2"} <= set(
+        texts
+    ) and "is dead" in picture.alt
+
+
+@needs_spot
+def test_a_large_automaton_is_a_table():
+    table = draw_automaton(automaton("F a & F b & F c & F d & F e", [*"abcde"]), [set(), set(), {*"abcde"}])
     taken = {row[2].split()[1]: row[3] for row in table.rows if row[3]}
-    assert isinstance(table, Table) and taken == {"(waits)": "0–1", "(dead)": "2"}
+    assert isinstance(table, Table) and taken == {"(waits)": "0–1", "(accepts)": "2"}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_nothing_covers_anything_in_a_graph(seed):
+    random = Random(seed)
+    nodes = [Slot(42, random.randint(20, 80), 20) for _ in range(random.randint(1, 9))]
+    edges = [(random.randrange(node), node) for node in range(1, len(nodes))]
+    edges += [edge for edge in permutations(range(len(nodes)), 2) if random.random() < 0.2]
+    ways, width, height = laid_out(nodes, {edge: Slot(random.randint(9, 120), 19) for edge in edges})
+    assert all((way[0], way[-1]) == (nodes[a], nodes[b]) for (a, b), way in ways.items()) and {*ways} == {
+        *edges
+    }
+    slots = {*nodes, *(slot for way in ways.values() for slot in way)}
+    assert all(0 < s.x < width and s.above - 1 <= s.y <= height - s.below + 1 for s in slots)
+    for one, other in permutations(slots, 2):
+        is_beside = abs(one.x - other.x) >= (one.width + other.width) / 2
+        assert is_beside or one.y > other.y or one.y + one.below < other.y - other.above
 
 
 @needs_spot
 def test_names_stay_text_in_an_automaton():
-    program("dot")
     name = r"<b>\N & </svg>"
     picture = draw_automaton(automaton(f'F "{name}"', [name]), [set(), {name}])
     text = "".join(ElementTree.fromstring(picture.svg).itertext())

@@ -53,7 +53,7 @@ def test_entailment_not_satisfiability():
     assert (drained.kind, drained.step, drained.countermodel) == ("precondition", 1, {"the level": "2"})
     assert (overflowed.kind, overflowed.step, overflowed.countermodel) == ("invariant", 2, {"the level": "4"})
     assert drained.reason.startswith("Tank: Step 1, (drain), can't be done: 3 litres to drain is false.")
-    assert Tank().verify("").kind == "unfinished" and "No steps" in Tank().verify("I give up.").reason
+    assert Tank().verify("").kind == "unfinished" and "No steps" in Tank().verify("I cannot do it.").reason
 
 
 def test_a_missing_frame_axiom_proves_nothing():

@@ -28,6 +28,7 @@ ABC = Names([*"abc"])
 LETTERS = [
     frozenset(name for name, on in zip("abc", bits, strict=True) if on) for bits in product([0, 1], repeat=3)
 ]
+BOUNDED = ["F[0..2]", "F[1..2!]", "G[0:1]", "G[2..1!]", "F[1..]", "G[1..$!]", "X[2]", "X[1!]", "X[0]"]
 ROADS = ["AB", "AC", "BG", "CD", "DG", "BF"]
 
 
@@ -60,6 +61,8 @@ def test_kinds_and_steps_that_need_no_spot():
         ("!G U C & F G & G !F", "C F G", '(!"G" U C) & F "G" & G !"F"'),
         ("G!g & FG & G U u", "g u", "G !g & F g & (g U u)"),
         ("Fred-key & G!at(1,2) & Café", "red-key at(1,2) café", 'F "red-key" & G !"at(1,2)" & café'),
+        ("a ^ b & c | a V b xor c", "a b c", "(a xor (b & c)) | ((a R b) xor c)"),
+        ("G [ 2 : 0 ] F V V GF[1..$!]G", "V G", 'G[0..2] F "V" R G F[1..!] "G"'),
         ('F "Old Mill"', "old_mill", "F old_mill"),
     ],
 )
@@ -76,14 +79,22 @@ def test_reading_formulas(text, names, meaning):
         ("F Garage", [[]], InputError, "'Garage'.*dog, flower, goal, red"),
         ("dog red", [[]], InputError, "operator is missing"),
         ("(dog", [[]], InputError, "bracket"),
+        ("F[2] dog", [[]], InputError, r"F\[2\] has no meaning"),
+        ("X[1..2] dog", [[]], InputError, "no meaning"),
+        ("F[0..100] dog", [[]], LimitError, "99 steps"),
+        ("F[0..30] G[0..30] F[0..30] dog", [[]], LimitError, "smaller bounds"),
         ("", [[]], InputError, "ends too early"),
         ("G !red", [["read"]], InputError, "'read' in state 0"),
         ("G !red", [], InputError, "empty"),
+        ("G !red", "red", InputError, "list of states"),
+        ("G !red", {"dog", "red"}, InputError, "in their order"),
+        ("G !red", [{"red": "no"}], InputError, "State 0"),
+        ("G !red", [[], [["red"]]], InputError, "State 1"),
         ("dog & " * 400 + "dog", [[]], LimitError, "2,000"),
         ("(" * 900 + "dog", [[]], LimitError, "nests"),
         ("G !red", [[]] * 10_002, LimitError, "10,000"),
     ],
-    ids=range(9),
+    ids=lambda value: str(value)[:20],
 )
 def test_refusals(formula, trace, error, words):
     with pytest.raises(error, match=words):
@@ -96,12 +107,41 @@ def test_up_to_the_limits():
     assert check_trace(" & ".join(["dog"] * 330), [["dog"]], NAMES)
 
 
+@pytest.mark.parametrize(
+    ("formula", "trace", "ok"),
+    [
+        ("F[0..2] a", "--a-", True),
+        ("F[0..2] a", "---a", False),
+        ("F[0..2] a", "--", True),
+        ("F[0..2!] a", "--", False),
+        ("G[1..2] a", "-aa-", True),
+        ("G[1..2] a", "-a-a", False),
+        ("G[1..2!] a", "-a", False),
+        ("X[2] a & F[3..] b", "b-a-b", True),
+        ("F[0..99!] a", "-" * 99 + "a", True),
+        ("a xor X b", "ab", False),
+        ("a ^ X b", "-b", True),
+        ("a V !b", "-b", False),
+    ],
+)
+def test_spots_further_operators_need_no_spot(formula, trace, ok):
+    states = [{letter} - {"-"} for letter in trace]
+    assert check_trace(formula, states, [*"ab"]).ok == ok
+    padded = check_trace(formula, states + states[-1:] * 4, [*"ab"])
+    assert check_trace(formula, states, [*"ab"], forever=True).ok == padded.ok
+
+
+def test_a_state_may_give_each_name_its_value():
+    assert check_trace("G !red & F dog", [{"red": False, "dog": True}], NAMES)
+
+
 def random_formula(random, depth=3):
     if not depth or random.random() < 0.15:
         return random.choice(["a", "b", "c", "a", "b", "c", "true", "false"])
     op = random.choice(["!", "F", "G", "X", "WX", "&", "|", "->", "<->", "U", "R", "W", "M"])
+    op = random.choice([*BOUNDED, "xor", "xor", "V"]) if random.random() < 0.2 else op
     one, other = (f"({random_formula(random, depth - 1)})" for _ in range(2))
-    return f"{op} {one}" if op in ("!", "F", "G", "X", "WX") else f"{one} {op} {other}"
+    return f"{op} {one}" if op in ("!", "F", "G", "X", "WX", *BOUNDED) else f"{one} {op} {other}"
 
 
 def assert_agreement(formulas, letters, random):
@@ -142,12 +182,15 @@ def test_operators_bind_as_in_spot():
 
     random = Random(1)
     for _ in range(300):
-        operands = [random.choice(["", "!", "F", "G", "G !"]) + random.choice("abc") for _ in range(5)]
+        operands = [
+            random.choice(["", "!", "F", "G", "G !", *BOUNDED]) + random.choice("abc") for _ in range(5)
+        ]
         text = (
-            "".join(f"{x} {random.choice(['&', '|', '->', '<->', 'U', 'R', 'W', 'M'])} " for x in operands)
+            "".join(f"{x} {random.choice(['&', '|', '->', '<->', 'xor', '^', *'URWMV'])} " for x in operands)
             + "a"
         )
-        assert spot.formula(str(parse_formula(text, ABC))) == spot.formula(text), text
+        ours, spots = spot.formula(str(parse_formula(text, ABC))), spot.formula(text)
+        assert ours == spots or ("xor" in str(ours) and spot.are_equivalent(ours, spots)), text
 
 
 def test_a_last_state_that_repeats_for_ever():
@@ -233,6 +276,9 @@ def test_grid_routes(plan, kind, step, words):
         ("A -> C -> D", "unfinished", None),
         ("A -> C -> D -> C -> G", "precondition", 4),
         ("A -> C -> D -> G -> A", "precondition", 4),
+        ("A -> C -> D -> G\nThen fly to B", "malformed", 4),
+        ("A ‑> C ‑> D ‑> G", "ok", None),
+        ("A -> C, teleport B, C -> D -> G", "malformed", 2),
         ("A -> C -> Z", "malformed", 2),
         ("D -> C -> D -> G", "precondition", 1),
     ],

@@ -2,7 +2,7 @@ from itertools import product
 from random import Random
 
 import pytest
-from support import json_lines, random_world, reference_data
+from support import CASES, json_lines, random_world, reference_data
 
 from gridlab import World
 from gridlab.errors import InputError, LimitError
@@ -98,8 +98,13 @@ def test_contradictions_prove_nothing():
     ("old", "new", "words"),
     [
         (":equality", ":durative-actions", ":durative-actions"),
-        (":equality", ":adl", ":adl"),
-        (":effect (left)", ":effect (when (in hall) (left))", ":conditional-effects"),
+        ("(:action wait", "(:derived (left) (in hall)) (:action wait", ":derived-predicates"),
+        ("(:action wait", "(:durative-action wait", ":durative-actions"),
+        (":precondition ()", ":precondition (> (fuel) 1)", ":numeric-fluents"),
+        (":precondition ()", ":precondition (= (fuel) 1)", ":numeric-fluents"),
+        (":precondition ()", ":precondition () :precondition (left)", "only once"),
+        ("(:action wait", "(:action off", "two actions called off"),
+        ("hall - room", "hall - room hall - fan", "hall is declared as room and as fan"),
         (":effect (left)", ":effect (and (left) (increase (cost) 1))", ":numeric-fluents"),
         (":effect (left)", ":effect (gone)", "unknown predicate gone"),
         (":effect (left)", ":effect (in ?nowhere)", r"unknown name \?nowhere"),
@@ -113,6 +118,25 @@ def test_contradictions_prove_nothing():
 def test_a_wrong_domain_names_its_fault(old, new, words):
     with pytest.raises(InputError, match=words):
         check_plan(HOUSE.replace(old, new), EVENING, GOOD)
+
+
+@pytest.mark.parametrize("folder", sorted((CASES / "pddl").iterdir()), ids=lambda folder: folder.name)
+def test_pddl_as_it_is_published(folder):
+    verdict = check_plan(
+        *((folder / name).read_text() for name in ("domain.pddl", "problem.pddl", "plan.txt"))
+    )
+    assert verdict.conclusive and verdict.ok == folder.name.startswith("valid")
+
+
+def test_costs_are_added_up():
+    domain = """(define (domain d) (:predicates (at ?x)) (:functions (total-cost) (toll ?x) - number)
+      (:action go :parameters (?x) :effect (and (at ?x) (increase (total-cost) (toll ?x))))
+      (:action wait :effect (increase (total-cost) 0.1)))"""
+    problem = """(define (problem p) (:domain d) (:objects a b) (:init (= (total-cost) 0) (= (toll a) 4))
+      (:goal (at a)) (:metric minimize (total-cost)))"""
+    verdict = check_plan(domain, problem, "(wait) (go a) (wait) (wait) (go a)")
+    assert verdict.cost == 8.3 and verdict.reason.endswith("The total cost is 8.3.")
+    assert "(toll b) has a value" in check_plan(domain, problem, "(go a) (go b)").reason
 
 
 def test_limits():

@@ -1,7 +1,17 @@
 import pytest
+from support import Scripted
 
 from gridlab.errors import LimitError
-from gridlab.verify import BadStep, read_plan
+from gridlab.llm import Reply
+from gridlab.verify import (
+    BadStep,
+    ModelProposer,
+    PddlVerifier,
+    RepairLoop,
+    blocksworld,
+    check_plan,
+    read_plan,
+)
 
 BLOCKS = ["a", "b", "c"]
 ACTIONS = {"pick-up": [BLOCKS], "stack": [BLOCKS, BLOCKS]}
@@ -48,6 +58,8 @@ PLAN = [("pick-up", "a"), ("stack", "a", "b")]
         "| 1 | pick-up a | holding a |\n| 2 | stack a b | Stack a on top of b |",
         "| (pick-up a) | stack a b |",
         "| pick-up a | stack(a, b) |",
+        "pick‑up a\nstack\xa0a b\nThat works",
+        "**Blocksworld plan**\n[pick-up a, stack a b]",
         "<think>(stack c c)?</think>(pick-up a)\n(stack a b)",
     ],
 )
@@ -99,10 +111,14 @@ def test_a_bad_step_is_never_skipped(form, wrong):
         "pick-up(a)\nteleport(a, b)",
         "(pick-up a)\n[teleport a b]",
         "(pick-up a)\n(wait)",
+        "pick-up(a), throw(a), stack(a, b)",
+        '"pick-up a"\n"throw a"\n"stack a b"',
+        "pick-up a\nput‑down a\nstack a b",
+        "pick-up a\nplan-ahead a\nstack a b",
         "pick-up a\nnow put b on the table",
         "pick-up a\nteleport to it now, stack a b",
         "(pick-up a)\nAnd just for the fun of it, stack a c.",
-        "(pick-up a)\n⇒ stack a c",
+        "(pick-up a)\nDo not, whatever happens, stack a b.",
         "(pick-up a)\n## Step 2: teleport a b",
         "| 1 | pick-up a |\n| 2 | teleport a b | stack a b |",
         "| (pick-up a) | stack a z |",
@@ -124,6 +140,20 @@ def test_prose_holds_no_steps(reply):
 def test_drafts_in_unfinished_thinking_are_no_plan():
     (only,) = read_plan("<think>(pick-up a)\n(stack a b)", ACTIONS)
     assert isinstance(only, BadStep)
+
+
+def test_a_verdict_shows_its_steps_or_the_line_in_doubt():
+    task = blocksworld(["a", "b"], ["ba"])
+    assert check_plan(*task, "Sure:\n1. PICK‑UP a\n2. stack(a, b)").steps == ("(pick-up a)", "(stack a b)")
+    verdict = check_plan(*task, "(pick-up a)\n\nThrow it away\n(stack a b)")
+    assert verdict.kind == "malformed" and "line 3" in verdict.reason and "one step a line" in verdict.reason
+
+
+def test_a_reply_that_was_cut_off_is_not_judged():
+    verifier, plan = PddlVerifier(*blocksworld(["a", "b"], ["ba"])), "(pick-up a)\n(stack a b)"
+    loop = RepairLoop(verifier).run(ModelProposer(Scripted(Reply(plan, cut_off=True), plan), "problem"))
+    assert [bool(each.verdict) for each in loop.rounds] == [False, True]
+    assert "cut off" in loop.rounds[0].verdict.reason and not verifier.verify(loop.rounds[0].reply)
 
 
 def test_actions_without_objects_need_no_commas():

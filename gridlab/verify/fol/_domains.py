@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from gridlab.errors import InputError
 from gridlab.verify._paths import DOMAINS
-from gridlab.verify.fol._pddl import written
+from gridlab.verify.fol._syntax import written
 from gridlab.world import Cell, World
 
 Towers = Iterable[Sequence[str]]

@@ -10,7 +10,8 @@ from gridlab.errors import InstructionError, LimitError
 from gridlab.verify._paths import PROMPTS
 from gridlab.verify._specification import Specification
 from gridlab.verify.fol._grounding import Valuation, ground, in_doubt, refuse_large, size
-from gridlab.verify.fol._pddl import CONNECTIVES, QUANTIFIERS, Fact, Formula, Task, typed_list, written
+from gridlab.verify.fol._pddl import CONNECTIVES, QUANTIFIERS, Fact, Task
+from gridlab.verify.fol._syntax import Formula, typed_variables, written
 from gridlab.verify.fol._verifier import Conditions
 from gridlab.verify.ltl._formula import MAX_LENGTH
 
@@ -125,7 +126,7 @@ def _words(formula: Formula) -> str:
     head, *parts = formula
     if head in QUANTIFIERS:
         names = " and ".join(
-            f"{' or '.join(kinds)} {name[1:].upper()}" for name, kinds in typed_list(parts[0]).items()
+            f"{' or '.join(kinds)} {name[1:].upper()}" for name, kinds in typed_variables(parts[0]).items()
         )
         return f"for {'every' if head == 'forall' else 'some'} {names}, {_words(parts[1])}"
     if head not in CONNECTIVES:

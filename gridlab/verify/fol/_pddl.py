@@ -1,231 +1,250 @@
-"""PDDL as plain data. A formula is nested tuples, as it is written: ("not", ("on", "?x", "a"))."""
+"""A PDDL domain and problem as plain data, checked against each other."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Any
+from decimal import Decimal
 
-from gridlab._extras import need
-from gridlab.errors import InputError, LimitError
+from gridlab.errors import InputError
+from gridlab.verify.fol._syntax import (
+    FEATURE_OF,
+    NAME,
+    VARIABLE,
+    Formula,
+    Types,
+    declarations,
+    known_keyword,
+    parse,
+    shown,
+    typed_variables,
+    unsupported,
+    written,
+)
 
-Formula = tuple[Any, ...]
 Fact = tuple[str, ...]
-Typed = dict[str, tuple[str, ...]]  # each name with the types that it may have
 
 CONNECTIVES, QUANTIFIERS = ("and", "or", "not", "imply"), ("forall", "exists")
-MAX_NESTING = 100
-_REQUIREMENTS = [
-    ":strips",
-    ":typing",
-    ":equality",
-    *(
-        f":{kind}-preconditions"
-        for kind in ("negative", "disjunctive", "existential", "universal", "quantified")
-    ),
-]
-# What a file can use without declaring it.
-_IMPLIED_REQUIREMENTS = {
-    **dict.fromkeys(["when", "forall"], ":conditional-effects"),
-    **dict.fromkeys(
-        [":functions", ":metric", "increase", "decrease", "assign", "=", "<", ">", "<=", ">="],
-        ":numeric-fluents",
-    ),
-    "oneof": ":non-deterministic",
-    ":derived": ":derived-predicates",
+TOTAL_COST = ("total-cost",)
+_RESERVED = (*CONNECTIVES, *QUANTIFIERS, "when")
+_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{0,20})?")
+_SECTIONS = {
+    "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":action"),
+    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"),
 }
+# What a file uses decides how it is read, so these may be declared or not.
+_REQUIREMENT = re.compile(
+    r":(strips|typing|equality|adl|conditional-effects|action-costs|(numeric-)?fluents|domain-axioms"
+    r"|(negative|disjunctive|existential|universal|quantified)-preconditions)"
+)
 
 
 @dataclass(frozen=True)
 class Schema:
-    parameters: Typed
+    """An effect is (and ...), (forall ...), (when ...), a fact, (not fact) or (:cost amount)."""
+
+    parameters: dict[str, Types]
     precondition: Formula
-    deletes: tuple[Fact, ...]
-    adds: tuple[Fact, ...]
+    effect: Formula
 
 
 class Task:
-    """A domain and a problem, checked against each other. All names are in lower case."""
+    """All names are in lower case."""
 
     def __init__(self, domain: str, problem: str) -> None:
-        _, (_, name), *sections = _parse(domain, "domain")
-        _, _, (_, wanted), *rest = _parse(problem, "problem")
-        if wanted != name:
-            raise InputError(
-                f"The problem is for the domain {wanted}, but the domain is {name}. Use a matching pair."
-            )
-        parts = {section[0]: section[1:] for section in (*sections, *rest)}
-        for keyword in parts.keys() & _IMPLIED_REQUIREMENTS.keys():
-            raise _unsupported(_IMPLIED_REQUIREMENTS[keyword])
-        self._parents = typed_list(parts.get(":types", ()))
-        self._types = {"object", *self._parents, *(parent for (parent,) in self._parents.values())}
-        self.objects = self._declared(parts.get(":constants", ())) | self._declared(parts.get(":objects", ()))
-        self._of_type: dict[tuple[str, ...], tuple[str, ...]] = {}
-        self.predicates = {head: self._declared(tuple(tail)) for head, *tail in parts.get(":predicates", ())}
+        parts = _sections(domain, problem)
+        self._subtypes: dict[str, set[tuple[str, Types]]] = {"object": set()}
+        for kind, parents in declarations(tuple(parts[":types"]), NAME):
+            self._subtypes.setdefault(kind, set())
+            for parent in parents:
+                self._subtypes.setdefault(parent, set()).add((kind, parents))
+        self._of_type: dict[Types, tuple[str, ...]] = {}
+        self.objects: dict[str, Types] = {}
+        for name, kinds in (*self._typed(parts[":constants"], NAME), *self._typed(parts[":objects"], NAME)):
+            self._declare(name, kinds)
+        self.predicates = self._signatures(parts[":predicates"])
+        functions = [each for each in parts[":functions"] if written(each) not in ("-", "number")]
+        self._functions = self._signatures([TOTAL_COST, *functions])
+        self.has_costs = False
         self.actions: dict[str, Schema] = {}
-        for section in sections:
-            if section[0] == ":action":
-                if section[1] in self.actions:
-                    raise InputError(f"The domain has two actions called {section[1]}. Rename one.")
-                self.actions[section[1]] = self._schema(section)
-        literals = [self.checked(literal, "The initial state") for literal in parts[":init"]]
+        for name, *body in parts[":action"]:
+            if self.actions.setdefault(name, schema := self._schema(name, body)) != schema:
+                raise InputError(f"The domain has two actions called {name}. Rename one.")
+        self.numbers: dict[Fact, Decimal] = {}
+        literals = [literal for entry in parts[":init"] for literal in self._initial(entry)]
         self.facts = frozenset(literal for literal in literals if literal[0] != "not")
         self.denied = frozenset(literal[1] for literal in literals if literal[0] == "not")
-        self.goal = self.checked(parts[":goal"][0], "The goal")
+        if len(parts[":goal"]) != 1:
+            raise InputError("The problem needs one goal. Write it like (:goal (and (on a b) (on b c))).")
+        self.goal = self._condition(parts[":goal"][0], "The goal")
 
-    def of_type(self, types: tuple[str, ...]) -> tuple[str, ...]:
+    def of_type(self, types: Types) -> tuple[str, ...]:
         if types not in self._of_type:
-            fitting = {*types}
-            while more := {kind for kind, (parent,) in self._parents.items() if parent in fitting} - fitting:
-                fitting |= more
-            every = "object" in fitting
-            self._of_type[types] = tuple(
-                name for name, (kind,) in self.objects.items() if every or kind in fitting
-            )
+            fitting = self._below(types)
+            self._of_type[types] = tuple(name for name, kinds in self.objects.items() if fitting >= {*kinds})
         return self._of_type[types]
 
     def condition(self, text: str) -> Formula:
         """A condition that stands alone, such as an invariant."""
-        return self.checked(_parse(text, "gd"), f"The condition {text.strip()[:200]}")
+        return self._condition(parse(text, "condition"), f"The condition {text.strip()[:200]}")
 
-    def checked(self, formula: Formula, where: str, bound: Mapping[str, object] | None = None) -> Formula:
-        """A misspelt name would be quietly false for ever, so it is an error."""
-        head, *parts = formula
-        bound = bound or {}
-        if head in CONNECTIVES:
-            for part in parts:
-                self.checked(part, where, bound)
-        elif head in QUANTIFIERS:
-            self.checked(parts[1], where, {**bound, **self._declared(parts[0])})
-        elif any(not isinstance(part, str) or part[0].isdigit() for part in parts) or head[0] in "<>":
-            raise _unsupported(":numeric-fluents")
-        elif head != "=" and head not in self.predicates:
-            raise InputError(
-                f"{where} uses the unknown predicate {head}. Use one of: {', '.join(self.predicates)}."
-            )
-        elif head != "=" and len(parts) != len(self.predicates[head]):
-            raise InputError(
-                f"{where} has {written(formula)}. Write it as {written((head, *self.predicates[head]))}."
-            )
-        elif unknown := [part for part in parts if part not in bound and part not in self.objects]:
-            known = ", ".join([*bound, *self.objects][:40])
-            raise InputError(f"{where} uses the unknown name {unknown[0]}. Use one of: {known}.")
-        return formula
+    def _below(self, types: Types) -> Set[str]:
+        fitting, pending = set(types), list(types)
+        while pending:
+            for kind, parents in self._subtypes[pending.pop()]:
+                if kind not in fitting and fitting.issuperset(parents):
+                    fitting.add(kind)
+                    pending.append(kind)
+        return self._subtypes.keys() if "object" in fitting else fitting
 
-    def _declared(self, words: Formula) -> Typed:
-        typed = typed_list(words)
-        if unknown := {kind for kinds in typed.values() for kind in kinds} - self._types:
+    def _typed(self, words: Iterable[object], form: re.Pattern[str]) -> list[tuple[str, Types]]:
+        typed = list(declarations(words if isinstance(words, str) else tuple(words), form))
+        if unknown := {kind for _, kinds in typed for kind in kinds if kind not in self._subtypes}:
             raise InputError(f"The type {min(unknown)} is not declared. Add it under :types.")
         return typed
 
-    def _schema(self, section: Formula) -> Schema:
-        parts, where = dict(zip(section[::2], section[1::2], strict=True)), f"The action {section[1]}"
-        parameters = self._declared(parts[":parameters"])
-        effects = [
-            self.checked(effect, where, parameters) for effect in _literals(parts.get(":effect") or ("and",))
-        ]
-        return Schema(
-            parameters,
-            self.checked(parts.get(":precondition") or ("and",), where, parameters),
-            deletes=tuple(effect[1] for effect in effects if effect[0] == "not"),
-            adds=tuple(effect for effect in effects if effect[0] != "not"),
+    def _declare(self, name: str, kinds: Types) -> None:
+        """Declared as a truck and as a vehicle, it is a truck."""
+        earlier = self.objects.setdefault(name, kinds)
+        if earlier != kinds and not self._below(kinds) >= {*earlier}:
+            if not self._below(earlier) >= {*kinds}:
+                raise InputError(f"{name} is declared as {earlier[0]} and as {kinds[0]}. Remove one.")
+            self.objects[name] = kinds
+
+    def _signatures(self, entries: Iterable[Formula | str]) -> dict[str, tuple[str, ...]]:
+        signatures: dict[str, tuple[str, ...]] = {}
+        for entry in entries:
+            match entry:
+                case (str(name), *words) if NAME.fullmatch(name) and name not in _RESERVED:
+                    variables = tuple(variable for variable, _ in self._typed(words, VARIABLE))
+                    if len(signatures.setdefault(name, variables)) != len(variables):
+                        raise InputError(f"{name} is declared twice, in different ways. Rename one.")
+                case _:
+                    raise InputError(f"The domain declares {shown(entry)}. Write it like (on ?x ?y - block).")
+        return signatures
+
+    def _schema(self, name: str, body: list[Formula]) -> Schema:
+        where = f"The action {name}"
+        keys = [known_keyword(key, (":parameters", ":precondition", ":effect"), where) for key in body[::2]]
+        if len(body) % 2 or len(set(keys)) < len(keys):
+            raise InputError(f"{where} needs one bracket after each keyword, and each keyword only once.")
+        parts = dict(zip(keys, body[1::2], strict=True))
+        parameters = dict(typed := self._typed(parts.get(":parameters", ()), VARIABLE))
+        if len(parameters) < len(typed):
+            raise InputError(f"{where} has two parameters with one name. Rename one.")
+        precondition = self._condition(parts.get(":precondition", ()), where, parameters)
+        return Schema(parameters, precondition, self._effect(parts.get(":effect", ()), where, parameters))
+
+    def _condition(self, formula: Formula | str, where: str, bound: Collection[str] = ()) -> Formula:
+        match formula:
+            case ():
+                return ("and",)
+            case ("and" | "or", *_) | ("not", _) | ("imply", _, _):
+                return formula[0], *(self._condition(part, where, bound) for part in formula[1:])
+            case ("forall" | "exists", tuple(words), body):
+                return formula[0], words, self._condition(body, where, self._binding(words, bound))
+            case ("=", *sides) if any(self._is_numeric(side) for side in sides):
+                raise unsupported(":numeric-fluents")
+            case ("=", *_):
+                return self._atom(formula, where, bound, {"=": ("?x", "?y")})
+        return self._atom(formula, where, bound, self.predicates)
+
+    def _effect(self, effect: Formula | str, where: str, bound: Collection[str]) -> Formula:
+        match effect:
+            case () | ("and", *_):
+                return "and", *(self._effect(part, where, bound) for part in effect[1:])
+            case ("forall", tuple(words), body):
+                return "forall", words, self._effect(body, where, self._binding(words, bound))
+            case ("when", condition, body):
+                return "when", self._condition(condition, where, bound), self._effect(body, where, bound)
+            case ("not", fact):
+                return "not", self._atom(fact, where, bound, self.predicates)
+            case ("increase", ("total-cost",), amount):
+                self.has_costs = True
+                if isinstance(amount, str):
+                    return ":cost", _number(amount, where)
+                if amount == TOTAL_COST or amount[:1] in [(sign,) for sign in "+-*/"]:
+                    raise unsupported(":numeric-fluents")
+                return ":cost", self._atom(amount, where, bound, self._functions, "function")
+        return self._atom(effect, where, bound, self.predicates)
+
+    def _initial(self, entry: Formula | str) -> list[Formula]:
+        where = "The initial state"
+        match entry:
+            case ("=", tuple(term), str(number)):
+                term, value = self._atom(term, where, (), self._functions, "function"), _number(number, where)
+                if self.numbers.setdefault(term, value) != value:
+                    raise InputError(f"{where} gives {written(term)} two values. Remove one.")
+                return []
+            case ("=", str(one), str(other)) if one == other:
+                return []
+            case ("at", str(time), tuple()) if _NUMBER.fullmatch(time):
+                raise unsupported(":timed-initial-literals")
+            case ("not", fact):
+                return [("not", self._atom(fact, where, (), self.predicates))]
+        return [self._atom(entry, where, (), self.predicates)]
+
+    def _binding(self, words: Formula, bound: Collection[str]) -> set[str]:
+        self._typed(words, VARIABLE)
+        return {*bound, *typed_variables(words)}
+
+    def _is_numeric(self, term: Formula | str) -> bool:
+        return not isinstance(term, str) or (term not in self.objects and bool(_NUMBER.fullmatch(term)))
+
+    def _atom(
+        self,
+        atom: Formula | str,
+        where: str,
+        bound: Collection[str],
+        signatures: Mapping[str, tuple[str, ...]],
+        what: str = "predicate",
+    ) -> Fact:
+        """A misspelt name would be quietly false for ever, so it is an error."""
+        if isinstance(atom, str) or not atom or not isinstance(atom[0], str) or atom[0] in _RESERVED:
+            raise InputError(f"{where} can't have {shown(atom)} there. Check its parts and its brackets.")
+        head, *things = atom
+        if head not in signatures:
+            if head in FEATURE_OF:
+                raise unsupported(FEATURE_OF[head])
+            known = ", ".join(list(signatures)[:100])
+            raise InputError(f"{where} uses the unknown {what} {shown(head)}. Use one of: {known}.")
+        if len(things) != len(signatures[head]):
+            raise InputError(f"{where} has {shown(atom)}. Write it as {shown((head, *signatures[head]))}.")
+        for thing in things:
+            if thing not in self.objects and thing not in bound:
+                known = ", ".join([*sorted(bound), *self.objects][:40])
+                raise InputError(f"{where} uses the unknown name {shown(thing)}. Use one of: {known}.")
+        return atom
+
+
+def _sections(domain: str, problem: str) -> dict[str, list[Formula]]:
+    """What stands under each keyword. Under :action there is one entry for each action."""
+    parts: dict[str, list[Formula]] = defaultdict(list)
+    files = {"domain": parse(domain, "domain"), "problem": parse(problem, "problem")}
+    for what, (_, _, *sections) in files.items():
+        for section in sections:
+            head = section[0] if section and isinstance(section, tuple) else section
+            keyword, body = known_keyword(head, _SECTIONS[what], f"The {what}"), section[1:]
+            if isinstance(section, str):
+                raise InputError(f"The {what} has {keyword} outside brackets. Write ({keyword} ...).")
+            if keyword == ":requirements" and (
+                others := [r for r in body if not _REQUIREMENT.fullmatch(shown(r))]
+            ):
+                raise unsupported(", ".join(map(shown, others[:10])))
+            if keyword == ":action" and not (body and NAME.fullmatch(written(body[0]))):
+                raise InputError(f"An action in the domain has no name: {shown(section)}.")
+            # A list's last names have no type, whatever follows them in a second list.
+            ending = ("-", "object") if keyword in (":types", ":constants", ":objects") else ()
+            parts[keyword] += [body] if keyword == ":action" else (*body, *ending)
+    if (wanted := " ".join(map(shown, parts[":domain"]))) != (name := files["domain"][1][1]):
+        raise InputError(
+            f"The problem is for the domain {wanted or '(none)'}, but the domain is {name}. "
+            "Use a matching pair."
         )
+    return parts
 
 
-def written(formula: Formula | str, binding: Mapping[str, str] | None = None) -> str:
-    if isinstance(formula, str):
-        return (binding or {}).get(formula, formula)
-    if binding and formula and formula[0] in QUANTIFIERS:
-        binding = {name: thing for name, thing in binding.items() if name not in formula[1]}
-    return f"({' '.join(written(part, binding) for part in formula)})"
-
-
-@cache
-def _parser() -> Any:
-    # The pddl library's grammar, without its classes: they refuse quantifiers and "or" in a goal,
-    # and read the empty precondition "()" as false.
-    grammar = need("pddl.parser").GRAMMAR_FILE.read_text(encoding="utf-8")
-    return need("lark").Lark(grammar, parser="lalr", start=["domain", "problem", "gd"], keep_all_tokens=True)
-
-
-def _parse(text: str, start: str) -> Formula:
-    what = "condition" if start == "gd" else start
-    code = re.sub(r";.*", "", "\n".join(text.removeprefix("\ufeff").lower().splitlines()))
-    for declared in re.findall(r"\(\s*:requirements([^()]*)", code):
-        if others := [name for name in declared.split() if name not in _REQUIREMENTS]:
-            raise _unsupported(", ".join(others))
-    try:
-        tree = _parser().parse(code, start=start)
-    except need("lark").UnexpectedInput as error:
-        quoted = f" {text.strip()[:200]!r}" if start == "gd" else ""
-        cause = _cause(code, what, error.line, error.column)
-        raise InputError(f"The {what}{quoted} is not a PDDL {what}: {cause}.") from None
-    stack: list[list[Any]] = [[]]
-    for token in _tokens(tree):
-        if token == "(":
-            stack.append([])
-            if len(stack) > MAX_NESTING:
-                raise LimitError(f"The {what} nests its brackets deeper than the limit of {MAX_NESTING}.")
-        elif token == ")":
-            closed = tuple(stack.pop())
-            stack[-1].append(closed)
-        elif stack[-1][-1:] == ["?"]:
-            stack[-1][-1] += token
-        else:
-            stack[-1].append(token)
-    formula: Formula = stack[0][0]
-    return formula
-
-
-def _cause(code: str, what: str, line: int, column: int) -> str:
-    if not code.strip():
-        return "it is empty"
-    if (found := re.match(r"\s*\(\s*define\s*\(\s*(domain|problem)", code)) and found[1] != what:
-        return f"it is a {found[1]}. Give the domain, then the problem, then the plan"
-    if not code.lstrip().startswith("("):
-        return "it must begin with an opening bracket"
-    if code.count("(") != code.count(")"):
-        return f"it has {code.count('(')} opening brackets and {code.count(')')} closing ones"
-    typed = "".join(code.split("\n")[line - 1 : line])
-    before = typed[: column - 1]
-    word_begins = len(before) - len(re.split(r"[\s()]", before)[-1])
-    return f"line {line} can't go on with {typed[word_begins:][:40]!r}. Mend it there"
-
-
-def _tokens(tree: Any) -> Iterator[str]:
-    pending = [tree]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, str):
-            yield str(node)
-        elif node is not None:
-            pending += reversed(node.children)
-
-
-@lru_cache(maxsize=256)
-def typed_list(words: Formula) -> Typed:
-    """ "a b - block c" as {a: (block,), b: (block,), c: (object,)}."""
-    typed: Typed = {}
-    waiting: list[str] = []
-    rest = iter((*words, "-", "object"))
-    for word in rest:
-        if word != "-":
-            waiting.append(word)
-            continue
-        kind = next(rest)
-        for name in waiting:
-            if name in typed:
-                raise InputError(f"{name} is declared twice in {written(words)[:200]}. Remove one.")
-            typed[name] = (kind,) if isinstance(kind, str) else kind[1:]
-        waiting = []
-    return typed
-
-
-def _literals(effect: Formula) -> list[Formula]:
-    if effect[0] in _IMPLIED_REQUIREMENTS:
-        raise _unsupported(_IMPLIED_REQUIREMENTS[effect[0]])
-    return [part for each in effect[1:] for part in _literals(each)] if effect[0] == "and" else [effect]
-
-
-def _unsupported(names: str) -> InputError:
-    return InputError(f"The PDDL requirement {names} is not supported. These are: {' '.join(_REQUIREMENTS)}.")
+def _number(word: str, where: str) -> Decimal:
+    if not _NUMBER.fullmatch(word):
+        raise InputError(f"{where} has {shown(word)} where a number belongs. Write it like 3 or 2.5.")
+    return Decimal(word)

@@ -2,7 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property, partial
 from itertools import product
 from math import prod
 from typing import Any
@@ -10,11 +12,23 @@ from typing import Any
 from gridlab._extras import need
 from gridlab.errors import InputError, LimitError
 from gridlab.verify._proposers import BaselineProposer
-from gridlab.verify._steps import BadStep, Step, good_beginning, read_plan, step_text
+from gridlab.verify._steps import BadStep, Step, good_beginning, step_text
 from gridlab.verify._verdict import Verdict, WrongStep, explain
-from gridlab.verify.fol._grounding import Binding, fact_of, ground, in_doubt, refuse_large, size
-from gridlab.verify.fol._pddl import Fact, Formula, Task, written
+from gridlab.verify.fol._grounding import (
+    Binding,
+    Effects,
+    all_of,
+    effects_of,
+    ground,
+    in_doubt,
+    negated,
+    refuse_large,
+    size,
+)
+from gridlab.verify.fol._pddl import TOTAL_COST, Fact, Task
+from gridlab.verify.fol._syntax import Formula, written
 from gridlab.verify.fol._verifier import Condition, Conditions, FOLVerifier, Transition
+from gridlab.verify.steps._reader import PlanReader
 
 _MAX_GROUND_ACTIONS = 20_000
 Texts = str | Iterable[str]
@@ -46,7 +60,20 @@ class PddlVerifier(FOLVerifier):
             raise InputError(
                 f"{written(others[0])} can't be unknown. Name single facts, and relate them in `assume`."
             )
-        self._changes: dict[Fact, tuple[list[int], list[bool]]] = {}
+        self._changes: dict[Fact, tuple[list[int], list[Condition]]] = {}
+        self._costs: list[tuple[Decimal, Condition]] = []
+
+    def verify(self, reply: str) -> Verdict:
+        verdict = super().verify(reply)
+        if not (verdict and self._task.has_costs):
+            return verdict
+        if any(when is not True for _, when in self._costs):
+            return replace(
+                verdict, reason=f"{verdict.reason} The total cost may depend on the unknown facts."
+            )
+        total = sum((amount for amount, _ in self._costs), self._task.numbers.get(TOTAL_COST, Decimal(0)))
+        cost = int(total) if total == int(total) else float(total)
+        return replace(verdict, reason=f"{verdict.reason} The total cost is {cost}.", cost=cost)
 
     def get_problem(self) -> str:
         parts = [self.domain.strip(), self.problem.strip()]
@@ -60,15 +87,14 @@ class PddlVerifier(FOLVerifier):
 
     def get_plan(self, reply: str) -> list[Step | BadStep]:
         task = self._task
-        plan = read_plan(reply, self._choices(), objects=task.objects)
-        sizes = {name: size(task, action.precondition) for name, action in task.actions.items()}
+        plan = self._reader.read(reply)
         once = size(task, task.goal) + size(task, self._assumption)
-        steps = sum(sizes[step[0]] for step in good_beginning(plan)[0])
+        steps = sum(self._sizes[step[0]] for step in good_beginning(plan)[0])
         refuse_large(once + steps + (len(plan) + 1) * size(task, self._invariant))
         return plan
 
     def set_initial_state(self, state: int) -> list[Condition]:
-        self._changes = {}
+        self._changes, self._costs = {}, []
         consistent = not self._task.facts & self._task.denied
         return [consistent, *self._in_doubt(self._assumption, state).values()]
 
@@ -112,8 +138,18 @@ class PddlVerifier(FOLVerifier):
         def is_goal(state: frozenset[Fact]) -> bool:
             return bool(ground(task, task.goal, state.__contains__, {}))
 
-        work = sum(size(task, task.actions[step[0]].precondition) for step in steps) + size(task, task.goal)
-        return BaselineProposer(task.facts, moves, is_goal, max_states=10_000_000 // work)
+        work = sum(self._sizes[step[0]] for step in steps) + size(task, task.goal)
+        refuse_large(work)
+        return BaselineProposer(task.facts, moves, is_goal, max_states=25_000_000 // work)
+
+    @cached_property
+    def _reader(self) -> PlanReader:
+        return PlanReader(self._choices(), self._task.objects, self._task.predicates)
+
+    @cached_property
+    def _sizes(self) -> dict[str, int]:
+        actions = self._task.actions.items()
+        return {name: size(self._task, ("and", each.precondition, each.effect)) for name, each in actions}
 
     def _choices(self) -> dict[str, list[tuple[str, ...]]]:
         """For each action, the objects that each of its parameters may take."""
@@ -126,13 +162,27 @@ class PddlVerifier(FOLVerifier):
     def _act(self, step: Step, before: int, after: int) -> Transition:
         """Effect and frame axioms give each fact one value, so they are substituted, not asserted."""
         action, binding = self._task.actions[step[0]], self._binding(step)
-        # Adds come last, so that a fact which is both deleted and added stays true.
-        for atoms, value in ((action.deletes, False), (action.adds, True)):
-            for atom in atoms:
-                states, values = self._changes.setdefault(fact_of(atom, binding), ([], []))
-                states.append(after)
-                values.append(value)
-        return Transition(self._in_doubt(action.precondition, before, binding), effects=())
+        value = partial(self._value, before)
+        effects = effects_of(self._task, action.effect, value, binding)
+        for fact, new in effects.values(value).items():
+            states, values = self._changes.setdefault(fact, ([], []))
+            states.append(after)
+            values.append(new)
+        numbers = self._task.numbers
+        self._costs += [
+            (numbers.get(a, Decimal(0)) if isinstance(a, tuple) else a, w) for a, w in effects.costs
+        ]
+        needs = self._in_doubt(action.precondition, before, binding) | self._without_a_cost(effects)
+        return Transition(needs, effects=())
+
+    def _without_a_cost(self, effects: Effects) -> dict[str, Condition]:
+        """A step whose cost :init doesn't give can't be done."""
+        needs: dict[str, Condition] = {}
+        for amount, when in effects.costs:
+            if isinstance(amount, tuple) and amount not in self._task.numbers:
+                name = f"'{written(amount)} has a value'"
+                needs[name] = all_of([needs.get(name, True), negated(when)])
+        return needs
 
     def _value(self, state: int, fact: Fact) -> Condition:
         """The frame axiom: a fact is as the latest step that touched it left it, or else as it began."""
@@ -151,7 +201,7 @@ class PddlVerifier(FOLVerifier):
         action, binding = self._task.actions[step[0]], self._binding(step)
         if not ground(self._task, action.precondition, state.__contains__, binding):
             return None
-        deleted, added = (
-            {fact_of(atom, binding) for atom in atoms} for atoms in (action.deletes, action.adds)
+        effects = effects_of(self._task, action.effect, state.__contains__, binding)
+        return (
+            None if self._without_a_cost(effects) else state.difference(effects.deletes).union(effects.adds)
         )
-        return state - deleted | added

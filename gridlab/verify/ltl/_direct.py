@@ -40,6 +40,7 @@ def diagnose(formula: Formula, trace: Trace) -> tuple[str, int | None]:
 
 def _values(formula: Formula, trace: Trace, may_go_on: bool) -> list[int]:
     """The formula's value from each state on."""
+    formula = formula.unrolled()
     op, parts = formula.op, [_values(part, trace, may_go_on) for part in formula.parts]
     past_the_end = _OPEN if may_go_on else _TRUE if op in ("WX", "G", "W", "R") else _FALSE
     match op:
@@ -56,6 +57,8 @@ def _values(formula: Formula, trace: Trace, may_go_on: bool) -> list[int]:
             return [max(_TRUE - a, b) for a, b in zip(*parts, strict=True)]
         case "<->":
             return [min(max(_TRUE - a, b), max(a, _TRUE - b)) for a, b in zip(*parts, strict=True)]
+        case "xor":
+            return [max(min(a, _TRUE - b), min(_TRUE - a, b)) for a, b in zip(*parts, strict=True)]
         case "X" | "WX":
             return [*parts[0][1:], past_the_end]
     left = parts[0] if len(parts) > 1 else [_TRUE if op == "F" else _FALSE] * len(trace)

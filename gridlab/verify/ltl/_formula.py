@@ -8,19 +8,20 @@ from gridlab.errors import InputError, LimitError
 
 MAX_LENGTH, MAX_DEPTH = 2_000, 100
 UNARY, TEMPORAL = ("!", "F", "G", "X", "WX"), ("U", "R", "W", "M")
-_BINDING = {"->": 1, "<->": 1, "|": 2, "&": 3, **dict.fromkeys(TEMPORAL, 4)}
+_BINDING = {"->": 1, "<->": 1, "|": 2, "xor": 3, "&": 4, **dict.fromkeys([*TEMPORAL, "V"], 5)}
 _SPELLINGS = {
     **{"&&": "&", "∧": "&", "||": "|", "∨": "|", "~": "!", "¬": "!", "<>": "F", "[]": "G"},
-    **{"=>": "->", "→": "->", "<=>": "<->", "↔": "<->"},
+    **{"=>": "->", "→": "->", "<=>": "<->", "↔": "<->", "^": "xor", "⊕": "xor", "□": "G", "◇": "F"},
 }
 _SYMBOLS = "|".join(map(re.escape, sorted([*_SPELLINGS, "->", "<->"], key=len, reverse=True)))
+_BOUNDS = re.compile(r"\[\s*([0-9]+)\s*(?:(\.\.|:|,|to)\s*(?:([0-9]+)|\$|inf)?)?\s*(!?)\s*]")
 _MISSPELT = {"not": "!", "f": "F", "g": "G", "x": "X", "eventually": "F", "always": "G", "next": "X"}
 _CONSTANTS = {"true": "true", "1": "true", "false": "false", "0": "false"}
 
 
 @dataclass(frozen=True)
 class Formula:
-    """`op` is an operator, "true", "false", or "name" for the proposition `name`."""
+    """`op` is an operator like "U" or "F[0..2]", "true", "false", or "name" for the proposition `name`."""
 
     op: str
     parts: tuple["Formula", ...] = ()
@@ -30,6 +31,25 @@ class Formula:
         """The propositions that occur, in order of appearance."""
         inner = (name for part in self.parts for name in part.names())
         return [self.name] if self.op == "name" else list(dict.fromkeys(inner))
+
+    def bounds(self) -> tuple[int, int | None, bool] | None:
+        """A bounded operator's first step, its last if it has one, and whether those steps must exist."""
+        if not (found := _BOUNDS.fullmatch(self.op, 1)):
+            return None
+        last = found[3] if found[2] else found[1]
+        return int(found[1]), int(last) if last else None, bool(found[4])
+
+    def unrolled(self) -> "Formula":
+        """A bounded operator in plain ones. As in Spot, its steps are weak unless it has a "!"."""
+        if not (bounds := self.bounds()):
+            return self
+        (first, last, strong), (part,) = bounds, self.parts
+        step, whole = "X" if strong else "WX", Formula(self.op[0], (part,)) if last is None else part
+        for _ in range(first, last or 0):
+            whole = Formula("|" if self.op[0] == "F" else "&", (part, Formula(step, (whole,))))
+        for _ in range(first):
+            whole = Formula(step, (whole,))
+        return whole.unrolled()
 
     def written(self, spell: Callable[[str], str], ops: dict[str, str] | None = None) -> str:
         if not self.parts:
@@ -44,7 +64,7 @@ class Formula:
         return f"{op}{'' if op == '!' or parts[0][0] == '(' else ' '}{parts[0]}"
 
     def __str__(self) -> str:
-        reserved = {*UNARY, *TEMPORAL, *_CONSTANTS}
+        reserved = {*UNARY, *_BINDING, *_CONSTANTS}
         return self.written(lambda n: n if re.fullmatch(r"\w+", n) and n not in reserved else f'"{n}"')
 
 
@@ -81,11 +101,22 @@ def parse_formula(text: str, names: Names) -> Formula:
         raise LimitError(
             f"The formula is over the limit of {MAX_LENGTH:,} characters. Split it into several rules."
         )
-    return _Parser(text, names).whole()
+    formula = _Parser(text, names).whole()
+    if _unrolled_size(formula) > MAX_LENGTH:
+        raise LimitError(
+            f"Written out, the bounded operators pass the limit of {MAX_LENGTH:,} parts. Use smaller bounds."
+        )
+    return formula
+
+
+def _unrolled_size(formula: Formula) -> int:
+    first, last, _ = formula.bounds() or (0, 0, False)
+    return first + (1 + (last or first) - first) * (1 + sum(map(_unrolled_size, formula.parts)))
 
 
 def stuttered(formula: Formula) -> Formula:
     """A trace satisfies the result if, with its last state repeated for ever, it satisfies `formula`."""
+    formula = formula.unrolled()
     parts = tuple(map(stuttered, formula.parts))
     if formula.op not in ("X", "WX"):
         return Formula(formula.op, parts, formula.name)
@@ -95,7 +126,7 @@ def stuttered(formula: Formula) -> Formula:
 
 def _when_nothing_changes(formula: Formula) -> Formula:
     parts = tuple(map(_when_nothing_changes, formula.parts))
-    if formula.op in ("F", "G", "X", "WX", "U", "R"):
+    if formula.op in ("F", "G", "X", "WX", "U", "R") or formula.bounds():
         return parts[-1]
     return Formula({"W": "|", "M": "&"}.get(formula.op, formula.op), parts, formula.name)
 
@@ -108,7 +139,9 @@ class _Parser:
         odd = sorted((name for name in names.all if re.fullmatch(r"\w.*\W.*", name)), key=len, reverse=True)
         declared = "".join(rf"(?-i:[FGX]*){re.escape(name)}(?!\w)|" for name in odd)
         tokens = re.findall(
-            rf"""{declared}"[^"]*"|'[^']*'|“[^”]*”|\w+|{_SYMBOLS}|\S""", text.replace("X[!]", "X "), re.I
+            rf"""{declared}"[^"]*"|'[^']*'|“[^”]*”|\w+|\[\s*[\d.][^]]*]|{_SYMBOLS}|\S""",
+            text.replace("X[!]", "X "),
+            re.I,
         )
         self._tokens = [_SPELLINGS.get(token, token) for token in reversed(tokens)]
 
@@ -124,8 +157,8 @@ class _Parser:
             parts = [left]
             while self._peek() == op:  # & and | take any number of parts; the others group rightwards
                 self._tokens.pop()
-                parts.append(self._formula(binding - (op not in "&|"), depth + 1))
-            left = Formula(op, tuple(parts))
+                parts.append(self._formula(binding - (op not in ("&", "|")), depth + 1))
+            left = Formula("R" if op == "V" else op, tuple(parts))
         return left
 
     def _operand(self, depth: int) -> Formula:
@@ -156,7 +189,20 @@ class _Parser:
         if op is None or not self._ends_in_a_name(word[len(op) :]):
             raise self._names.unknown(word[1:-1] if quoted else word, f"the formula {self._text!r}")
         self._tokens += filter(None, [word[len(op) :]])
+        if op in ("F", "G", "X") and self._peek().startswith("["):
+            op, steps = self._bounded(op, self._tokens.pop())
+            depth += steps
         return Formula(op, (self._operand(depth + 1),))
+
+    def _bounded(self, op: str, bounds: str) -> tuple[str, int]:
+        """The operator in one spelling, and how many steps ahead it looks."""
+        if not (found := _BOUNDS.fullmatch(bounds)) or bool(found[2]) == (op == "X"):
+            raise self._error(f"{op}{bounds} has no meaning. Bounds look like F[0..2], G[1..] and X[3]")
+        numbers = sorted(int(number) for number in found.group(1, 3) if number)
+        if numbers[-1] >= MAX_DEPTH:
+            raise LimitError(f"{op}{bounds[:40]} is past the limit of {MAX_DEPTH - 1} steps.")
+        span = "..".join(map(str, numbers)) + (".." if found[2] and not found[3] else "")
+        return f"{op}[{span}{found[4]}]", numbers[-1]
 
     def _ends_in_a_name(self, rest: str) -> bool:
         """ "Garage" is an unknown name, and not G applied to "arage"."""
@@ -168,12 +214,12 @@ class _Parser:
 
     def _operand_follows(self) -> bool:
         ahead = [*self._tokens[:-3:-1], "", ""]
-        begins = [bool(re.match(r"[\w(!\"'“]", token)) for token in ahead]
-        return begins[0] and not (ahead[0] in TEMPORAL and begins[1])
+        begins = [bool(re.match(r"[\w(!\"'“[]", token)) for token in ahead]
+        return begins[0] and not (ahead[0] in _BINDING and begins[1])
 
     def _peek(self) -> str:
         return self._tokens[-1] if self._tokens else ""
 
     def _error(self, cause: str) -> InputError:
-        example = "A formula looks like G !a & F(b & X c), with ! & | -> <-> F G X WX U R W M."
+        example = "A formula looks like G !a & F(b & X c), with ! & | xor -> <-> F G X WX U R W M."
         return InputError(f"The formula {self._text!r} can't be read: {cause}. {example}")

@@ -19,6 +19,7 @@ _WORDING = {
     "WX": "if there is a next step, then {}",
     "->": "if {}, then {}",
     "<->": "{} exactly if {}",
+    "xor": "either {} or {}, but not both",
     "U": "{} until {}, which must happen",
     "W": "{} until {}, or to the end if that never happens",
     "R": "{1} up to and including a step where {0}, or else to the end",
@@ -70,7 +71,7 @@ def _words(formula: Formula, later: bool = False) -> str:
         )
     if not parts:
         return "anything goes" if op == "true" else "the impossible happens"
-    inner = later or op not in ("!", "&", "|", "->", "<->")
+    inner = later or op not in ("!", "&", "|", "xor", "->", "<->")
     said = [_words(part, inner) for part in parts]
     for number, part in enumerate(parts):
         simple = not part.parts or (part.op == "!" and part.parts[0].op == "name")
@@ -81,5 +82,17 @@ def _words(formula: Formula, later: bool = False) -> str:
         said[0] = said[0].replace("you are not at", "you stay away from", 1)
     if op in ("&", "|"):
         return (" and " if op == "&" else " or ").join(said)
+    if formula.bounds():
+        return _bounded_words(formula, said[0])
     wording = {"F": "now or later, {}", "G": "from now on, {}"}.get(op) if later else None
     return (wording or _WORDING[op]).format(*said)
+
+
+def _bounded_words(formula: Formula, part: str) -> str:
+    first, last, strong = formula.bounds() or (0, 0, False)
+    span = f"{first} or more" if last is None else f"{first}" if first == last else f"{first} to {last}"
+    when = {"F": "at some step that is", "G": "at every step that is", "X": "at the step that is"}[
+        formula.op[0]
+    ]
+    ending = "the trace may not end sooner" if strong else "unless the trace ends sooner"
+    return f"{when} {span} ahead ({ending}), {part}"

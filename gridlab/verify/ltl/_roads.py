@@ -5,12 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gridlab.errors import InputError
 from gridlab.verify._proposers import BaselineProposer
-from gridlab.verify._steps import BadStep, Step, good_beginning, read_plan, step_text
+from gridlab.verify._steps import BadStep, CutOff, Step, good_beginning, step_text
 from gridlab.verify._verdict import WrongStep, explain
 from gridlab.verify.ltl._formula import Names, parse_formula
 from gridlab.verify.ltl._verifier import LTLVerifier
+from gridlab.verify.steps._lines import plain, without_thinking
+from gridlab.verify.steps._reader import read_plan
 
-_CHAIN = re.compile(r"(?<![\w-])\w+(?:[ \t]*(?:->|→)[ \t]*\w+)+")
+_DRIVING = re.compile(
+    r"\bdrive(?: to)?(?P<gap>[ (])(?P<town>\w+)|(?<![\w-])(?P<chain>\w++(?: *-> *(?!drive\b)\w++)+)"
+)
 
 
 class RoadVerifier(LTLVerifier):
@@ -38,15 +42,20 @@ class RoadVerifier(LTLVerifier):
         return self.towns
 
     def get_plan(self, reply: str) -> list[Step | BadStep]:
-        def as_steps(chain: re.Match[str]) -> str:
-            first, *rest = re.findall(r"\w+", chain[0])
-            towns = rest if first.lower() == self.start.lower() else [first, *rest]
-            return " ".join(f"(drive {town})" for town in towns)
+        here = plain(self.start)
 
-        text = re.sub(r"(?i)\bdrive to\b", "drive", reply)
-        return read_plan(
-            text if "drive" in text.lower().split() else _CHAIN.sub(as_steps, text), {"drive": [self.towns]}
-        )
+        def as_steps(found: re.Match[str]) -> str:
+            """A chain may begin with where the driver is."""
+            nonlocal here
+            first, *rest = re.findall(r"\w+", found["chain"] or found["town"])
+            was, here = here, [first, *rest][-1]
+            if found["town"]:
+                return f"drive{found['gap']}{first}"
+            return " ".join(f"(drive {town})" for town in (rest if first == was else [first, *rest]))
+
+        if isinstance(reply, CutOff) or (text := without_thinking(plain(reply))) is None:
+            return read_plan(reply, {})
+        return read_plan(_DRIVING.sub(as_steps, text), {"drive": [self.towns]})
 
     def get_aformula(self) -> str:
         return self.formula

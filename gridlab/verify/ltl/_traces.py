@@ -1,7 +1,8 @@
 """Checking a trace against a formula, and comparing two formulas."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
+from typing import Any
 
 from gridlab.errors import InputError
 from gridlab.verify._steps import refuse_long_plan
@@ -79,16 +80,30 @@ def judge(formula: Formula, trace: _direct.Trace, forever: bool = False) -> tupl
 
 def checked_trace(trace: States, names: Names) -> list[frozenset[str]]:
     """A misspelt name in a trace would slip past every ban, so it is an error."""
+    if isinstance(trace, str | Mapping | Set) or not isinstance(trace, Iterable):
+        raise InputError("A trace is a list of states in their order, such as [set(), {'a'}, {'a', 'b'}].")
     states = []
     for number, state in enumerate(trace):
         refuse_long_plan(number)
-        found = {word: names.find(word) for word in ([state] if isinstance(state, str) else state)}
+        truths = _truths(state, number)
+        found = {word: names.find(word) for word in truths}
         if unknown := [word for word, name in found.items() if name is None]:
             raise names.unknown(unknown[0], f"state {number} of the trace")
-        states.append(frozenset(filter(None, found.values())))
+        states.append(frozenset(name for word, name in found.items() if name and truths[word]))
     if not states:
         raise InputError("The trace is empty. It needs at least state 0, the start, such as [set()].")
     return states
+
+
+def _truths(state: object, number: int) -> Mapping[str, object]:
+    """A state is one name, the names that are true, or each name with its value."""
+    words: list[Any] = [state] if isinstance(state, str) or not isinstance(state, Iterable) else list(state)
+    values = list(state.values()) if isinstance(state, Mapping) else [True] * len(words)
+    if not all(isinstance(word, str) for word in words) or any(
+        value not in (True, False) for value in values
+    ):
+        raise InputError(f"State {number} of the trace is not a set of names. Write it like {{'a', 'b'}}.")
+    return dict(zip(words, values, strict=True))
 
 
 def state_text(state: Collection[str]) -> str:
