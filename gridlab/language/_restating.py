@@ -70,7 +70,7 @@ def _dropped(parts: list[Part], request: Request) -> Iterator[str]:
 
 def _demands(parts: list[Part], request: Request, text: str) -> Iterator[str]:
     classes = {name for part in parts for name in part.classes}
-    if request.avoid and not (classes & DENYING or _BANS.search(text)):
+    if request.avoid and not (classes & DENYING - {"EXCEPT", "ISNT"} or _BANS.search(text)):
         yield "It avoids something, and the instruction doesn't."
     if classes & BANNING and not request.avoid:
         yield "It avoids nothing, and the instruction does."

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from support import CASES, json_lines
 
@@ -37,3 +39,14 @@ def test_no_beginning_of_a_reply_gives_cells():
 
 def test_json_in_prose_keeps_its_strings():
     assert parse_json('Sure: ```{"a": "x ] // (y),", "b": True,}```') == {"a": "x ] // (y),", "b": True}
+
+
+@pytest.mark.parametrize(
+    "piece", ["[", "{", '{"', '\\"', "'", "[1, ", " ", ", ", "[]", "#", '"a\\', "<think>"]
+)
+@pytest.mark.parametrize("opening", ["", "[", '{"a": '])
+def test_the_longest_reply_of_one_piece_is_read_or_refused(opening, piece):
+    """A reader that starts again at each piece would never finish."""
+    for parse in (parse_json, parse_coordinates):
+        with suppress(ReplyError):
+            assert parse(opening + piece * (200_000 // len(piece))) == []

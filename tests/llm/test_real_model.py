@@ -1,75 +1,102 @@
-"""Both SDKs against a real small model. It is often wrong, and must never make gridlab wrong in silence."""
+"""Both SDKs against a real small model. Each check needs an answer that only a working path can bring."""
 
 import os
+from random import Random
 
 import pytest
+from pydantic import BaseModel
 from support import is_walk
 
 from gridlab import CustomGrid, TaskPlanner, World, connect
-from gridlab.errors import NoPlanError, ReplyError
-from gridlab.evolve import Accuracy, Evolution, ModelOperators
-from gridlab.htn import GridPlanner, ModelDecomposer, plan_open_task
+from gridlab.errors import GridlabError, NoPlanError, ReplyError
+from gridlab.evolve import ModelOperators
+from gridlab.htn import GridPlanner, ModelDecomposer
 from gridlab.npc import NPC, NPCConfig, observe
-from gridlab.planning import labelled_instructions
 
 BASE_URL = os.environ.get("GRIDLAB_TEST_BASE_URL")
-pytestmark = pytest.mark.skipif(not BASE_URL, reason="GRIDLAB_TEST_BASE_URL names no model server")
+CAPITALS = {"France": "Paris", "Italy": "Rome", "Spain": "Madrid"}
 
 
-@pytest.fixture(params=["groq", "openai"])
-def planner(request):
-    settings = {"max_output_tokens": 100, "timeout": 300, "options": {"temperature": 0}}
-    llm = connect(f"{request.param}:smol", base_url=BASE_URL, **settings)
-    return TaskPlanner(CustomGrid(World.load("classroom")), llm)
+def classroom():
+    return CustomGrid(World.load("classroom"))
 
 
-@pytest.mark.parametrize("text", ["Visit the dog first, then the flowers", "Go to something beautiful"])
-def test_a_valid_plan_or_a_clear_error(planner, text):
+def it_answers_and_the_server_counts(llm):
+    assert "Berlin" in llm.ask("What is the capital of Germany?")
+    short = llm.usage.input_tokens
+    assert "Paris" in llm.ask("I am going on holiday next week. What is the capital of France?")
+    assert llm.usage.input_tokens - short > short > 0
+
+
+def it_calls_a_function(llm):
+    class Capital(BaseModel):
+        city: str
+
+    examples = [(f"The capital of {country}?", Capital(city=city)) for country, city in CAPITALS.items()]
+    assert llm.ask_structured("The capital of Germany?", Capital, examples=examples).city == "Berlin"
+    assert llm.history[0].reply.tool_calls
+
+
+def its_rewrite_becomes_a_walk(llm):
+    planner = TaskPlanner(classroom(), llm, reader="rewrite")
+    plan = planner.plan("Nip over to the dog")
+    assert plan.understood == "Visit the dog." and is_walk(plan.world, plan.path)
+    assert planner.execute(plan).run().trail == list(plan.path)
+
+
+def its_coordinates_arrive_in_a_call(llm):
+    """They are mostly wrong."""
     try:
-        plan = planner.plan(text)
-    except (NoPlanError, ReplyError) as error:
-        assert "smol" in str(error) or "Can't be reached" in str(error)
-    else:
-        assert is_walk(plan.world, plan.path) and {stop.cell for stop in plan.stops} <= set(plan.path)
-        assert planner.execute(plan).run().trail == list(plan.path)
-    assert 1 <= planner.llm.usage.calls <= 3 and planner.llm.history[0].reply.tool_calls
+        plan = TaskPlanner(classroom(), llm).plan("Visit the dog first, then the flowers")
+    except (NoPlanError, ReplyError):
+        plan = None
+    assert '"stops"' in "".join(call.arguments for call in llm.history[0].reply.tool_calls)
+    assert plan is None or is_walk(plan.world, plan.path)
 
 
-def test_free_cells_or_a_clear_error(planner):
-    try:
-        cells = planner.identify_targets("Go to the flower")
-    except (NoPlanError, ReplyError) as error:
-        assert "smol" in str(error)
-    else:
-        assert cells and set(cells) <= set(planner.env.world.free_cells)
+def the_htn_gets_subtasks_about_its_task(llm):
+    errands = GridPlanner(env := classroom(), ModelDecomposer(llm, max_calls=6), methods_first=False)
+    plan = errands.plan("Bring the flower to the Exit")
+    assert "flower" in str(llm.history[0].reply).lower() and llm.usage.calls <= 6
+    assert not plan or errands.execute(plan).run().states[-1].world.find("flower") == env.world.find("Exit")
 
 
-@pytest.mark.parametrize("planner", ["openai"], indirect=True)
-def test_htn_ends_in_a_valid_plan_or_a_clear_failure(planner):
-    llm = planner.llm
-    errands = GridPlanner(planner.env, ModelDecomposer(llm, max_calls=6), methods_first=False)
-    if plan := errands.plan("Bring the flower to the Exit"):
-        assert errands.execute(plan).run().states[-1].world.find("flower") == [(3, 4)]
-    else:
-        assert plan.reason.startswith("No plan. ") and not plan.actions
-    assert 1 <= llm.usage.calls <= 6
-    sandwich = plan_open_task(
-        "Make a sandwich", "There is bread and cheese.", "slice, stack", llm, max_calls=4
-    )
-    assert not sandwich.verified and sandwich.reason and llm.usage.calls <= 10
-
-
-@pytest.mark.parametrize("planner", ["openai"], indirect=True)
-def test_the_guide_and_the_evolver_get_through(planner):
-    llm, env = planner.llm, planner.env
-    guide = NPC(NPCConfig(name="Guide", max_interaction_turn=2), env.world, llm)
+def the_guide_is_answered_about_its_question(llm):
+    guide = NPC(NPCConfig(name="Guide", max_interaction_turn=2), (env := classroom()).world, llm)
     (reply,) = guide.feed(observe(env, "Where is the flower?"))
+    assert "flower" in str(llm.history[0].reply).lower()
+    assert reply.text and (reply.error is None or isinstance(reply.error, ReplyError))
+
+
+def a_mutation_keeps_to_its_subject(llm):
     assert (
-        reply.text and (reply.error is None or isinstance(reply.error, ReplyError)) and llm.usage.calls <= 2
+        "cell" in ModelOperators(llm, "Name grid cells as JSON").mutate("List the cells.", Random(0)).lower()
     )
-    fitness = Accuracy(llm, labelled_instructions()[:1], labelled_instructions("test")[:1])
-    operators = ModelOperators(llm, "Name grid cells as JSON")
-    evolution = Evolution("List the cells.", operators, fitness, size=(1, 2), generations=0).run(
-        progress=False
-    )
-    assert evolution.finished and evolution.report().best.fitness in (0, 1) and evolution.calls <= 5
+
+
+CHECKS = [
+    it_answers_and_the_server_counts,
+    it_calls_a_function,
+    its_rewrite_becomes_a_walk,
+    its_coordinates_arrive_in_a_call,
+    the_htn_gets_subtasks_about_its_task,
+    the_guide_is_answered_about_its_question,
+    a_mutation_keeps_to_its_subject,
+]
+
+
+@pytest.mark.skipif(not BASE_URL, reason="GRIDLAB_TEST_BASE_URL names no model server")
+@pytest.mark.parametrize(
+    ("provider", "check"),
+    [*(("openai", check) for check in CHECKS), *(("groq", check) for check in CHECKS[:4])],
+)
+def test_a_real_model(provider, check):
+    check(connect(f"{provider}:smol", base_url=BASE_URL, max_output_tokens=100, timeout=300, temperature=0))
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_each_check_fails_on_a_server_that_always_says_banana(server, check):
+    server.say("banana")
+    with pytest.raises((AssertionError, GridlabError)):
+        check(connect("openai:smol", base_url=server.url))
+    assert server.requests

@@ -54,6 +54,7 @@ def test_the_whole_grammar_reads_the_rewrite(rewrite):
         ("Amble to the dog", "Visit the dog or the flower", "adds .*flower"),
         ("Amble to the dog or the flower", "Visit the dog and the flower", "no choice"),
         ("Amble to the dog and the flower", "Visit the dog or the flower", "a choice"),
+        ("Amble to all dogs except the green one", "Visit (3, 0). Avoid green", "avoids something"),
         ("Find the barking one", "Visit the dog. Avoid red", "avoids something"),
         ("Amble to the piano, avoiding red", "Visit the piano and red", "rules out"),
         ("Amble to the piano, avoiding red", "Visit the piano", "doesn't avoid 'red'"),

@@ -12,4 +12,5 @@ Fahr zu dem Reittier, das in der untersten Zeile steht: Visit the horse at (2, 0
 Pick any square of the top row: Visit (0, 0) or (0, 1) or (0, 2) or (0, 3).
 Such das rosa Feld: "Missing: pink cell"
 Drop in on every pony, except the one on yellow, once you have been where meals are made: Visit all horses except the yellow one after the Kitchen.
+Stroll to the garage, then to the lamp: "Missing: garage"
 Which tile has the shade of a carrot? Off you go: Visit the orange cell.

@@ -1,0 +1,41 @@
+"""The table in docs/models.md, against the replies that the models really gave."""
+
+import re
+from collections import Counter
+
+import pytest
+from support import ROOT
+
+from gridlab import CustomGrid, TaskPlanner, World, connect
+from gridlab.evaluation import evaluate, make_errands, strategies
+from gridlab.planning import labelled_instructions, score
+
+pytestmark = pytest.mark.slow
+RECORDINGS = ROOT / "benchmarks" / "recordings"
+PAGE = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
+ROWS = re.findall(r"(?m)^\| (\S+) \| `([\w-]+)` \| (test|tuning) \| (\d+) \| (\d+) \| (\d+) \|", PAGE)
+
+
+def test_every_recording_is_published():
+    recorded = {
+        tuple(path.stem.rsplit(".", 2)) for path in RECORDINGS.iterdir() if "errands" not in path.name
+    }
+    assert recorded and recorded <= {row[:3] for row in ROWS}
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: " ".join(row[:3]))
+def test_a_row(row):
+    model, reader, split, *published = row
+    recording = RECORDINGS / f"{model}.{reader.replace('rules-first', 'rewrite')}.{split}.jsonl"
+    llm = None if reader == "rules" else connect(f"replay:{recording}")
+    planner = TaskPlanner(CustomGrid(World.load("classroom")), llm, reader=reader)
+    counts = Counter(each.verdict for each in score(planner.read, labelled_instructions(split)).outcomes)
+    assert [counts["right"], counts["wrong"], counts["refused"] + counts["unusable"]] == [
+        *map(int, published)
+    ]
+
+
+def test_the_errands():
+    llm = connect(f"replay:{RECORDINGS / 'SmolLM3-3B.rewrite.errands.jsonl'}")
+    (row,) = evaluate(make_errands(40), strategies(llm)["solver"], progress=False).summary()
+    assert f"{row['right']} of 40 generated errands" in PAGE
