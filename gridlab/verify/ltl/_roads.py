@@ -42,13 +42,15 @@ class RoadVerifier(LTLVerifier):
         return self.towns
 
     def get_plan(self, reply: str) -> list[Step | BadStep]:
-        here = plain(self.start)
+        here, has_left = plain(self.start), False
 
         def as_steps(found: re.Match[str]) -> str:
-            """A chain may begin with where the driver is."""
-            nonlocal here
+            """A chain begins with where the driver is, though the first may leave out the start."""
+            nonlocal here, has_left
             first, *rest = re.findall(r"\w+", found["chain"] or found["town"])
-            was, here = here, [first, *rest][-1]
+            if rest and has_left and first != here:
+                return f"~~{found[0]}"  # in doubt, like what is struck out
+            was, here, has_left = here, [first, *rest][-1], True
             if found["town"]:
                 return f"drive{found['gap']}{first}"
             return " ".join(f"(drive {town})" for town in (rest if first == was else [first, *rest]))

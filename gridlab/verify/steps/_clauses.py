@@ -17,6 +17,11 @@ _PIECE = re.compile(
 _COMMENT = re.compile(r"(?:^| )(?:#|//|%)|^;|(?<=\)) ;")
 _BANNER = re.compile(r"\[(?:(?:query|final|plan|solution|answer|begin|start|end)[ _]?){1,3}]")  # [PLAN_END]
 _LIST = re.compile(r"\[([^\[\],]*,(?=[^\[\]]*\w [\w-])[^\[\]]*)]")  # [pick-up a, stack a b]
+_IDIOM = re.compile(
+    r"(?<![\w-])(?:(?:you're|you are|that's|all) right|to (?:achieve|reach) the goal|follow these steps"
+    r"|let(?:'s| me) (?:break|solve|think) (?:this|it)(?: down| through)?(?: step.by.step)?)(?=[.,:!]|$)"
+)
+_MOST_WORDS = 100  # of a step that is compared with each remark beside it
 _COUNT = re.compile(r"[x×]\d+|\d+[x×]|×")
 
 
@@ -46,15 +51,20 @@ class LineReader:
         self._known = vocabulary
 
     def read(self, text: str) -> list[Found]:
+        if not text:
+            return []
         text = _BANNER.sub(lambda found: found[0] if self._known.is_known(words_in(found[0])) else "", text)
+        text = _IDIOM.sub("so", text)
         wrapper = _WRAPPER.match(text)
         text = text[wrapper.end() :].strip() if wrapper and wrapper[1] not in self._known.actions else text
-        text, doubts = self._without_comment(_LIST.sub(r", \1 ,", _CALL.sub(self._as_group, text)))
+        text, doubts = self.without_comment(_LIST.sub(r", \1 ,", _CALL.sub(self._as_group, text)))
+        if text == "...":
+            return [Found("doubt", [text])]
         if "~~" in text or text.count("(") > text.count(")"):  # struck out, or broken off
             return [Found("doubt", words_in(text))] if words_in(text) else []
         found: list[Found] = []
         in_a_sentence = False
-        for clause in self._clauses(text):
+        for clause in self._without_facts(self._clauses(text)):
             in_a_sentence &= clause.joint not in (".", "!", "?", ";")
             new = self._with_steps(clause) or self._without_steps(clause, in_a_sentence, bool(found))
             if (
@@ -71,7 +81,7 @@ class LineReader:
         """stack(a, b) is (stack a b), but block(s) is a word."""
         return call[0] if call[2] == "s" and "s" not in self._known.objects else f" ({call[1]} {call[2]})"
 
-    def _without_comment(self, text: str) -> tuple[str, list[Found]]:
+    def without_comment(self, text: str) -> tuple[str, list[Found]]:
         """After a step, "; (throw a)" is a comment in PDDL, and the next step in English."""
         if not (sign := _COMMENT.search(text := text.strip())):
             return text, []
@@ -114,6 +124,25 @@ class LineReader:
         add(text[position:])
         return [clause for clause in clauses if clause.parts]
 
+    def _without_facts(self, clauses: list[_Clause]) -> Iterator[_Clause]:
+        """ "clear a" is a fact after "State:" or "we need to", and a bad step elsewhere."""
+        known, lists_facts = self._known, False
+
+        def is_a_fact(words: Words) -> bool:
+            bare = known.without_lead_in(words)
+            is_an_aim = "need" in words[: len(words) - len(bare)]
+            if not bare or any(map(known.action_in, bare)):
+                return False
+            return (lists_facts or is_an_aim) and (bare[0] in known.facts or bare[0] in known.objects)
+
+        for clause in clauses:
+            lists_facts &= clause.joint in (",", "and")
+            kept = []
+            for part in clause.parts:
+                kept += [] if is_a_fact(part.words) else [part]
+                lists_facts |= not english("state").isdisjoint(part.words)
+            yield _Clause(clause.joint, kept)
+
     def _with_steps(self, clause: _Clause) -> list[Found]:
         """The steps of a clause, and any doubt about the words that describe them."""
         steps = {at: step for at in range(len(clause.parts)) if (step := self._bracketed(clause.parts, at))}
@@ -121,6 +150,9 @@ class LineReader:
             for at, part in enumerate(clause.parts):
                 words = self._known.without_lead_in(part.words)
                 if not part.bracket and self._known.is_known(words):
+                    steps = {
+                        key: step for key, step in steps.items() if not self._restates(step.words, words)
+                    }
                     steps[at] = Found("step", words, is_bare=True)
                     break
         found: list[Found] = []
@@ -133,6 +165,11 @@ class LineReader:
                 found.append(Found("doubt", part.words))
         return found
 
+    def _restates(self, note: Words, step: Words) -> bool:
+        """As "remove c from a" does for "unstack c a"."""
+        things = [word for word in note[1:] if word not in english("link")]
+        return things == step[1:] and len(things) < len(note[1:])
+
     def _bracketed(self, parts: list[_Part], at: int) -> Found | None:
         known, part = self._known, parts[at]
         words, step = part.words, Found("step", part.words)
@@ -141,13 +178,19 @@ class LineReader:
         before = next((each for each in parts[max(0, at - 8) : at][::-1] if not each.bracket), None)
         lead = known.without_lead_in(before.words) if before else []
         if all(word[0].isdigit() for word in words):  # a duration or a cell, but "(2)" may be a count
-            return Found("doubt", words) if part.bracket == "(" and not words[1:] and at else None
+            may_count = part.bracket == "(" and not words[1:] and words != ["1"]
+            return Found("doubt", words) if may_count and at else None
+        if words[0].isdigit() and words[1] in ("steps", "moves", "cells", "squares") and at:
+            return Found("doubt", words) if self._follows_a_move(parts, at) else None
         if lead and (lead[-1] in english("before_a_fact") or words[0] in known.facts):
             return None
         if known.acts_on_objects(words) or known.is_terse(words):
             return step
         is_short = len(words) < 4 and words[0] != "note" and part.bracket == "("
         return step if not at and (is_short or known.may_command(words)) else None
+
+    def _follows_a_move(self, parts: list[_Part], at: int) -> bool:
+        return self._known.takes_nothing(parts[at - 1].words[-1])
 
     def _split(self, step: Found, bracket: str) -> Iterator[Found]:
         """ "up up down" is three steps, and so is [up, up, down]."""
@@ -158,6 +201,8 @@ class LineReader:
     def _is_doubtful_beside(self, step: Found, parts: list[_Part], at: int, leads: bool) -> bool:
         known, part = self._known, parts[at]
         words = known.without_lead_in(part.words)
+        if len(step.words) > _MOST_WORDS:
+            return True
         if any(word in english("repetition") or _COUNT.fullmatch(word) for word in part.words):
             return True
         if (
@@ -194,7 +239,7 @@ class LineReader:
             if not (words := known.without_lead_in(part.words)):
                 continue
             lead_in = {clause.joint if not at else "", *part.words[: len(part.words) - len(words)]}
-            is_announced = not english("sequence").isdisjoint(lead_in)
+            is_announced = not (english("sequence") | {"followed"}).isdisjoint(lead_in)
             if part.bracket:
                 is_a_cell = not (at or follows_a_step or in_a_sentence) and words[0][0].isdigit()
                 found += (
@@ -207,7 +252,8 @@ class LineReader:
             elif known.hides_a_step(words):
                 found.append(Found("doubt", words))
             elif in_a_sentence and not (is_announced or part.is_set_off):
-                continue
+                is_a_command = known.may_command(words) and known.objects_in(words)
+                found += [Found("command", words)] if is_a_command else []
             elif known.is_terse(words):
                 found.append(Found("doubt" if is_announced else "terse", words))
             elif known.may_command(words):

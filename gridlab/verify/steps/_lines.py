@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 _AS_PLAIN = str.maketrans(
@@ -17,12 +17,15 @@ _AS_PLAIN = str.maketrans(
     }
 )
 _THINKING = re.compile(r"<(/?)(?:think|thinking|reasoning)>")
-_TAG = re.compile(r"</?(?:li|ol|ul|br|p|b|i|code|pre|plan|answer|solution|output) ?/?>")
+_TAG = re.compile(r"</?(?:li|ol|ul|br|p|b|i|code|pre|plan|answer|solution|output|s) ?/?>|<\|\w+\|>")
+_HIDDEN = re.compile(r"<!--(?:(?!-->).)*+", re.DOTALL)
+_PLANNER_LOG = re.compile(r"\[t=[\d.]+s, \d+ kb].*|(?:actual )?search time: [\d.]+s.*|ff: found legal plan.*")
 _OPENS_JSON = re.compile(r'\[\s*["\[{]|\{\s*"')
 _WORDS = re.compile(r'\[ *"[\w-]+"(?:, *"[\w-]+")* *]')
 _JSON_TRIES = 20  # each failure may cost a whole pass
 _ARGUMENT_KEYS = {"args", "arguments", "objects", "parameters", "params"}
-_REMARK_KEYS = {"step", "index", "id", "reason", "why", "comment", "description", "explanation", "cost"}
+_ORDER_KEYS = {"step", "index", "id"}
+_REMARK_KEYS = {"reason", "reasoning", "why", "comment", "description", "explanation", "cost", "length"}
 _NUMBER = r"\d{1,9}(?:[.:]\d{1,9}){0,2}"
 _MARKS = {
     "heading": r"#{2,}|#(?= ?(?:step ?)?\d{1,9}[.:)-]| step)",
@@ -31,13 +34,13 @@ _MARKS = {
     rf"|(?:t ?= ?|move )?(?P<b>{_NUMBER})s? ?[.):-]"
     rf"|[(\[](?P<c>{_NUMBER})s?[)\]]:?|#(?P<d>\d{{1,9}})\b|(?P<count>{_NUMBER}) ",
     "letter": r"(?:[a-z]|[ivx]+)[.)](?: |$)",
-    "bullet": r"(?:[-+]|\[[ x]\])(?: |$)",
+    "bullet": r"(?:[-+]|\[[ x]\]|\\item)(?: |$)",
 }
 _MARK = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _MARKS.items()))
 _FENCE = re.compile(
     r"(?:`{3,}|~{3,})(?:(?:pddl|lisp|text|txt|plaintext|plain|json|python|plan|markdown|yaml|scheme|bash)$)?"
 )
-_RULE = re.compile(r"\|?[-:| ]*-[-:| ]*")
+_RULE = re.compile(r"[:| ]*+-[-:| ]*+")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Line:
     indent: int = 0
     fenced: bool = False
     titles: tuple[str, ...] = ()  # of a table's columns
+    note: str = ""  # what a JSON object says beside its step
 
 
 def plain(text: str) -> str:
@@ -81,13 +85,14 @@ def without_thinking(text: str) -> str | None:
 def lines_of(text: str) -> Iterator[Line]:
     """Blank ones too. Each item of a JSON list is a line."""
     number, fenced, titles = 1, False, tuple[str, ...]()
+    text = _HIDDEN.sub(lambda found: re.sub(r"(?m)^", "~~", found[0]), text)  # as if struck out
     for piece, items in _around_json(text):
         rows = piece.split("\n")
         for item in items or ():
-            yield Line(number, _undecorated(plain(item).replace("\n", " , ")), "item")
+            yield replace(item, number=number, text=_undecorated(plain(item.text).replace("\n", " , ")))
         for at, row in enumerate(rows if items is None else ()):
             fenced ^= len(_FENCE.findall(row)) % 2 == 1
-            bare = _undecorated(_FENCE.sub(" ", row.rstrip()))
+            bare = "" if _PLANNER_LOG.match(row) else _undecorated(_FENCE.sub(" ", row.rstrip()))
             if (
                 "|" in bare
                 and "|" in (below := "".join(rows[at + 1 : at + 2]))
@@ -96,7 +101,9 @@ def lines_of(text: str) -> Iterator[Line]:
                 titles = tuple(title.strip() for title in bare.strip("|").split("|"))
                 yield Line(number + at, bare, "titles")
             elif "|" in bare:
-                yield Line(number + at, bare, "row", titles=titles)
+                is_ordered = not titles or titles[0] in ("#", "step", "no.", "")
+                order = _order(bare.strip("|").split("|")[0].strip()) if is_ordered else ()
+                yield Line(number + at, bare, "row", order, titles=titles)
             else:
                 titles = ()
                 yield _marked(Line(number + at, bare, indent=len(row) - len(row.lstrip()), fenced=fenced))
@@ -126,7 +133,7 @@ def _marked(line: Line) -> Line:
     return Line(line.number, text, mark, order, line.indent, line.fenced)
 
 
-def _around_json(text: str) -> Iterator[tuple[str, list[str] | None]]:
+def _around_json(text: str) -> Iterator[tuple[str, list[Line] | None]]:
     """The pieces of the text, and for those that are JSON their steps."""
     done, position, failures = 0, 0, 0
     while failures < _JSON_TRIES and (opening := _OPENS_JSON.search(text, position)):
@@ -154,14 +161,25 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-def _items(data: Any) -> list[str]:
+def _order(number: Any) -> tuple[float, ...]:
+    return (float(number),) if re.fullmatch(r"[0-9]{1,9}", str(number)) else ()
+
+
+def _items(data: Any) -> list[Line]:
     if isinstance(data, list):
-        return [_item(each) for each in data]
+        return [_item_line(each) for each in data]
     lists = [
         key for key in data.keys() & {"plan", "steps", "actions", "moves"} if isinstance(data[key], list)
     ]
-    is_wrapper = len(lists) == 1 and data.keys() - set(lists) <= _REMARK_KEYS - {"step"}
-    return _items(data[lists[0]]) if is_wrapper else [_item(data)]
+    is_wrapper = len(lists) == 1 and data.keys() - set(lists) <= _REMARK_KEYS | {"id"}
+    return _items(data[lists[0]]) if is_wrapper else [_item_line(data)]
+
+
+def _item_line(data: Any) -> Line:
+    fields = data if isinstance(data, dict) else {}
+    order = next((_order(fields[key]) for key in sorted(fields.keys() & _ORDER_KEYS, reverse=True)), ())
+    note = "; ".join(str(fields[key]) for key in fields.keys() & _REMARK_KEYS)
+    return Line(0, _item(data), "item", order, note=plain(note))
 
 
 def _item(data: Any) -> str:
@@ -170,7 +188,7 @@ def _item(data: Any) -> str:
     if isinstance(data, dict):
         names = [data[key] for key in data.keys() & {"action", "name", "move"}]
         things = [data[key] for key in data.keys() & _ARGUMENT_KEYS]
-        unused = data.keys() - {"action", "name", "move", *_ARGUMENT_KEYS, *_REMARK_KEYS}
+        unused = data.keys() - {"action", "name", "move", *_ARGUMENT_KEYS, *_ORDER_KEYS, *_REMARK_KEYS}
         if len(names) == 1 and len(things) <= 1 and not unused and all(isinstance(t, list) for t in things):
             return _item([*names, *things[0]]) if things else str(names[0])
         return f"(json {' '.join(data)})"

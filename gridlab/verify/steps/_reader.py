@@ -1,6 +1,7 @@
 """The plan in a reply. Its layout is found once, and then decides what each line is."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -9,10 +10,11 @@ from gridlab.errors import LimitError
 from gridlab.verify._steps import BadStep, CutOff, Step, refuse_long_plan
 from gridlab.verify.steps._clauses import Found, LineReader
 from gridlab.verify.steps._lines import Line, lines_of, plain, without_thinking
+from gridlab.verify.steps._prose import Prose
 from gridlab.verify.steps._words import Actions, Vocabulary, Words, words_in
 
 MAX_CHARACTERS = 2_000_000
-_STEP_COLUMN = re.compile(r"action|move|operator|then|next|\d")
+_STEP_COLUMN = re.compile(r"(?<!after )(?:action|move)|operator|then|next|\d")
 _WORDS_OF_A_SENTENCE = 4
 
 
@@ -45,6 +47,7 @@ class PlanReader:
     def __init__(self, actions: Actions, objects: Collection[str] = (), facts: Collection[str] = ()) -> None:
         self._known = Vocabulary(actions, objects, facts)
         self._line_reader = LineReader(self._known)
+        self._prose = Prose(self._known)
 
     def read(self, reply: str) -> list[Step | BadStep]:
         if len(reply) > MAX_CHARACTERS:
@@ -68,11 +71,37 @@ class PlanReader:
             any(not lines[at].mark and step.is_bare for at in holding for step in found[at]),
             *((holding[0], holding[-1]) if holding else (len(lines), -1)),
         )
-        misnumbered = set(_misnumbered(lines, holding))
+        doubtful = {*_misnumbered(lines, holding), *self._changing_the_plan(lines, found, holding)}
         plan: list[Step | BadStep] = []
         for at, line in enumerate(lines):
-            plan += [self._unreadable(line)] if at in misnumbered else self._entries(lines, found, at, layout)
+            plan += [self._unreadable(line)] if at in doubtful else self._entries(lines, found, at, layout)
         return plan
+
+    def _changing_the_plan(
+        self, lines: list[Line], found: list[list[Found]], holding: list[int]
+    ) -> Iterator[int]:
+        """Lines whose English takes a step back, or tells of one that the plan lacks."""
+        steps = {at: self._steps_among(found[at]) for at in holding}
+        described = {key for each in steps.values() for step in each for key in _descriptions(step)}
+        for at, line in enumerate(lines if holding else ()):
+            text, place = self._line_reader.without_comment(line.text)[0], bisect(holding, at)
+            is_a_title = line.text.endswith(":") or "heading" in line.mark
+            if at in steps:
+                is_doubtful = self._prose.denies(f"{text}; {line.note}")
+            elif not words_in(text):  # "5." promises a step
+                is_doubtful = line.mark == "number" and place == len(holding)
+            elif is_a_title and place < len(holding) and self._prose.denies_what_follows(text):
+                is_doubtful = True
+            else:
+                beside = steps[holding[place - 1]][-1:] if place else []
+                beside += steps[holding[place]][:1] if place < len(holding) else []
+                near = {key for step in beside for key in _descriptions(step)}
+                is_doubtful = (place > 0 and self._prose.revises(text, bool(line.order))) or any(
+                    _description(words) not in (near if is_next else described)
+                    for words, is_next in self._prose.mentions(text)
+                )
+            if is_doubtful:
+                yield at
 
     def _entries(
         self, lines: list[Line], found: list[list[Found]], at: int, layout: _Layout
@@ -170,6 +199,15 @@ class PlanReader:
     def _unreadable(self, line: Line) -> BadStep:
         text = shortened(line.text, 200)
         return BadStep(text, f"{text!r} may or may not be a step", line=line.number)
+
+
+def _description(words: Words) -> tuple[str, ...]:
+    return re.split("[-_]", words[0])[0], *words[1:]
+
+
+def _descriptions(step: Words) -> Iterator[tuple[str, ...]]:
+    """Prose may leave out the last objects, as "unstacks c" does."""
+    return (_description(step[:count]) for count in range(2, min(len(step), 12) + 1))
 
 
 def _misnumbered(lines: list[Line], holding: list[int]) -> Iterator[int]:

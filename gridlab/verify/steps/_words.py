@@ -20,9 +20,10 @@ _INFLECTED = re.compile(r"[a-z]{3,}(?:ing|ed|ly)|[a-z]{2,}[^su]s")
 
 @cache
 def english(kind: str) -> frozenset[str]:
-    """One of the lists in english.yaml, or "any" for them all."""
+    """One of the lists in english.yaml, or "any" for all that make a remark."""
     lists = yaml.load(Path(__file__).with_name("english.yaml").read_bytes(), yaml.CSafeLoader)
-    return frozenset(" ".join(lists.values() if kind == "any" else [lists[kind]]).split())
+    doubts = lists.pop("doubts")
+    return frozenset(" ".join(lists.values() if kind == "any" else [(lists | doubts)[kind]]).split())
 
 
 def words_in(text: str) -> Words:
@@ -40,6 +41,9 @@ class Vocabulary:
         self._parameters = {plain(name): [spelt[id(each)] for each in actions[name]] for name in actions}
         self.objects = {plain(thing) for thing in objects}.union(*spelt.values())
         self.facts = set(facts) - self.actions.keys()
+        self._verbs = {
+            re.split("[-_]", name)[0] + ending: name for name in self.actions for ending in ("", "s", "es")
+        } | {name: name for name in self.actions}
 
     def checked(self, words: Words) -> Step | BadStep:
         (name, *things), text = words, f"({' '.join(words)[:200]})"
@@ -60,13 +64,23 @@ class Vocabulary:
     def is_known(self, words: Words) -> bool:
         return bool(words) and words[0] in self.actions
 
+    def action_in(self, word: str) -> str | None:
+        """ "pick-up" for "picks"."""
+        return self._verbs.get(word)
+
     def takes_nothing(self, word: str) -> bool:
         return self._parameters.get(word) == []
 
     def without_lead_in(self, words: Words) -> Words:
         """ "Then I stack a b" is "stack a b"."""
         leading = english("sequence") | english("lead_in")
-        return list(dropwhile(lambda word: word in leading and word not in self.actions, words))
+        words = words[2:] if words[:2] in (["after", "that"], ["followed", "by"]) else words
+
+        def leads(word: str) -> bool:
+            is_an_adverb = word.endswith("fully") or word in ("gently", "quickly", "slowly")
+            return (word in leading or is_an_adverb) and word not in self.actions
+
+        return list(dropwhile(leads, words))
 
     def steps_within(self, words: Words) -> list[Words]:
         """The whole steps among the words. One with no objects, like "up", counts only at the end."""
@@ -74,7 +88,8 @@ class Vocabulary:
         for at, word in enumerate(words):
             count = len(self._parameters[word]) if word in self.actions else -1
             things = words[at + 1 : at + 1 + count]
-            if len(things) == count and self.objects.issuperset(things) and (count or at == len(words) - 1):
+            ends_it = at == len(words) - 1 and english("before_no_move").isdisjoint(words[at - 1 : at])
+            if len(things) == count and self.objects.issuperset(things) and (count or ends_it):
                 found.append([word, *things])
         return found
 
