@@ -58,4 +58,8 @@ class BudgetError(ModelError):
 
 
 class ReplyError(ModelError):
-    """The model answered, but the answer can't be used."""
+    """The model answered, but the answer can't be used. `fault` leaves out the `advice` for the model."""
+
+    def __init__(self, *args: object, advice: str = "") -> None:
+        super().__init__(*([f"{args[0]} {advice}"] if advice else args))
+        self.fault = str(args[0]) if advice else str(self)

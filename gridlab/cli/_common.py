@@ -16,6 +16,20 @@ from gridlab.planning import READERS
 from gridlab.world import builtin_worlds
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# The package's advice names Python arguments.
+_AS_FLAGS = {
+    "max_output_tokens": "--max-output-tokens",
+    "Give a timeout": "Give a --timeout",
+    "raise timeout.": "raise --timeout.",
+    "Raise max_calls.": "Raise --max-calls.",
+    "Raise max_calls, or ask": "Ask",
+    "Raise max_work.": "Ask for less.",
+    ", or raise timeout_seconds": "",
+    ", and a temperature from 0 to 100": "",
+    "connect('baseline')": "--model baseline",
+    "Use connect().": "Name one with --model.",
+    "Use the model 'local'": "Use --model local",
+}
 
 WorldOption = Annotated[str, typer.Option(help=f"A world file, or one of: {', '.join(builtin_worlds())}.")]
 ReaderOption = Annotated[
@@ -69,6 +83,8 @@ def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def echo(text: str, *, error: bool = False) -> None:
     """Signs and replies must not be able to steer the terminal."""
+    if error:
+        text = re.sub("|".join(map(re.escape, _AS_FLAGS)), lambda found: _AS_FLAGS[found[0]], text)
     typer.echo(_CONTROL_CHARACTERS.sub("?", text), err=error)
 
 

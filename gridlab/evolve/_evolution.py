@@ -89,6 +89,7 @@ class Evolution:
         self._file = RunFile(path) if path else None
         if self._file:
             self._run = self._file.resumed(self._run)
+        self._children = max(self._children, self._made)  # the file may be from a longer run
         self._spreads: list[float] = []  # of fitness, in each finished generation
         self.error: BaseException | None = None
         self._standing: tuple[int, list[float]] = 0, []  # a generation, and the z-scores that it breeds from

@@ -34,7 +34,7 @@ def _from_json(data: Any) -> list[str]:
         lists = [value for value in data.values() if isinstance(value, list)]
         data = lists[0] if len(lists) == 1 else None
     if not isinstance(data, list):
-        raise ReplyError("The reply holds no list of subtasks. Answer with a numbered list.")
+        raise ReplyError("The reply holds no list of subtasks.", advice="Answer with a numbered list.")
     return [_words(item) for item in data]
 
 
@@ -45,7 +45,7 @@ def _words(item: Any) -> str:
     if isinstance(item, list):
         return " ".join(part if isinstance(part, str) else json.dumps(part) for part in item)
     if not isinstance(item, str):
-        raise ReplyError(f"{json.dumps(item)} is not a subtask. Write each subtask in words.")
+        raise ReplyError(f"{json.dumps(item)} is not a subtask.", advice="Write each subtask in words.")
     return item
 
 

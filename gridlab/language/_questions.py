@@ -20,8 +20,8 @@ _RANKS = {"NEAREST": 0, "FIRST": 0, "SECOND": 1, "THIRD": 2}
 class GuideQuestion:
     """`kind` is a rule of the grammar, such as "far" or "choice". `subject` is as typed.
 
-    A subject that points at what was just listed has a `pointer`: "IT", "YOU", or "ONE" for a pick by `rank`,
-    by `side` or among `cells`.
+    A subject that points at what was just listed has a `pointer`: "IT", "YOU", "OTHER", or "ONE" for a pick
+    by `rank`, by `side` or among `cells`.
     """
 
     kind: str
@@ -50,10 +50,14 @@ def _question(tree: Tree, world: World) -> GuideQuestion:
         return GuideQuestion(asked.name, cells=frozenset((int(row), int(col)) for row, col in cells))
     if not asked.named("subject"):
         return GuideQuestion(asked.name)
-    (subject,) = asked.named("subject")
+    subject, *more = asked.named("subject")
+    if more:
+        raise InstructionError("Name the things to compare in one place.")
     classes = subject.classes | {name for bare in _bares(subject) for name in bare.classes}
     if classes & {"IT", "THERE", "THAT_ONE", "YOU"}:
         return GuideQuestion(asked.name, subject.text, "YOU" if "YOU" in classes else "IT")
+    if "OTHER" in classes and classes <= {"THE", "OTHER", "ONE"}:
+        return GuideQuestion(asked.name, subject.text, "OTHER")
     rank = next((rank for name, rank in _RANKS.items() if name in classes), None)
     side = "".join(word.token.words[-1] for word in subject.named("SIDE") if word.token)
     is_qualified = any(place.named("qualifier") for tree in subject.named("places") for place in tree.parts)

@@ -191,6 +191,8 @@ WHAT_NEARBY: >-
   what is close
 WHERE_AM_I: where am i, what's here, what is here, wo bin ich
 WHAT_IS: what's, what is
+WHICH: which, welcher, welche, welches
+TO_ME: to me
 WHERE: where, wo
 WHERE_IS: where's, where can i find, find
 HOW_MANY: how many, wie viele

@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from gridlab._files import FilePath
+from gridlab._jobs import waiting_for
 from gridlab._redaction import redact
 from gridlab._words import count_of, first_faults
 from gridlab.errors import GridlabError, InputError, LimitError, ModelError, ReplyError
@@ -89,7 +90,9 @@ class Llm:
             {**message, "content": self._redact(message.get("content") or "")} for message in messages
         )
         try:
-            reply = recorded or self._tidy(self._complete_or_explain(messages, tools), messages)
+            reply = recorded or self._tidy(
+                waiting_for(self.name, lambda: self._complete_or_explain(messages, tools)), messages
+            )
         except GridlabError as error:
             log_response(
                 "model_calls", model=self.name, prompt=transcript(shown), error=self._redact(str(error))
@@ -218,7 +221,9 @@ class Llm:
         def check(reply: Reply) -> tuple[Reply, ReplyError] | None:
             try:
                 if reply.cut_off:
-                    raise ReplyError("The reply was cut off at the output limit. Answer more briefly.")
+                    raise ReplyError(
+                        "The reply was cut off at the output limit.", advice="Answer more briefly."
+                    )
                 if reply.broken:
                     raise BrokenCallError
                 usable.append(interpret(reply))
@@ -233,7 +238,7 @@ class Llm:
         advice = "Raise max_output_tokens, or try" if reply.cut_off else "Reword the request, or try"
         raise ReplyError(
             f"{self.name} gave no usable answer in {count_of(attempts, 'attempt')}. "
-            f"The fault in the last one: {fault}\n{advice} another model."
+            f"The fault in the last one: {fault.fault}\n{advice} another model."
         ) from fault
 
 
@@ -245,15 +250,17 @@ def _as_messages(prompt: Conversation, system: str | None = None) -> list[Messag
 def _answer_text(reply: Reply) -> str:
     if text := strip_thinking(reply.text):
         return text
-    raise ReplyError("The reply is empty. Give an answer.")
+    raise ReplyError("The reply is empty.", advice="Give an answer.")
 
 
 def _validated(reply: Reply, tool: Tool, schema: type[Schema]) -> Schema:
     calls = calls_in(reply, [tool.name]) or [ToolCall(tool.name, json.dumps(parse_json(reply.text)))]
     if len(set(calls)) > 1:
-        raise ReplyError(f"The reply makes several calls. Put everything into one call of {tool.name}.")
+        raise ReplyError(
+            "The reply makes several calls.", advice=f"Put everything into one call of {tool.name}."
+        )
     if calls[0].name != tool.name:
-        raise ReplyError(f"There is no function {calls[0].name[:80]!r}. Call {tool.name}.")
+        raise ReplyError(f"There is no function {calls[0].name[:80]!r}.", advice=f"Call {tool.name}.")
     try:
         return schema.model_validate(arguments_of(calls[0], tool.parameters))
     except ValidationError as error:

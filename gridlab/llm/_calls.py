@@ -22,7 +22,9 @@ _HOW_TO_CALL = (
 
 class BrokenCallError(ReplyError):
     def __init__(self) -> None:
-        super().__init__("The function call in it is malformed. Answer again, with valid JSON in any call.")
+        super().__init__(
+            "The function call in it is malformed.", advice="Answer again, with valid JSON in any call."
+        )
 
 
 def written_tools(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Message]:

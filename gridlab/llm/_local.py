@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakValueDictionary
 
 from gridlab._extras import need
+from gridlab._jobs import stop_if_cancelled
 from gridlab.errors import InputError, LimitError, ModelError
 from gridlab.llm._base import Llm
 from gridlab.llm._calls import with_written_calls, written_tools
@@ -23,6 +25,7 @@ MAX_PROMPT_TOKENS = 8_000
 _TODAY = date(2025, 7, 1)  # for chat templates that tell the date, which would change the replies each day
 # Running a cell again mustn't load a second copy.
 _loaded: WeakValueDictionary[str, "Generator"] = WeakValueDictionary()
+_loading = Lock()  # a cancelled question may still be at it
 
 
 class LocalLlm(Llm):
@@ -108,6 +111,7 @@ class LocalLlm(Llm):
         with generator.lock:
             deadline = time.monotonic() + self.timeout
             for added in generator.passes(prompt, cuts, choose):
+                stop_if_cancelled()
                 tokens += added
                 if len(tokens) >= most or generator.ends.intersection(added):
                     break
@@ -124,7 +128,8 @@ class LocalLlm(Llm):
                 need(module, "local")
             from gridlab.llm._loading import load
 
-            self._generator = _loaded[self.model] = _loaded.get(self.model) or load(self.model)
+            with _loading:
+                self._generator = _loaded[self.model] = _loaded.get(self.model) or load(self.model)
         return self._generator
 
 

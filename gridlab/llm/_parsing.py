@@ -29,7 +29,9 @@ def strip_thinking(reply: str) -> str:
     """What follows the model's thinking. If the thinking never ends, there is no answer, only drafts."""
     answer = _THINK_CLOSES.split(reply)[-1]
     if _THINK_OPENS.search(answer):
-        raise ReplyError("The reply stops inside <think>, before any answer. Think less, then answer.")
+        raise ReplyError(
+            "The reply stops inside <think>, before any answer.", advice="Think less, then answer."
+        )
     return answer.strip()
 
 
@@ -38,7 +40,7 @@ def parse_json(reply: str) -> Any:
     _, spans = _bracketed(reply, lambda piece: piece[0] == "[" or re.search(r"[\"':]|^\{\s*\}?$", piece))
     pieces = [piece for _, piece in spans]
     if not pieces:
-        raise ReplyError("The reply holds no JSON. Answer with JSON.")
+        raise ReplyError("The reply holds no JSON.", advice="Answer with JSON.")
     return _decode(([piece for piece in pieces if piece[0] == "{"] or pieces)[-1])
 
 
@@ -47,7 +49,9 @@ def parse_coordinates(reply: str) -> list[Cell]:
     # Brackets with neither a digit nor nothing in them, like [row, column], are prose.
     text, spans = _bracketed(reply, lambda piece: re.search(r"\d|true|false|^[][\s]*$|:\s*\[", piece))
     if not spans:
-        raise ReplyError("The reply holds no list of cells. Answer with a JSON array such as [[0, 1]].")
+        raise ReplyError(
+            "The reply holds no list of cells.", advice="Answer with a JSON array such as [[0, 1]]."
+        )
     # A lone pair after a list is a remark on it, as in "[[0, 1], [2, 3]], since the dog is at [0, 1]".
     lists = [piece for _, piece in spans if not _is_lone(piece)]
     last_list = max((start for start, piece in spans if not _is_lone(piece)), default=-1)
@@ -62,7 +66,9 @@ def parse_coordinates(reply: str) -> list[Cell]:
         gaps = (text[start + len(piece) : after] for (start, piece), (after, _) in pairwise(lone))
         if len(cells) == len(lone) and all(map(_LIST_GAP.fullmatch, gaps)):
             return cells
-    raise ReplyError("It is unclear which cells are the answer. Give one JSON array such as [[0, 1]].")
+    raise ReplyError(
+        "It is unclear which cells are the answer.", advice="Give one JSON array such as [[0, 1]]."
+    )
 
 
 def _is_lone(piece: str) -> bool:
@@ -73,7 +79,7 @@ def _bracketed(reply: str, is_data: Callable[[str], object]) -> tuple[str, list[
     """The answer's text, and each outermost [...] or {...} of data in it with its position."""
     text = strip_thinking(reply)
     if not text:
-        raise ReplyError("The reply is empty. Give an answer.")
+        raise ReplyError("The reply is empty.", advice="Give an answer.")
     spans, position = [], 0
     opening = re.compile(r"[\[{]")
     while first := opening.search(text, position):
@@ -81,12 +87,14 @@ def _bracketed(reply: str, is_data: Callable[[str], object]) -> tuple[str, list[
         for token in _INSIDE_BRACKETS.finditer(text, first.start()):
             depth += (token[0] in "[{") - (token[0] in "]}")
             if depth > _MAX_NESTING:
-                raise ReplyError("The reply nests its brackets too deeply. Answer with plain JSON.")
+                raise ReplyError("The reply nests its brackets too deeply.", advice="Answer with plain JSON.")
             if depth == 0:
                 position = token.end()
                 break
         else:
-            raise ReplyError("The reply is cut off: a bracket is never closed. Give the whole answer.")
+            raise ReplyError(
+                "The reply is cut off: a bracket is never closed.", advice="Give the whole answer."
+            )
         if is_data(piece := text[first.start() : position]):
             spans.append((first.start(), piece))
     return text, spans
@@ -105,14 +113,18 @@ def _decode(piece: str) -> Any:
         # Twice, as a comment can hide that a comma is the last one.
         return json.loads(_NOT_QUITE_JSON.sub(mend, _NOT_QUITE_JSON.sub(mend, piece)))
     except (ValueError, RecursionError):
-        raise ReplyError(f"{shortened(piece, 80)} is not valid JSON. Answer with valid JSON.") from None
+        raise ReplyError(
+            f"{shortened(piece, 80)} is not valid JSON.", advice="Answer with valid JSON."
+        ) from None
 
 
 def _cells(data: Any) -> list[Cell]:
     if isinstance(data, dict) and _row_and_col(data) is None:
         lists = [value for value in data.values() if isinstance(value, list)]
         if len(lists) != 1:
-            raise ReplyError("The reply is an object, not a list. Answer with an array such as [[0, 1]].")
+            raise ReplyError(
+                "The reply is an object, not a list.", advice="Answer with an array such as [[0, 1]]."
+            )
         data = lists[0]
     if isinstance(data, dict) or (data and not any(isinstance(part, list | dict) for part in data)):
         data = [data]

@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
+from gridlab._jobs import stop_if_cancelled
 from gridlab._redaction import redact
 from gridlab.errors import InputError, ModelError, RateLimitError
 from gridlab.llm._base import Llm
@@ -81,6 +82,7 @@ class _ChatApi(Llm):
         create = self._client.chat.completions.with_streaming_response.create
         deadline, retried = time.monotonic() + self._timeout, 0
         while True:
+            stop_if_cancelled()
             try:
                 return self._reply(
                     self._body(create, self._request(messages, tools), deadline), messages, tools
@@ -147,9 +149,7 @@ class _ChatApi(Llm):
         with suppress(TimeoutError):
             outcome.exception(deadline - time.monotonic())
         if time.monotonic() >= deadline or not outcome.done():
-            raise ModelError(
-                f"{self.name} timed out after {self._timeout:g} seconds. Try again, or raise timeout."
-            )
+            raise ModelError(f"{self.name} timed out after {self._timeout:g} s. Try again, or raise timeout.")
         return outcome.result()
 
     def _reply(self, body: bytes, messages: list[Message], tools: Sequence[Tool]) -> Reply:

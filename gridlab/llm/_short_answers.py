@@ -33,7 +33,7 @@ def parse_truth(reply: str) -> bool:
     text = strip_thinking(reply).lower()
     alone = {_TRUTH[word] for word in _VERDICT.findall(text)}
     if len(alone) != 1:
-        raise ReplyError("The reply is neither true nor false. Answer with one of those words.")
+        raise ReplyError("The reply is neither true nor false.", advice="Answer with one of those words.")
     return alone.pop()
 
 
@@ -47,7 +47,7 @@ def parse_score(reply: str) -> float:
             whole = 100 if percent else float(out_of.replace(",", ".") or 1)
             scores.add(float(number.replace(",", ".")) / whole)
     if len(scores) != 1 or not 0 <= min(scores) <= 1:
-        raise ReplyError("The reply holds no single score from 0 to 1. Answer with one number.")
+        raise ReplyError("The reply holds no single score from 0 to 1.", advice="Answer with one number.")
     return scores.pop()
 
 

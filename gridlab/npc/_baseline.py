@@ -1,18 +1,21 @@
 """The rule-based guide, not an LLM. It knows a few kinds of question, and says so when it meets another."""
 
-import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from gridlab._words import count_of
-from gridlab.errors import InstructionError
+from gridlab.errors import GridlabError, InstructionError
 from gridlab.language import GuideQuestion, read_question, unknown_words
-from gridlab.llm import Lookup, ToolCall
+from gridlab.llm import Lookup
 from gridlab.npc._tools import Result, Tools
+from gridlab.npc._topic import places_in, topic_of
 
 _CAN_ANSWER = (
     "I can say where something is, how many there are, how far it is, how to get there, and what you see."
 )
+_WHICH_PLACE = "I don't know which place you mean. Name it."
+_NUMBERS = {"two": 2, "three": 3, "four": 4}
 
 
 def answer(
@@ -22,29 +25,31 @@ def answer(
     if (asked := _read(question, tools)) is None:
         unknown = " or ".join(map(repr, unknown_words(question, tools.world)[:5]))
         return f"I don't know{f' the word {unknown}' if unknown else ''}. {_CAN_ANSWER}", []
-    kind, subject, listed = asked.kind, asked.subject, _listed_last(earlier, tools)
-    if asked.pointer == "ONE" and (chosen := _chosen(asked, listed)):
-        subject = _exactly(chosen, tools)
-        if kind == "choice":
-            kinds = (each.kind for text, _ in reversed(earlier) if (each := _read(text, tools)))
-            kind = next((each for each in kinds if each != "choice"), "")
-        kind = kind if kind in ("far", "way") else "where"
-    elif kind == "choice":
-        return f"I don't know. {_CAN_ANSWER}", []
-    elif asked.pointer == "YOU":
+    topic = topic_of([(_read(text, tools), lookups) for text, lookups in earlier], tools)
+    kind, subject = asked.kind, asked.subject
+    chosen = topic.chosen(asked) if asked.pointer else []
+    if kind == "there":
+        return _what_is_there(subject, topic.places, tools)
+    if kind == "closer":
+        return _which_is_closer(subject, topic.group, tools)
+    if asked.pointer == "YOU":
         if own_name not in tools.people:
             return "I am only a voice, and stand nowhere.", []
         subject = own_name
-    elif asked.pointer == "IT" and len(listed) == 1:
-        subject = _exactly(listed[0], tools)
-    elif asked.pointer and (listed or asked.cells is None):
-        if len(listed) > 1:
-            return _ask_which(listed, tools), []
-        return "I don't know which place you mean. Name it.", []
+    elif len(chosen) == 1:
+        subject = _exactly(chosen[0], tools)
+        kind = topic.kind if kind == "choice" else kind
+        kind = kind if kind in ("far", "way") or asked.pointer == "IT" else "where"
+    elif kind == "choice" and asked.pointer != "OTHER" and not (chosen and asked.rank == 0):
+        return f"I don't know. {_CAN_ANSWER}", []
+    elif asked.pointer and (topic.places or asked.cells is None):
+        if len(candidates := chosen or topic.places) > 1:
+            return _ask_which(candidates, tools), []
+        return _WHICH_PLACE, []
 
     row, column = min(asked.cells) if kind == "cell" and asked.cells else tools.robot.position
     cell = ("describe", {"row": row, "column": column})
-    calls = {
+    calls: dict[str, tuple[str, Result]] = {
         "view": ("in_view", {}),
         "near": ("nearby", {}),
         "cell": cell,
@@ -52,8 +57,38 @@ def answer(
         "way": ("route", {"name": subject}),
     }
     tool, arguments = calls.get(kind, ("find", {"name": subject}))
-    lookup = tools.call(ToolCall(tool, json.dumps(arguments, ensure_ascii=False)))
-    return lookup.result.get("error") or _in_words(kind, asked.asks_for_each, lookup.result, tools), [lookup]
+    lookup = tools._look_up(tool, **arguments)
+    return lookup.result.get("error") or _in_words(kind, asked, lookup.result, tools), [lookup]
+
+
+def _what_is_there(subject: str, places: list[Result], tools: Tools) -> tuple[str, list[Lookup]]:
+    """With a subject, whether that is there."""
+    if len({place["cell"] for place in places}) != 1:
+        return _ask_which(places, tools) if places else _WHICH_PLACE, []
+    cell = places[0]["cell"]
+    lookup = tools._look_up("describe", row=cell[0], column=cell[1])
+    try:
+        is_there = subject and any(at == cell for _, at in tools._named(subject))
+    except GridlabError as error:
+        return str(error), []
+    verdict = ("Yes. " if is_there else "No. ") if subject else ""
+    return verdict + _holdings(lookup.result), [lookup]
+
+
+def _which_is_closer(subject: str, group: list[Result], tools: Tools) -> tuple[str, list[Lookup]]:
+    lookups = [tools._look_up("find", name=subject)] if subject else []
+    places = places_in(lookups[0].result) if subject else group
+    if len(places) < 2:
+        return (
+            "I need two things to compare. Name them, as in 'Which is closer, the dog or the piano?'",
+            lookups,
+        )
+    first, second = places[:2]
+    both = f"{_placed(first, tools)}; {_placed(second, tools)}."
+    if first["steps"] == second["steps"]:
+        return f"Neither is closer: {both}", lookups
+    lookups = lookups or [tools._look_up("find", name=_exactly(first, tools))]
+    return f"The first of these is closer: {both}", lookups
 
 
 def _read(text: str, tools: Tools) -> GuideQuestion | None:
@@ -62,45 +97,18 @@ def _read(text: str, tools: Tools) -> GuideQuestion | None:
     return None
 
 
-def _listed_last(earlier: Sequence[tuple[str, Sequence[Lookup]]], tools: Tools) -> list[Result]:
-    """What "it" can be. A question that wasn't understood may have been about something else."""
-    for text, lookups in reversed(earlier):
-        if lookups or not (asked := _read(text, tools)) or asked.kind == "choice":
-            return _places(lookups[-1].result) if lookups else []
-    return []
-
-
-def _places(result: Result) -> list[Result]:
-    places: list[Result] = (
-        [result["to"]] if "to" in result else result.get("ask_which") or result.get("found") or []
-    )
-    return [place for place in places if "cell" in place]
-
-
-def _chosen(asked: GuideQuestion, places: list[Result]) -> Result | None:
-    """The answer to "Which one?", if it picks exactly one. The list stands nearest first."""
-
-    def fits(number: int, place: Result) -> bool:
-        is_named = asked.cells is None or place["cell"] in asked.cells
-        return is_named and asked.rank in (None, number) and asked.side in place["side"]
-
-    fitting = [place for number, place in enumerate(places) if fits(number, place)]
-    return fitting[0] if len(fitting) == 1 else None
-
-
 def _exactly(place: Result, tools: Tools) -> str:
     """By its name too, where that can be read back."""
     for name in (f"{place['what']} at {place['cell']}", place["what"]):
-        found = _places(tools.call(ToolCall("find", json.dumps({"name": name}))).result)
+        found = places_in(tools._look_up("find", name=name).result)
         if [each["cell"] for each in found] == [place["cell"]]:
             return str(name)
     return str(place["cell"])
 
 
-def _in_words(kind: str, asks_for_each: bool, result: Result, tools: Tools) -> str:
+def _in_words(kind: str, asked: GuideQuestion, result: Result, tools: Tools) -> str:
     if kind in ("cell", "here"):
-        things = ", ".join(result["holds"]) or "nothing is there"
-        return f"{'You are at ' if kind == 'here' else ''}{result['cell']}: {things}."
+        return f"{'You are at ' if kind == 'here' else ''}{_holdings(result)}"
     if "to" in result:
         return f"To {_title(result['to'], tools)}, {_steps(result['to'])}: {result['directions']}."
     found = next(result[key] for key in ("found", "ask_which", "no_way") if key in result)
@@ -109,20 +117,36 @@ def _in_words(kind: str, asks_for_each: bool, result: Result, tools: Tools) -> s
         return {"view": "You see nothing from here.", "near": "Nothing is within 3 steps."}.get(
             kind, "There are 0 of those here." if kind == "count" else "There is no such thing here."
         )
-    means_one = not asks_for_each and kind in ("where", "far")
+    means_one = not asked.asks_for_each and kind in ("where", "far")
     if "ask_which" in result or (means_one and len({place["cell"] for place in found}) > 1):
         return _ask_which(found, tools)
     listed = "; ".join(_placed(place, tools) for place in found) + (
         f"; and {count - len(found)} more" if count > len(found) else ""
     )
-    # "Two flowers" is one item, so a count of mixed things is no count of flowers.
-    alike = len({place["what"] for place in found}) == 1
+    total = _counted(asked.subject, tools) if kind == "count" else ""
     opening = {
         "view": "You see: ",
         "near": "Within 3 steps: ",
-        "count": f"There {'is' if count == 1 else 'are'} {count}{'' if alike else ' things that fit'}: ",
+        "count": f"There {'is' if total == '1' else 'are'} {total}: ",
     }
     return f"{opening[kind]}{listed}." if kind in opening else f"{listed[0].upper()}{listed[1:]}."
+
+
+def _holdings(result: Result) -> str:
+    return f"{result['cell']}: {', '.join(result['holds']) or 'nothing is there'}."
+
+
+def _counted(subject: str, tools: Tools) -> str:
+    """ "Two flowers" is one item, but counts as two among flowers."""
+    labels = [label for label, _ in tools._named(subject)]
+    counts, nouns = [], set()
+    for label in labels:
+        first, _, rest = label.partition(" ")
+        counts.append(_NUMBERS.get(first, 1))
+        nouns.add(rest.removesuffix("s") if first in _NUMBERS else label)
+    if len(nouns) == 1 and max(counts) > 1 and not re.search(r"(?i)two|zwei|three|four|\d", subject):
+        return count_of(sum(counts), nouns.pop())
+    return f"{len(labels)}{'' if len(set(labels)) == 1 else ' things that fit'}"
 
 
 def _ask_which(places: list[Result], tools: Tools) -> str:

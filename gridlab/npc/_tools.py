@@ -1,6 +1,7 @@
 """What an NPC can look up. Every tool only reads."""
 
 import inspect
+import json
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -100,6 +101,9 @@ class Tools:
         except GridlabError as error:
             result = {"error": str(error)[:400]}
         return Lookup(call.name[:60], call.arguments[:400], result)
+
+    def _look_up(self, tool: str, **arguments: object) -> Lookup:
+        return self.call(ToolCall(tool, json.dumps(arguments, ensure_ascii=False)))
 
     @cached_property
     def _far(self) -> NDArray[np.float64]:

@@ -140,7 +140,7 @@ class Execution:
         )
 
     def _repr_svg_(self) -> str:
-        return self.draw().svg
+        return self.draw()._repr_svg_()
 
     def __repr__(self) -> str:
         return f"<Execution: {len(self.done)} done, {len(self.todo)} to do, steps: {self.steps}>"

@@ -153,4 +153,4 @@ def _check_labels(request: Request, world: World) -> None:
         for cell in stop.cells if kinds else ():
             held = world.at(cell)
             if not kinds & set(held.items) and stop.label.casefold() not in summary(world, held).casefold():
-                raise ReplyError(f"There is no {stop.label} at {cell}. Read the description again.")
+                raise ReplyError(f"There is no {stop.label} at {cell}.", advice="Read the description again.")

@@ -50,7 +50,7 @@ class RewriteReader(RequestReader):
                     "Name what is there."
                 )
             if len(rewrite) > MAX_INSTRUCTION_LENGTH:
-                raise ReplyError("That is too long. Answer with the restated instruction alone.")
+                raise ReplyError("That is too long.", advice="Answer with the restated instruction alone.")
             try:
                 request = read_request(rewrite := _unquoted(rewrite), world, agent)
             except InstructionError as error:

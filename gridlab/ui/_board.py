@@ -7,6 +7,7 @@ from typing import Any
 from anywidget import AnyWidget
 from traitlets import Bool, Int, Unicode
 
+from gridlab.ui._layout import on_message
 from gridlab.world import Cell
 
 
@@ -27,7 +28,7 @@ class Board(AnyWidget):
     ) -> None:
         super().__init__()
 
-        def receive(_: object, message: dict[str, Any], __: object) -> None:
+        def receive(message: dict[str, Any]) -> None:
             match message:
                 # A tick from before a pause, or from a second view of this board, is stale.
                 case {"tick": frame} if self.running and frame == self.frame:
@@ -38,4 +39,4 @@ class Board(AnyWidget):
                 case {"cell": cell}:
                     on_cell(cell)
 
-        self.on_msg(receive)
+        on_message(self, receive)

@@ -11,8 +11,8 @@ from gridlab._words import count_of
 from gridlab.errors import InputError
 from gridlab.npc import NPC, NPCReply, field_of_view, observe
 from gridlab.planning import Execution, Request, Stop, TaskPlanner
-from gridlab.ui._layout import beside_board, button, frame, labelled, row
-from gridlab.ui._panels import error_html, paragraph
+from gridlab.ui._layout import button, frame, labelled, row
+from gridlab.ui._paragraphs import error_html, paragraph
 from gridlab.ui._player import Player
 from gridlab.ui._scene import Scene
 from gridlab.world import Action, Cell, CustomGrid, Picture
@@ -23,36 +23,43 @@ _BOARD_PIXELS, _MOST_SHOWN = 420, 50
 class _ChatScene(Scene):
     execution: Execution | None = None
 
+    @property
+    def steps(self) -> int:
+        return self.execution.steps if self.execution else 0
+
     def set_out(self, target: Cell) -> None:
         planner = TaskPlanner(self.env)
         self.execution = planner.execute(planner.plan(Request((Stop(str(target), (target,)),), home=False)))
+        self.fault = None
 
     def steer(self, turn: int) -> None:
         """A quarter turn to the left is 1, and 0 is a step forward."""
-        self.execution, self.env.heading = None, Action((self.env.heading + turn) % 4)
+        self.execution, self.fault = None, None
+        self.env.heading = Action((self.env.heading + turn) % 4)
         if not turn:
             self.env.step(self.env.heading)
 
     def rewind(self) -> None:
-        self.execution = None
+        self.execution, self.fault = None, None
         self.env.reset()
 
     def follow_world(self) -> None:
-        if self.execution and self.can_walk:
-            self.execution.replan()
+        if self.execution and not self.execution.finished:
+            with self.keeping_the_fault():
+                self.execution.replan()
 
 
-class ChatGUI(Player):
+class ChatGUI(Player[_ChatScene]):
     """A chat with one NPC or several, beside the board. `replies` holds the latest, oldest first."""
 
     def __init__(self, env: CustomGrid, npcs: NPC | Iterable[NPC], *, plain: bool = False) -> None:
         self.npcs = [npcs] if isinstance(npcs, NPC) else list(npcs)
         if not isinstance(env, CustomGrid) or not self.npcs:
             raise InputError("ChatGUI needs an environment and an NPC: ChatGUI(env, load_npcs(env.world)).")
-        self.env, self._chat_scene = env, _ChatScene(env)
-        super().__init__(self._chat_scene, plain)
+        self.env = env
+        super().__init__(_ChatScene(env), plain)
         self._said: deque[tuple[str, NPCReply]] = deque(maxlen=_MOST_SHOWN)
-        self._asked = 0
+        self._asked, self._answered = 0, ""
         self.message, self.ask_button = self._entry("Message", "Ask", "Send the message", self._ask)
         self.message.placeholder = "Where is the dog?  What can I see?  How do I get there?"
         self.go_button = button("Take me there", "Hand the answer to the planner", self._go, "success")
@@ -60,10 +67,10 @@ class ChatGUI(Player):
         self.npc_chooser = Dropdown(options=names, **labelled("Talk to"))
         self.npc_chooser.observe(lambda _: self._refresh(), "value")
         self.left_button, self.forward_button, self.right_button = (
-            button(label, "Steer the robot", partial(self._pause, partial(self._chat_scene.steer, turn)))
+            self._button(label, "Steer the robot", partial(self._scene.steer, turn))
             for label, turn in (("Turn left", 1), ("Forward", 0), ("Turn right", -1))
         )
-        self._panels = self._status, self._transcript = HTML(), self._foldable()
+        self._panels = self._speaker, self._transcript = HTML(), self._foldable()
         steering = [
             self.left_button,
             self.forward_button,
@@ -72,7 +79,7 @@ class ChatGUI(Player):
         ]
         self.widget = frame(
             row(self.message, self.ask_button, self.go_button),
-            beside_board(self._board, self._alert, *self._panels),
+            self._board_and_panels(),
             row(
                 *steering,
                 self.reset_button,
@@ -99,22 +106,21 @@ class ChatGUI(Player):
             replies = npc.feed(observe(self.env, question))
             self._said += [(npc.config.name, reply) for reply in replies]
             self._asked += len(replies)
-            self.message.value = question if any(reply.error for reply in replies) else ""
+            self._answered = "" if any(reply.error for reply in replies) else question
 
         if question.strip():
-            self._status.value = paragraph(f"Asking {npc.config.name}…", "status")
             self._pause(then=ask)
 
     def _go(self) -> None:
-        if self._said and (target := self.replies[-1].target):
-            self._do(lambda: self._chat_scene.set_out(target))
+        if not self._job and self._said and (target := self.replies[-1].target):
+            self._do(lambda: self._scene.set_out(target))
             if not self._error:
                 self._execute()
 
     def _picture(self) -> Picture:
         env, walk, target = (
             self.env,
-            self._chat_scene.execution,
+            self._scene.execution,
             self.replies[-1].target if self._said else None,
         )
         return env.world.draw(
@@ -124,16 +130,26 @@ class ChatGUI(Player):
             people={npc.config.name: npc.config.at for npc in self.npcs if npc.config.at},
             targets=[target] if target else [],
             path=walk.ahead if walk and self._running else (),
-            cell_size=self._chat_scene.cell_size(_BOARD_PIXELS),
+            cell_size=self._scene.cell_size(_BOARD_PIXELS),
+        )
+
+    def _headline(self) -> str:
+        steps = count_of(self._scene.steps, "step")
+        news = {"done": f"Arrived after {steps}. ", "stuck": f"Stuck after {steps}. ", "paused": "Paused. "}
+        return f"{news.get(self.state, '')}At {self.env.position}, facing {self.env.heading.name.lower()}"
+
+    def _set_controls(self, state: str) -> None:
+        super()._set_controls(state)
+        self.go_button.disabled = state in ("asking", "running") or not (
+            self._said and self.replies[-1].target
         )
 
     def _fill_panels(self) -> None:
-        env, walk, npc = self.env, self._chat_scene.execution, self.npcs[self.npc_chooser.value]
-        state = f"Arrived after {count_of(walk.steps, 'step')}. " if walk and walk.finished else ""
-        self._status.value = paragraph(
-            f"{state}At {env.position}, facing {env.heading.name.lower()}", "status"
-        ) + paragraph(f"{npc.config.name}: {npc.model_name}")
-        self.go_button.disabled = self._running or not (self._said and self.replies[-1].target)
+        npc = self.npcs[self.npc_chooser.value]
+        self._speaker.value = paragraph(f"{npc.config.name}: {npc.model_name}")
+        if self.message.value == self._answered:  # else the next question is being typed
+            self.message.value = ""
+        self._answered = ""
         first = self._asked - len(self._said)
         exchanges = "".join(_exchange(number, *said) for number, said in enumerate(self._said, first))
         self._transcript.value = (

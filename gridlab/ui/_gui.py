@@ -1,20 +1,20 @@
 """ColabGUI: the controls, and what each of them does."""
 
-from ipywidgets import HTML, Checkbox, Dropdown, FloatSlider, Textarea, Widget
+from ipywidgets import HTML, BoundedIntText, Checkbox, Dropdown, FloatSlider, Textarea
 
 from gridlab.errors import InputError
 from gridlab.planning import Execution, Plan, TaskPlanner
 from gridlab.ui._examples import examples_for
-from gridlab.ui._layout import beside_board, button, frame, labelled, row
-from gridlab.ui._panels import paragraph, progress_html, reader_html
+from gridlab.ui._layout import frame, labelled, row
 from gridlab.ui._player import Player
+from gridlab.ui._progress import progress_html, reader_html, status_of, values_html
 from gridlab.ui._session import Session
 from gridlab.world import Picture, World, builtin_worlds
 
 _OWN_WORLD = "your world"
 
 
-class ColabGUI(Player):
+class ColabGUI(Player[Session]):
     """Plan and Execute for a planner, in Colab or Jupyter.
 
     `plain=True` uses core ipywidgets alone: the board takes no clicks, and Execute can't be paused.
@@ -24,14 +24,12 @@ class ColabGUI(Player):
     def __init__(self, planner: TaskPlanner, *, plain: bool = False) -> None:
         if not isinstance(planner, TaskPlanner):
             raise InputError("ColabGUI needs a planner: ColabGUI(TaskPlanner(CustomGrid(world), connect())).")
-        self.planner = planner
-        self._session = session = Session(planner)
-        super().__init__(session, plain)
-        self._worlds = {name: World.load(name) for name in builtin_worlds()}
-        current = next(
-            (name for name, known in self._worlds.items() if known == session.unedited), _OWN_WORLD
-        )
-        self._worlds[current] = session.unedited
+        self.planner, world, slip = planner, planner.env.world, planner.env.slip
+        super().__init__(Session(planner, world), plain)
+        self._sessions = {name: Session(planner, World.load(name)) for name in builtin_worlds()}
+        current = next((name for name, each in self._sessions.items() if each.unedited == world), _OWN_WORLD)
+        self._sessions[current] = self._scene
+        self._typed: dict[Session, tuple[str, str]] = {}
 
         self.instruction, self.plan_button = self._entry(
             "Instruction", "Plan", "Read the instruction, find a tour", self._plan
@@ -40,72 +38,104 @@ class ColabGUI(Player):
         self.rules = Textarea(rows=2, placeholder=hint, continuous_update=False, **labelled("Rules"))
         self.rules.layout.flex = "1 1 360px"
         self._examples = Dropdown(**labelled("Examples", "170px"))
-        slip = planner.env.slip
         self.slip = FloatSlider(
-            slip, max=max(0.6, slip), step=0.05, readout_format=".0%", **labelled("Slip", "220px")
+            slip, max=max(0.6, slip), step=0.01, readout=False, **labelled("Slip", "160px")
         )
-        self.world_chooser = Dropdown(options=list(self._worlds), value=current, **labelled("World"))
+        # The slider's own readout would show percent, but take a fraction.
+        self._percent = BoundedIntText(max=round(100 * self.slip.max), **labelled("%", "80px"))
+        self._percent.add_class("gridlab-unit")
+        self.world_chooser = Dropdown(options=list(self._sessions), value=current, **labelled("World"))
         self.show_values = Checkbox(indent=False, **labelled("Show values"))
         self._panels = self._progress, self._reader = HTML(), HTML()
-        self.widget = self._lay_out()
+        self._locked_while_asking += [self.world_chooser, self.slip, self._percent]
+        self.widget = frame(
+            row(self.instruction, self._examples),
+            row(self.rules),
+            self._buttons(self.plan_button),
+            self._board_and_panels(),
+            row(self.speed, row(self.slip, self._percent), self.show_values),
+            row(
+                self.world_chooser,
+                self.item_chooser,
+                self._button(
+                    "Undo edits", "Restore the world", lambda: self._scene.edit(self._scene.unedited)
+                ),
+                self._button("Save world", "Write it to a file, with your edits", self._save_world),
+            ),
+            self._editing(),
+        )
 
         self._offer_choices()
         self._examples.observe(self._take_example, "value")
-        self.slip.observe(lambda _: self._do(lambda: setattr(planner.env, "slip", self.slip.value)), "value")
-        self.world_chooser.observe(lambda _: self._pause(then=self._load_world), "value")
+        self._percent.observe(self._take_percent, "value")
+        self.slip.observe(self._take_slip, "value")
+        self.world_chooser.observe(self._switch_world, "value")
+        self.instruction.observe(self._note_typing, "value")
+        self.rules.observe(self._note_typing, "value")
         self.show_values.observe(lambda _: self._refresh(), "value")
         self._refresh()
 
     @property
     def plan(self) -> Plan | None:
-        return self._session.plan
+        return self._scene.plan
 
     @property
     def execution(self) -> Execution | None:
-        return self._session.execution
+        return self._scene.execution
 
     def __repr__(self) -> str:
         return f"<ColabGUI, reader: {self.planner.model_name}>"
 
-    def _lay_out(self) -> Widget:
-        session = self._session
-        undo = button(
-            "Undo edits", "Restore the world", lambda: self._do(lambda: session.edit(session.unedited))
-        )
-        return frame(
-            row(self.instruction, self._examples),
-            row(self.rules),
-            self._buttons(self.plan_button),
-            beside_board(self._board, self._alert, *self._panels),
-            row(self.speed, self.slip, self.show_values),
-            row(self.world_chooser, self.item_chooser, undo),
-            self._editing(),
-        )
+    def _inputs(self) -> tuple[str, ...]:
+        return self.instruction.value, *(line for line in self.rules.value.splitlines() if line.strip())
+
+    def _plan(self) -> None:
+        inputs = self._inputs()
+        self._pause(then=lambda: self._scene.make_plan(*inputs))
 
     def _offer_choices(self) -> None:
-        world = self.planner.env.world
-        examples = examples_for(world)
+        examples = examples_for(self._scene.unedited)
         self._examples.options = [("choose…", ""), *((text, text) for text in examples)]
-        self._examples.value = ""
         self._offer_items()
-        self.instruction.value = examples[0]
+        self.instruction.value, self.rules.value = self._typed.get(self._scene, (examples[0], ""))
 
     def _take_example(self, _: object) -> None:
         self.instruction.value = self._examples.value or self.instruction.value
 
-    def _load_world(self) -> None:
-        self._session.load(self._worlds[self.world_chooser.value])
-        self._offer_choices()
+    def _take_slip(self, _: object) -> None:
+        self.planner.env.slip, self._error = self.slip.value, None
+        self._refresh()
 
-    def _plan(self) -> None:
-        self._alert.value = ""
-        self._progress.value = paragraph(f"Asking: {self.planner.model_name}…", "status")
-        rules = [line for line in self.rules.value.splitlines() if line.strip()]
-        self._pause(then=lambda: self._session.make_plan(self.instruction.value, rules))
+    def _take_percent(self, _: object) -> None:
+        if self._percent.value != round(100 * self.slip.value):
+            self.slip.value = self._percent.value / 100
+
+    def _switch_world(self, _: object) -> None:
+        def switch() -> None:
+            self._scene.left_at = self.planner.env.state
+            self._typed[self._scene] = self.instruction.value, self.rules.value
+            self._scene = self._sessions[self.world_chooser.value]
+            self._scene.resume()
+            self._offer_choices()
+
+        self._cancel()
+        self._pause(then=switch)
+
+    def _save_world(self) -> None:
+        self._save(
+            self.planner.env.world.save, f"{self.world_chooser.value.replace(' ', '-')}-edited", ".yaml"
+        )
 
     def _picture(self) -> Picture:
-        return self._session.draw(self.show_values.value)
+        return self._scene.draw(self.show_values.value)
+
+    def _headline(self) -> str:
+        return status_of(self._scene, self.state)
 
     def _fill_panels(self) -> None:
-        self._reader.value = reader_html(self._session)
-        self._progress.value = progress_html(self._session, self._running)
+        session, text = self._scene, self.instruction.value
+        self._examples.value = text if (text, text) in self._examples.options else ""
+        self._percent.value = round(100 * self.slip.value)
+        values = values_html(session) if self.show_values.value else ""
+        self._progress.value = progress_html(session) + values
+        self._reader.value = reader_html(session)

@@ -1,55 +1,73 @@
 """What every panel with a live board shares: Execute, Pause, Step and Reset, and clicks on the board."""
 
 import time
-from abc import ABC, abstractmethod
-from collections.abc import Callable
+from abc import abstractmethod
+from contextlib import suppress
+from functools import partial
+from typing import Generic, TypeVar
 
 from IPython.display import HTML as StillHtml, display
 from ipywidgets import HTML, Dropdown, IntSlider, IntText, Text, Widget
 
 from gridlab._html import NO_MATH
 from gridlab.ui._display import show
-from gridlab.ui._layout import button, labelled, row
-from gridlab.ui._panels import error_html, paragraph
+from gridlab.ui._layout import beside_board, button, labelled, row
+from gridlab.ui._panel import Event, Panel
+from gridlab.ui._paragraphs import asking_html, paragraph
 from gridlab.ui._scene import Scene
 from gridlab.world import Action, Cell, Picture
 
 _LONGEST_BLOCK_SECONDS = 60  # plain mode has no Pause, so a long walk stops by itself
+_POLLING_MILLISECONDS = 250
 _HINT = (
     "Click between two cells for a wall, or inside a cell for the item; click again to remove it. "
     "Keyboard: arrows, Shift+arrow, Enter. No board above? Pass plain=True."
 )
+_OUTDATED = "This plan is for an earlier text. Press Plan, or change the text back."
+AnyScene = TypeVar("AnyScene", bound=Scene)
 
 
-class Player(ABC):
-    widget: Widget
+class Player(Panel, Generic[AnyScene]):
     _panels: tuple[Widget, ...]  # the text beside the board
 
-    def __init__(self, scene: Scene, plain: bool) -> None:
-        self._scene, self._plain = scene, plain
+    def __init__(self, scene: AnyScene, plain: bool) -> None:
+        super().__init__()
+        self._scene, self._plain, self._can_poll = scene, plain, not plain
         self._running = False
-        self._error: Exception | None = None
         self.execute_button = button("Execute", "Carry out the plan", self._execute, "success")
         self.pause_button = button("Pause", "Stop for now", self._pause)
-        self.step_button = button("Step", "Take one step", lambda: self._pause(then=scene.step))
-        self.reset_button = button("Reset", "Back to the start", lambda: self._pause(then=scene.rewind))
+        self.step_button = button("Step", "Take one step", lambda: self._pause(then=self._step))
+        self.reset_button = button("Reset", "Back to the start", lambda: self._pause(then=self._scene.rewind))
+        self.cancel_button = button("Cancel", "Stop waiting for the model", self._cancel)
         self.speed = IntSlider(3, min=1, max=20, **labelled("Steps a second", "270px"))
         self.speed.observe(lambda _: self._refresh(), "value")
         self.item_chooser = Dropdown(**labelled("Item"))
-        self._alert = HTML()
+        self._locked_while_asking: list[Widget] = [self.reset_button]
+        self._status = HTML()
         self._board = HTML() if plain else self._live_board()
 
     @property
-    def error(self) -> Exception | None:
-        """What went wrong in the latest action, as the panel shows it."""
-        return self._error
+    def state(self) -> str:
+        """One of idle, asking, failed, planned, running, paused, stuck, done and outdated."""
+        scene = self._scene
+        if self._job and self._job.model:
+            return "asking"
+        if not scene.has_plan:
+            return "failed" if self._fault else "idle"
+        if self._is_outdated:
+            return "outdated"
+        if scene.fault or not scene.execution:
+            return "stuck"
+        if scene.execution.finished:
+            return "done"
+        return "running" if self._running else "paused" if scene.steps else "planned"
 
     def show(self) -> None:
         show(self.widget, self._picture())
 
     def snapshot(self) -> None:
         """Display the board and the panel as they are now, in a form that is saved with the notebook."""
-        panel = "".join(part.value for part in (self._alert, *self._panels))
+        panel = "".join(part.value for part in (self._status, self._alert, *self._panels))
         display(self._picture(), StillHtml(f'<div class="{NO_MATH}">{panel}</div>'))
 
     def toggle_wall(self, a: Cell, b: Cell) -> None:
@@ -60,8 +78,25 @@ class Player(ABC):
         """What a click inside a cell does: place the item, by default the chosen one, or take it away."""
         self._do(lambda: self._scene.toggle_item(cell, item or self.item_chooser.value))
 
-    def _ipython_display_(self) -> None:
-        self.show()
+    @property
+    def _is_outdated(self) -> bool:
+        return self._scene.inputs not in (None, self._inputs())
+
+    @property
+    def _fault(self) -> BaseException | None:
+        return self._scene.fault
+
+    def _note_typing(self, _: object) -> None:
+        if not (self._job or self._scene.has_plan):  # a refusal was for the earlier text
+            self._scene.fault = None
+        self._refresh()
+
+    def _inputs(self) -> tuple[str, ...]:
+        """What is typed now."""
+        return ()
+
+    @abstractmethod
+    def _headline(self) -> str: ...
 
     @abstractmethod
     def _picture(self) -> Picture: ...
@@ -72,7 +107,7 @@ class Player(ABC):
     def _live_board(self) -> Widget:
         from gridlab.ui._board import Board  # plain mode must work where anywidget doesn't
 
-        return Board(lambda: self._do(self._scene.step), self.toggle_wall, self.toggle_item)
+        return Board(self._tick, self.toggle_wall, self.toggle_item)
 
     def _foldable(self) -> Widget:
         """For HTML whose folds should survive a redraw. In plain mode they don't."""
@@ -82,7 +117,7 @@ class Player(ABC):
 
         return Outline()
 
-    def _entry(self, label: str, verb: str, tooltip: str, action: Callable[[], None]) -> tuple[Text, Widget]:
+    def _entry(self, label: str, verb: str, tooltip: str, action: Event) -> tuple[Text, Widget]:
         """A text box, and the button that Enter in it presses."""
         # Sent key by key, the last letters could reach Python after the click.
         box, default = (
@@ -92,11 +127,20 @@ class Player(ABC):
         box.layout.flex = "1 1 360px"
         box.add_class("gridlab-instruction")
         default.add_class("gridlab-default")
+        self._locked_while_asking.append(default)
         return box, default
 
-    def _buttons(self, first: Widget) -> Widget:
+    def _button(self, label: str, tooltip: str, event: Event) -> Widget:
+        """One that pauses the walk, and can't be pressed while a model is asked."""
+        self._locked_while_asking.append(button(label, tooltip, partial(self._pause, then=event)))
+        return self._locked_while_asking[-1]
+
+    def _board_and_panels(self) -> Widget:
+        return beside_board(self._board, self._status, self.cancel_button, self._alert, *self._panels)
+
+    def _buttons(self, first: Widget, *last: Widget) -> Widget:
         pause = [] if self._plain else [self.pause_button]
-        return row(first, self.execute_button, *pause, self.step_button, self.reset_button)
+        return row(first, self.execute_button, *pause, self.step_button, self.reset_button, *last)
 
     def _editing(self) -> Widget:
         """How to edit by clicks or, in plain mode, a form that stands in for them."""
@@ -120,43 +164,61 @@ class Player(ABC):
         self.item_chooser.options = [(f"{kind.icon} {kind.label}", kind.name) for kind in kinds]
         self.item_chooser.index = 0
 
+    def _step(self) -> None:
+        if not self._is_outdated:
+            self._scene.step()
+
     def _execute(self) -> None:
+        if self.state in ("asking", "outdated", "idle", "failed"):
+            return
         self._running = True
         self._do(self._scene.follow_world)
         deadline = time.monotonic() + _LONGEST_BLOCK_SECONDS
-        try:
+        with suppress(KeyboardInterrupt):
             while self._plain and self._running and time.monotonic() < deadline:
                 time.sleep(1 / self.speed.value)
-                self._do(self._scene.step)
-        finally:
-            if self._plain and self._running:
-                self._pause()
+                self._do(self._step)
+        if self._plain and self._running:
+            self._pause()
 
-    def _pause(self, then: Callable[[], None] = lambda: None) -> None:
+    def _tick(self) -> None:
+        if self._job:
+            self._collect()
+        else:
+            self._do(self._step)
+
+    def _pause(self, then: Event = lambda: None) -> None:
         self._running = False
         self._do(then)
 
-    def _do(self, action: Callable[[], None]) -> None:
-        """Every control acts through here. JupyterLab would show a callback's error nowhere."""
-        self._error = None
+    def _draw(self) -> None:
         try:
-            action()
-        except Exception as error:
-            self._error = error
-        self._refresh()
+            if self._job and self._job.model:  # its thread may be changing the scene
+                self._status.value = asking_html(self._job)
+            else:
+                self._running &= not self.error and self.state == "running"
+                outdated = self.state == "outdated"
+                self._status.value = paragraph(
+                    *((_OUTDATED, "outdated") if outdated else (self._headline(), "status"))
+                )
+                self._board.value = self._picture().svg
+                self._fill_panels()
+        finally:  # drawing may need a new policy, which can fail too
+            self._set_controls(self.state)
 
-    def _refresh(self) -> None:
-        try:
-            self._running &= not self._error and self._scene.can_walk
-            self._board.value = self._picture().svg
-            self._fill_panels()
-        except Exception as error:  # drawing may need a new policy, which can fail too
-            self._running, self._error = False, self._error or error
-        self._alert.value = error_html(self._error) if self._error else ""
-        self.execute_button.disabled = self.step_button.disabled = self._running or not self._scene.can_walk
-        self.pause_button.disabled = not self._running
+    def _set_controls(self, state: str) -> None:
+        is_polling = state == "asking" and self._job is not None and self._job.is_in_background
+        for control in self._locked_while_asking:
+            control.disabled = state == "asking"
+        for panel in self._panels:
+            (panel.add_class if state in ("asking", "outdated") else panel.remove_class)("gridlab-stale")
+        self.execute_button.disabled = self.step_button.disabled = state not in ("planned", "paused")
+        self.pause_button.disabled = state != "running"
+        self.cancel_button.disabled = not is_polling
+        self.cancel_button.layout.display = None if is_polling else "none"
         if not self._plain:
             with self._board.hold_sync():
-                self._board.milliseconds = 1000 // self.speed.value
-                self._board.frame += self._running and not self._board.running
-                self._board.running = self._running
+                is_ticking = is_polling or state == "running"
+                self._board.milliseconds = _POLLING_MILLISECONDS if is_polling else 1000 // self.speed.value
+                self._board.frame += is_ticking and not self._board.running
+                self._board.running = is_ticking

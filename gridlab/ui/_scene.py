@@ -1,8 +1,10 @@
 """The world behind a live board, and the edits that clicks make to it. No widgets here."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from gridlab.errors import LimitError, WorldError
+from gridlab.errors import LimitError, NoPlanError, WorldError
 from gridlab.htn import HtnExecution
 from gridlab.planning import Execution
 from gridlab.world import Cell, CustomGrid, World
@@ -10,28 +12,43 @@ from gridlab.world import Cell, CustomGrid, World
 MAX_SIDE = 64
 
 
-def check_fits(world: World) -> None:
-    if max(world.size) > MAX_SIDE:
-        raise LimitError(
-            f"{world.rows}x{world.cols} is over the GUI's limit of {MAX_SIDE}x{MAX_SIDE} cells. "
-            "Use a smaller world, or planner.plan(text) without the GUI."
-        )
-
-
 class Scene(ABC):
+    """`inputs` are the texts that were planned for. `fault` is why there is no plan, or no way on."""
+
     execution: Execution | HtnExecution | None = None
+    inputs: tuple[str, ...] | None = None
+    fault: BaseException | None = None
 
     def __init__(self, env: CustomGrid) -> None:
-        check_fits(env.world)
+        if max(env.world.size) > MAX_SIDE:
+            raise LimitError(
+                f"{env.world.rows}x{env.world.cols} is over the GUI's limit of {MAX_SIDE}x{MAX_SIDE} cells. "
+                "Use a smaller world, or planner.plan(text) without the GUI."
+            )
         self.env = env
 
     @property
-    def can_walk(self) -> bool:
-        return self.execution is not None and not self.execution.finished
+    def has_plan(self) -> bool:
+        return self.execution is not None
+
+    @property
+    @abstractmethod
+    def steps(self) -> int: ...
+
+    @contextmanager
+    def keeping_the_fault(self, kind: type[BaseException] = BaseException) -> Iterator[None]:
+        """It stays until the same work succeeds."""
+        try:
+            yield
+        except kind as error:
+            self.fault = error
+            raise
+        self.fault = None
 
     def step(self) -> None:
         if self.execution:
-            self.execution.step()
+            with self.keeping_the_fault(NoPlanError):
+                self.execution.step()
 
     @abstractmethod
     def rewind(self) -> None:

@@ -1,72 +1,84 @@
-"""What the GUI knows: the plan, the walk along it, and what the model said. No widgets here."""
+"""What the GUI knows of one world: the plan, the walk along it, and what the model said. No widgets here."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 
+from gridlab.errors import NoPlanError
 from gridlab.llm import Exchange
 from gridlab.planning import Execution, Plan, TaskPlanner
-from gridlab.ui._scene import Scene, check_fits
-from gridlab.world import Picture, World
+from gridlab.ui._rereading import Rereader
+from gridlab.ui._scene import Scene
+from gridlab.world import GridState, Picture, World
 
 _BOARD_PIXELS = 560
 
 
 class Session(Scene):
-    """`first_length` is the tour's length before any edit, and `stuck` means that an edit left no way on."""
+    """`first_length` is the tour's length before any edit."""
 
-    plan: Plan | None
-    execution: Execution | None
-    exchanges: tuple[Exchange, ...]
+    execution: Execution | None = None
 
-    def __init__(self, planner: TaskPlanner) -> None:
+    def __init__(self, planner: TaskPlanner, world: World) -> None:
         super().__init__(planner.env)
-        self.planner = planner
-        self.unedited = self.env.world
-        self._forget()
+        self.planner = self._for_this_plan = planner
+        self.unedited, self.left_at = world, GridState(world, world.start)
+        self.plan: Plan | None = None
+        self.exchanges: tuple[Exchange, ...] = ()
+        self.first_length = 0
 
     @property
-    def can_walk(self) -> bool:
-        return super().can_walk and not self.stuck
+    def has_plan(self) -> bool:
+        return self.plan is not None
 
-    def make_plan(self, text: str, rules: list[str]) -> None:
-        self._forget()
-        self.env.reset()
-        with self._keeping_exchanges():
-            self.plan = self.planner.plan(text, rules)
-        self.first_length = self.plan.length
-        self.follow_world()
+    @property
+    def steps(self) -> int:
+        return self.execution.steps if self.execution else 0
+
+    @property
+    def rereading(self) -> str:
+        reader = self._for_this_plan.reader
+        return reader.note if isinstance(reader, Rereader) else ""
+
+    def make_plan(self, text: str, *rules: str) -> None:
+        self.inputs = (text, *rules)
+        self.plan, self.execution, self.exchanges = None, None, ()
+        self._for_this_plan = copy(self.planner)
+        if self.planner.llm:
+            self._for_this_plan.reader = Rereader(self.planner._reader(), self.planner.model_name)
+        self._plan_from_the_start()
 
     def step(self) -> None:
-        self.follow_world()
-        super().step()
+        if self.plan:
+            self.follow_world()
+            super().step()
 
     def rewind(self) -> None:
         self.env.reset()
         self.execution = None
         self.follow_world()
 
-    def load(self, world: World) -> None:
-        check_fits(world)
-        self._forget()
+    def resume(self) -> None:
+        """Put this session's world back into the environment, which all sessions share."""
         self.env.reset()
-        self.env.set_world(world)
-        self.env.reset()
-        self.unedited = world
+        self.env.set_world(self.left_at.world)
+        self.env.state = self.left_at
 
     def follow_world(self) -> None:
         """Bring the walk up to date with the world and, until the agent sets out, the plan too."""
         if self.plan is None:
+            if isinstance(self.fault, NoPlanError):  # the edit may have opened a way
+                self._plan_from_the_start()
             return
-        self.stuck = True
-        with self._keeping_exchanges():
-            self.execution = self.execution or self.planner.execute(self.plan)
+        planner = self._for_this_plan
+        with self.keeping_the_fault(), self._keeping_exchanges():
+            self.execution = self.execution or planner.execute(self.plan)
             self.execution.replan()
-        if not self.execution.steps and self.plan.world != self.env.world:
-            fresh = self.planner.plan(self.execution.request, self.plan.rules)
-            self.plan = replace(fresh, instruction=self.plan.instruction, reader=self.plan.reader)
-            self.execution = self.planner.execute(self.plan)
-        self.stuck = False
+            if not self.execution.steps and self.plan.world != self.env.world:
+                fresh = planner.plan(self.execution.request, self.plan.rules)
+                self.plan = replace(fresh, instruction=self.plan.instruction, reader=self.plan.reader)
+                self.execution = planner.execute(self.plan)
 
     def draw(self, values: bool) -> Picture:
         size = self.cell_size(_BOARD_PIXELS)
@@ -74,9 +86,13 @@ class Session(Scene):
             return self.execution.draw(values=values, cell_size=size)
         return self.env.world.draw(agent=self.env.position, cell_size=size)
 
-    def _forget(self) -> None:
-        self.plan, self.execution, self.exchanges = None, None, ()
-        self.first_length, self.stuck = 0, False
+    def _plan_from_the_start(self) -> None:
+        assert self.inputs is not None
+        self.env.reset()
+        with self.keeping_the_fault(), self._keeping_exchanges():
+            self.plan = self._for_this_plan.plan(self.inputs[0], list(self.inputs[1:]))
+        self.first_length = self.plan.length
+        self.follow_world()
 
     @contextmanager
     def _keeping_exchanges(self) -> Iterator[None]:

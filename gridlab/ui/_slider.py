@@ -7,7 +7,7 @@ from ipywidgets import HTML, SelectionSlider, VBox
 
 from gridlab.errors import InputError
 from gridlab.ui._display import show
-from gridlab.ui._panels import error_html
+from gridlab.ui._paragraphs import error_html
 from gridlab.world import Picture
 
 Value = TypeVar("Value")

@@ -83,17 +83,6 @@ function render({ model, el }) {
     spoken.textContent = `row ${cursor[0]}, column ${cursor[1]}`;
   }
 
-  // Enter in the instruction box presses Plan. Moving the focus first sends the text ahead of the click.
-  function onEnter(event) {
-    const gui = el.closest(".gridlab-gui");
-    const inBox = gui && event.composedPath()[0] === gui.querySelector(".gridlab-instruction input");
-    if (!inBox || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    const button = gui.querySelector(".gridlab-default");
-    button.focus();
-    button.click();
-  }
-
   // Listeners sit on the container, because each redraw replaces what is in it.
   board.addEventListener("pointerdown", (event) => {
     const target = event.button === 0 && pointedAt(event);
@@ -104,16 +93,12 @@ function render({ model, el }) {
   board.addEventListener("focus", () => board.matches(":focus-visible") && mark({ cell: cursor }));
   board.addEventListener("blur", () => mark(null));
   board.addEventListener("keydown", onKey);
-  document.addEventListener("keydown", onEnter, true);
   model.on("change:value", redraw);
   model.on("change:frame", wind);
   model.on("change:running", wind);
   redraw();
   wind();
-  return () => {
-    clearTimeout(timer);
-    document.removeEventListener("keydown", onEnter, true);
-  };
+  return () => clearTimeout(timer);
 }
 
 export default { render };

@@ -11,7 +11,7 @@ from gridlab.errors import InputError
 PAPER, FLOOR, INK, MUTED = "#f7f5ef", "#fffefb", "#272b35", "#5b6170"
 ROUTE, TARGET, DONE = "#0b63b5", "#b8430f", "#1a7550"  # told apart by shape too
 _GAP = 12
-_WIDEST = 780  # pixels on the page. JupyterLab cuts off a picture that doesn't fit, and never shrinks it.
+_WIDEST, _WIDEST_UNSCALED = 780, 600  # pixels on the page
 
 
 class Picture:
@@ -40,7 +40,11 @@ class Picture:
         write_text(path, self.svg + "\n")
 
     def _repr_svg_(self) -> str:
-        return self.svg
+        """JupyterLab shows an SVG as an image, which it shrinks to the page only if it has no size."""
+        if self._width <= _WIDEST_UNSCALED:
+            return self.svg
+        shown = self.svg.replace("max-width:100%", f"max-width:min(100%,{min(self._width, _WIDEST)}px)", 1)
+        return re.sub(r' width="\d+" height="\d+"', "", shown, count=1)
 
     def __repr__(self) -> str:
         return f"<Picture: {self.alt}>"

@@ -58,7 +58,7 @@ def test_keyboard_alone(jupyter, page):
     page.keyboard.type("Go to the Library")
     page.keyboard.press("Enter")
     expect(gui).to_contain_text("Shortest tour: 4 steps")
-    for _ in range(4):  # Execute, Step, Reset, the board
+    for _ in range(7):  # Examples, Rules, Plan, Execute, Step, Reset, the board
         page.keyboard.press("Tab")
     expect(gui.locator(".gridlab-board")).to_be_focused()
     for key in ("ArrowDown", "Shift+ArrowDown", "ArrowUp", "ArrowRight", "Enter"):

@@ -130,6 +130,19 @@ def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path, error):
     assert longer.generations == judged(Writer(), generations=3).run(progress=False).generations
 
 
+def test_an_interrupted_run_keeps_its_generations_without_a_file():
+    evolution = judged(Writer(25, error=KeyboardInterrupt())).run(progress=False)
+    whole, kept = judged(Writer()).run(progress=False).generations, evolution.generations
+    assert 0 < len(kept) < len(whole)
+    assert kept == whole[: len(kept)]
+    assert evolution.run(progress=False).generations == whole
+
+
+def test_a_longer_runs_file_is_not_past_its_end(tmp_path):
+    judged(Writer(), generations=3, path=tmp_path / "run.json").run(progress=False)
+    assert "36 of 36" in repr(judged(Writer(), generations=1, path=tmp_path / "run.json"))
+
+
 def test_the_budget_is_stated_and_kept(capsys):
     llm = Writer()
     evolution = Evolution("List cells.", ModelOperators(llm, "cells"), Accuracy(llm), max_calls=50).run()

@@ -84,7 +84,7 @@ def test_each_failure_has_its_own_message_and_no_key(llm, server, caplog, script
 
 def test_a_time_out(provider, server):
     server.hang()
-    with pytest.raises(ModelError, match=r"timed out after 0\.2 seconds"):
+    with pytest.raises(ModelError, match=r"timed out after 0\.2 s"):
         connect(provider, base_url=server.url, timeout=0.2, retries=0).ask("Hello")
 
 
@@ -93,7 +93,7 @@ def test_a_time_out(provider, server):
 )
 def test_the_time_out_bounds_a_server_that_drips_and_all_retries(provider, server, beginning):
     server.drip(beginning)
-    with pytest.raises(ModelError, match=r"timed out after 0\.3 seconds"):
+    with pytest.raises(ModelError, match=r"timed out after 0\.3 s"):
         connect(provider, base_url=server.url, timeout=0.3).ask("Hello")
     assert len(server.requests) <= 1
 

@@ -1,7 +1,10 @@
+from threading import Event
+
 import pytest
 from support import HOSTILE, Scripted, descendants, markup, shown
+from ui.controls import click_on_page, press, tick
 
-from gridlab import ColabGUI, CustomGrid, TaskPlanner, World
+from gridlab import ColabGUI, CustomGrid, Llm, TaskPlanner, World
 from gridlab.errors import LimitError
 from gridlab.ui._examples import examples_for
 from gridlab.world import builtin_worlds
@@ -12,14 +15,6 @@ def planned(text=None, llm=None, world=None, **options):
     gui.instruction.value = text or gui.instruction.value
     gui.plan_button.click()
     return gui
-
-
-def press(gui, label):
-    next(part for part in descendants(gui.widget) if getattr(part, "description", "") == label).click()
-
-
-def tick(gui, frame=None):
-    gui._board._handle_custom_msg({"tick": gui._board.frame if frame is None else frame}, [])
 
 
 def test_plan_shows_the_checklist_both_lengths_and_the_reader():
@@ -139,3 +134,131 @@ def test_the_size_limit():
     assert planned(world=World((64, 64))).plan.length == 252
     with pytest.raises(LimitError, match="64x64"):
         planned(world=World((65, 2)))
+
+
+def choosing(label, *cells):
+    return Scripted({"stops": [{"label": label, "cells": [list(cell) for cell in cells]}]})
+
+
+class Hanging(Llm):
+    def __init__(self):
+        self.released = Event()
+
+    def complete(self, messages, tools):
+        self.released.wait()
+        return '{"stops": [{"label": "Library", "cells": [[2, 0]]}]}'
+
+
+def test_a_hanging_model_is_named_asked_once_and_cancelled():
+    gui = ColabGUI(TaskPlanner(CustomGrid(World.load("classroom")), llm := Hanging()))
+    click_on_page(gui.plan_button)
+    click_on_page(gui.plan_button)
+    assert "Asking Hanging… " in shown(gui)
+    assert llm.usage.calls == 1
+    click_on_page(gui.cancel_button)
+    assert gui.state == "failed"
+    assert "Cancelled." in shown(gui)
+    llm.released.set()
+    gui.plan_button.click()
+    assert gui.state == "planned"
+
+
+def test_code_waits_for_the_model_and_says_how_to_interrupt():
+    class Interrupted(Llm):
+        def complete(self, messages, tools):
+            meanwhile.append(shown(gui))
+            raise KeyboardInterrupt
+
+    gui, meanwhile = ColabGUI(TaskPlanner(CustomGrid(World.load("tiny")), Interrupted()), plain=True), []
+    click_on_page(gui.plan_button)
+    assert "interrupt the kernel" in meanwhile[0]
+    assert "Interrupted." in shown(gui)
+    assert not gui.plan_button.disabled
+
+
+@pytest.mark.parametrize(("box", "text"), [("instruction", "Go to the Exit"), ("rules", "G !red")])
+def test_a_plan_for_an_earlier_text_is_not_walked(box, text):
+    gui = planned("Go to the Library")
+    box, before = getattr(gui, box), getattr(gui, box).value
+    gui.execute_button.click()
+    box.value = text
+    tick(gui)
+    gui.execute_button.click()
+    gui.step_button.click()
+    assert (gui.state, gui.execution.steps) == ("outdated", 0)
+    box.value = before
+    assert gui.state == "planned"
+
+
+@pytest.mark.parametrize(
+    ("text", "stop", "edit", "asks"),
+    [
+        ("Go to the Library", ("Library", (2, 0)), ((2, 2), "dog"), False),
+        ("Somewhere to read", ("Library", (2, 0)), ((2, 2), "piano_music"), False),
+        ("See what barks", ("dog", (3, 0), (0, 4)), ((2, 2), "flower"), False),
+        ("See what barks", ("dog", (3, 0), (0, 4)), ((2, 2), "dog"), True),
+        ("See what barks", ("dog", (3, 0), (0, 4)), ((0, 4), "dog"), True),
+        ("Visit the dog", ("dog", (3, 0), (0, 4)), ((2, 2), "piano_music"), False),
+        ("Visit the dog", ("dog", (3, 0), (0, 4)), ((2, 2), "dog"), True),
+    ],
+)
+def test_an_edit_asks_the_model_only_if_it_can_matter(text, stop, edit, asks):
+    gui = planned(text, llm := choosing(*stop))
+    assert llm.usage.calls == 1
+    gui.toggle_item(*edit)
+    assert (llm.usage.calls > 1) == asks
+    assert ("was read again" if asks else "needed no new reading") in shown(gui)
+    calls = llm.usage.calls
+    gui.reset_button.click()
+    press(gui, "Undo edits")
+    assert (llm.usage.calls, gui.state) == (calls, "planned")
+
+
+def test_a_reason_stays_until_it_no_longer_holds():
+    gui = planned("Go to the flower", llm := choosing("flower", (0, 2)), World.load("tiny"))
+    gui.toggle_wall((0, 2), (1, 2))
+    for then in (gui.pause_button.click, gui.plan_button.click, gui.reset_button.click):
+        then()
+        gui.slip.value += 0.1
+        gui.show_values.value ^= True
+        assert "Open a way" in shown(gui)
+    gui.toggle_wall((0, 2), (1, 2))
+    assert (gui.state, gui.error, llm.usage.calls) == ("planned", None, 2)
+
+
+def test_each_world_keeps_its_edits_and_can_be_saved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    gui = planned("Go to the Library")
+    gui.step_button.click()
+    gui.toggle_wall((1, 0), (2, 0))
+    edited = gui.planner.env.world
+    gui.world_chooser.value = "tiny"
+    assert gui.planner.env.world == World.load("tiny")
+    gui.world_chooser.value = "classroom"
+    assert (gui.instruction.value, gui.state, gui.planner.env.position) == (
+        "Go to the Library",
+        "paused",
+        (1, 0),
+    )
+    press(gui, "Save world")
+    press(gui, "Save world")
+    assert "Saved as classroom-edited-2.yaml" in shown(gui)
+    assert World.load("classroom-edited.yaml") == edited
+
+
+def test_the_values_are_those_of_the_next_stop():
+    gui = planned("Go to the Library")
+    gui.show_values.value = True
+    assert "next stop: Library at (2, 0)" in shown(gui)
+    for caption in ("next stop: home at (0, 0)", "No values"):
+        gui.step_button.click()
+        gui.step_button.click()
+        assert caption in shown(gui)
+
+
+def test_advice_for_the_model_is_not_the_persons():
+    llm = Scripted("Hello")
+    gui = planned(llm=llm)
+    assert "holds no JSON" in str(gui.error)
+    assert "Answer with JSON" not in str(gui.error)
+    assert "Answer with JSON" in llm.history[-1].messages[-1]["content"]

@@ -2,6 +2,7 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 from support import HOSTILE, ByPrompt, markup, shown
+from ui.controls import press
 
 from gridlab import CustomGrid, World
 from gridlab.htn import GridPlanner, track_state
@@ -79,3 +80,28 @@ def test_a_snapshot_holds_the_board_and_the_tree(monkeypatch):
     gui.snapshot()
     board, panel = displayed
     assert "The agent is at (1, 0)" in board.alt and "1 done" in panel.data and "pick(flower)" in panel.data
+
+
+def test_start_over_and_export(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    gui = planned()
+    gui.execution.run()
+    gui.task.value = "Go to the Library"
+    gui.plan_button.click()
+    press(gui, "Export HTML")
+    assert (tmp_path / "htn-plan.html").read_text(encoding="utf-8") == gui.plan.to_html()
+    press(gui, "Start over")
+    assert (gui.planner.env.world, gui.planner.env.position, gui.state) == (CLASSROOM, (0, 0), "idle")
+
+
+def test_being_stuck_lasts_until_a_way_is_open():
+    gui = planned("Go to the Library")
+    walls = [((2, 0), near) for near in CLASSROOM.neighbours((2, 0))]
+    for wall in walls:
+        gui.toggle_wall(*wall)
+    for _ in range(2):
+        gui.step_button.click()
+    gui.toggle_item((2, 2))
+    assert gui.state == "stuck"
+    gui.toggle_wall(*walls[0])
+    assert (gui.state, gui.error, gui.planner.env.position) == ("planned", None, (0, 0))

@@ -133,6 +133,10 @@ def test_blocks_and_roads_say_what_they_show():
     assert "dasharray" not in draw_roads(["AB"], "ABA").svg
 
 
+def test_a_table_of_no_rounds_names_no_proposer():
+    assert "plan by" not in rounds_table(RepairLoop(PddlVerifier(*TASK)))._repr_html_()
+
+
 def test_a_repeated_round_is_not_written_out_again():
     loop = RepairLoop(PddlVerifier(*blocksworld(["a", "b"], ["ba"])))
     for reply in ["(stack a b)", "(stack a b)", "(pick-up a)"]:

@@ -1,28 +1,44 @@
-"""The GUI's text, as HTML. All that comes from a user, a world or a model is escaped here."""
+"""ColabGUI's text beside the board."""
 
 from gridlab._html import escape
-from gridlab._redaction import redact
 from gridlab._words import count_of
-from gridlab.errors import GridlabError
 from gridlab.llm import transcript
 from gridlab.planning import Execution, where
+from gridlab.ui._paragraphs import folded, paragraph
 from gridlab.ui._session import Session
 
 
-def paragraph(text: str, kind: str = "hint") -> str:
-    return f'<p class="gridlab-{kind}">{escape(text)}</p>'
+def status_of(session: Session, state: str) -> str:
+    walk = session.execution
+    slips = f", {count_of(walk.slips, 'slip')}" if walk and walk.slips else ""
+    if walk and state in ("running", "paused"):
+        left = len(walk.ahead) - 1
+        return f"{'Walking' if state == 'running' else 'Paused'}: {walk.steps} walked{slips}, {left} to go"
+    return {
+        "idle": "Type an instruction and press Plan",
+        "failed": "No plan",
+        "planned": "Ready: press Execute",
+        "stuck": f"Stuck after {count_of(session.steps, 'step')}{slips}",
+        "done": f"Done in {count_of(session.steps, 'step')}{slips}",
+    }[state]
 
 
-def error_html(error: Exception) -> str:
-    text = str(error) if isinstance(error, GridlabError) else redact(f"{type(error).__name__}: {error}")
-    return f'<p class="gridlab-error" role="alert"><b>⚠</b> {escape(text)}</p>'
+def values_html(session: Session) -> str:
+    """What the values on the board are, or why there are none."""
+    walk = session.execution
+    if walk is None or walk.goal is None or session.fault:
+        return paragraph("No values: the robot is not heading for a stop.")
+    if walk.solution is None:
+        return paragraph("No values: with rules, the robot follows a route and not a policy.")
+    stop = where(walk.todo[0].label, [walk.goal]) if walk.todo else f"home at {walk.goal}"
+    return paragraph(f"Values for the next stop: {stop}. Darker is higher.")
 
 
-def progress_html(session: Session, running: bool) -> str:
-    """The state of the walk, the checklist, the lengths and the notes."""
+def progress_html(session: Session) -> str:
+    """What was understood, the checklist, the lengths and the notes."""
     plan, walk = session.plan, session.execution
     if plan is None or walk is None:
-        return paragraph("Mend the world, or plan anew." if plan else "Type an instruction and press Plan.")
+        return ""
     quality = "Shortest tour" if plan.optimal else "Shortest tour found"
     lengths = f"{quality}: <b>{count_of(plan.length, 'step')}</b>"
     if plan.world != session.env.world:
@@ -33,9 +49,8 @@ def progress_html(session: Session, running: bool) -> str:
         lengths += f"<br>In order of mention: <b>{count_of(plan.mention_length, 'step')}</b>"
     notes = [*walk.notes, *(f"The agent slipped into {cell}, a cell to avoid." for cell in walk.trespassed)]
     return (
-        paragraph(_status(walk, running, session.stuck), "status")
-        + paragraph(f"Understood as: {plan.understood}", "understood")
-        + _checklist(walk, session.stuck)
+        paragraph(f"Understood as: {plan.understood}", "understood")
+        + _checklist(walk, bool(session.fault))
         + _rules(walk)
         + f'<p class="gridlab-lengths">{lengths}</p>'
         + "".join(map(paragraph, notes))
@@ -46,6 +61,7 @@ def reader_html(session: Session) -> str:
     """Who read the instruction and, folded, what went in and what came out."""
     reader = (session.plan and session.plan.reader) or session.planner.model_name
     parts = [paragraph(f"Reader: {reader}", "reader")]
+    parts += [paragraph(session.rereading)] if session.rereading else []
     if session.exchanges:
         parts.append(folded("Prompt", transcript(session.exchanges[0].messages)))
     for number, exchange in enumerate(session.exchanges, 1):
@@ -53,17 +69,6 @@ def reader_html(session: Session) -> str:
         told = f"[told]\n{exchange.messages[-1]['content']}\n\n[reply]\n" if number > 1 else ""
         parts.append(folded(label, told + (str(exchange.reply) or "(empty)")))
     return "".join(parts)
-
-
-def _status(walk: Execution, running: bool, stuck: bool) -> str:
-    slips = f", {count_of(walk.slips, 'slip')}" if walk.slips else ""
-    if stuck:
-        return f"Stuck after {count_of(walk.steps, 'step')}{slips}"
-    if walk.finished:
-        return f"Done in {count_of(walk.steps, 'step')}{slips}"
-    if not walk.steps and not running:
-        return "Ready: press Execute"
-    return f"{'Walking' if running else 'Paused'}: {walk.steps} walked{slips}, {len(walk.ahead) - 1} to go"
 
 
 def _checklist(walk: Execution, stuck: bool) -> str:
@@ -91,7 +96,3 @@ def _rules(walk: Execution) -> str:
         if walk.rules
         else ""
     )
-
-
-def folded(label: str, text: str) -> str:
-    return f'<details><summary>{label}</summary><pre tabindex="0">{escape(text)}</pre></details>'

@@ -1,0 +1,75 @@
+"""What "it", "there" and "the other one" refer to, as seen from where the robot stands now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from gridlab.language import GuideQuestion
+from gridlab.llm import Lookup
+from gridlab.npc._tools import Result, Tools
+
+Turn = tuple[GuideQuestion | None, Sequence[Lookup]]
+
+
+@dataclass(frozen=True)
+class Topic:
+    """`places` were named last, and picked from `group`. Both are nearest first. `kind` was asked."""
+
+    places: list[Result] = field(default_factory=list)
+    group: list[Result] = field(default_factory=list)
+    kind: str = ""
+
+    def chosen(self, asked: GuideQuestion) -> list[Result]:
+        """All that fit a pointer such as "the green one"."""
+        if asked.pointer == "OTHER":
+            return [place for place in self.group if place not in self.places]
+        if asked.pointer == "IT":
+            return self.places
+
+        def fits(number: int, place: Result) -> bool:
+            is_named = asked.cells is None or place["cell"] in asked.cells
+            is_as_near = (
+                asked.rank == 0 and place["steps"] == self.group[0]["steps"] and "first" not in asked.subject
+            )
+            return is_named and (asked.rank in (None, number) or is_as_near) and asked.side in place["side"]
+
+        return [place for number, place in enumerate(self.group) if fits(number, place)]
+
+
+def topic_of(turns: Sequence[Turn], tools: Tools) -> Topic:
+    """A question that wasn't understood may have been about something else, so it ends the topic."""
+    places, group, kind = list[Result](), list[Result](), ""
+    for asked, lookups in turns:
+        if asked is None or (not lookups and asked.kind == "choice" and asked.pointer != "OTHER"):
+            places, group, kind = [], [], ""
+        elif lookups and asked.kind != "there":
+            places = places_in(lookups[-1].result)
+            is_a_pick = asked.pointer and {place["cell"] for place in places} <= {
+                each["cell"] for each in group
+            }
+            group = group if is_a_pick or (asked.kind == "closer" and not asked.subject) else places
+            places = places[:1] if asked.kind == "closer" else places
+            kind = kind if asked.kind in ("choice", "closer") else asked.kind
+    if len(group) == 1:  # the other one is another of its kind
+        group = places_in(tools._look_up("find", name=group[0]["what"]).result) or group
+    return Topic(_as_now(places, tools), _as_now(group, tools), kind)
+
+
+def places_in(result: Result) -> list[Result]:
+    if "holds" in result:
+        return [{"what": str(result["cell"]), "cell": result["cell"]}]
+    places: list[Result] = (
+        [result["to"]] if "to" in result else result.get("ask_which") or result.get("found") or []
+    )
+    return [place for place in places if "cell" in place]
+
+
+def _as_now(places: list[Result], tools: Tools) -> list[Result]:
+    """Without the items that have gone, and as seen from where the robot stands."""
+    items = {kind.label for kind in tools.world.items.values()}
+    things = [
+        (place["what"], place["cell"])
+        for place in places
+        if place["cell"] in tools.world.free_cells
+        and (place["what"] not in items or place["what"] in tools._labels(place["cell"]))
+    ]
+    return places_in(tools._listing(things))
