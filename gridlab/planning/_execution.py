@@ -123,15 +123,16 @@ class Execution:
         self._tick()
 
     def draw(self, *, values: bool = False, title: str = "", cell_size: int | None = None) -> Picture:
-        """The board as it is now; with `values`, also the values for the current goal."""
+        """The board as it is now; with `values`, the values and the way for the current goal alone."""
         current = self._expected is not None and self.env.world == self._world  # else a stop is out of reach
         solution = self.solution if values and current else None
+        path = self.ahead if current and not self.finished else []
         return draw(
             self.env.world,
             targets=[visit.cell for visit in (*self.done, *self.todo)],
             done=len(self.done),
-            path=self.ahead if current and not self.finished else (),
-            trail=self.trail,
+            path=path[: path.index(solution.goal) + 1] if solution else path,
+            trail=() if solution else self.trail,
             avoid=self.request.avoid,
             values=solution.values if solution else None,
             agent=self.env.position,
@@ -140,7 +141,7 @@ class Execution:
         )
 
     def _repr_svg_(self) -> str:
-        return self.draw()._repr_svg_()
+        return self.draw().svg
 
     def __repr__(self) -> str:
         return f"<Execution: {len(self.done)} done, {len(self.todo)} to do, steps: {self.steps}>"

@@ -66,7 +66,7 @@ class Plan:
         return captioned(board, *self._read_back()) if caption else board
 
     def _repr_svg_(self) -> str:
-        return self.draw(caption=True)._repr_svg_()
+        return self.draw(caption=True).svg
 
     def _repr_html_(self) -> str:
         lines = "<br>".join(map(escape, self._read_back()))

@@ -52,7 +52,7 @@ class GridSolution:
         return list(visited)
 
     def _repr_svg_(self) -> str:
-        return draw(self.world, values=self.values, policy=self.policy)._repr_svg_()
+        return draw(self.world, values=self.values, policy=self.policy).svg
 
     def __repr__(self) -> str:
         return f"<Values and policy for the goal {self.goal}, after {count_of(self.sweep_count, 'sweep')}>"

@@ -13,8 +13,6 @@ def show(widget: Widget, still: Picture | Table) -> None:
     """Display a widget, with a picture or table that stands in where widgets don't run, as on GitHub."""
     view = {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}
     standing_in = (
-        {"image/svg+xml": still._repr_svg_()}
-        if isinstance(still, Picture)
-        else {"text/html": still._repr_html_()}
+        {"image/svg+xml": still.svg} if isinstance(still, Picture) else {"text/html": still._repr_html_()}
     )
     display({WIDGET_VIEW: view, **standing_in, "text/plain": repr(still)}, raw=True)

@@ -60,7 +60,7 @@ class GridState:
         return self.world.draw(agent=self.position, carrying=self.carrying, **overlays)
 
     def _repr_svg_(self) -> str:
-        return self.draw()._repr_svg_()
+        return self.draw().svg
 
     def __repr__(self) -> str:
         return f"at {self.position}, carrying {self.carrying or 'nothing'}"

@@ -124,7 +124,7 @@ class CustomGrid(gymnasium.Env[Observation, Any]):
         return text_map(self.world, agent=self.position) if self.render_mode == "ansi" else None
 
     def _repr_svg_(self) -> str:
-        return self.state.draw()._repr_svg_()
+        return self.state.draw().svg
 
     def __repr__(self) -> str:
         return f"<CustomGrid {self.world.rows}x{self.world.cols}, agent at {self.position}>"

@@ -36,14 +36,14 @@ def heat(numbers: dict[Cell, float], value_range: tuple[float, float] | None) ->
 
 def printed_values(numbers: dict[Cell, float], crowded: bool) -> str:
     digits = int(any(np.isfinite(value) and abs(value - round(value)) > 0.05 for value in numbers.values()))
-    y, size = (91, 20) if crowded else (64, 29)
+    y, size = (91, 24) if crowded else (64, 29)
     texts = (
         svg_text(
             col * 100 + 50, row * 100 + y, size, f"{value:z.{digits}f}".replace("inf", "∞").replace("-", "−")
         )
         for (row, col), value in numbers.items()
     )
-    return f'<g fill="{INK}">{"".join(texts)}</g>' if numbers else ""
+    return f'<g fill="{INK}" {HALO}>{"".join(texts)}</g>' if numbers else ""
 
 
 def arrows(actions: dict[Cell, int | None]) -> str:

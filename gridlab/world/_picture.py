@@ -1,6 +1,7 @@
 """A finished SVG picture, which shows itself in a notebook, and what all pictures have in common."""
 
 import re
+from base64 import b64encode
 from pathlib import Path
 from textwrap import wrap
 
@@ -11,7 +12,7 @@ from gridlab.errors import InputError
 PAPER, FLOOR, INK, MUTED = "#f7f5ef", "#fffefb", "#272b35", "#5b6170"
 ROUTE, TARGET, DONE = "#0b63b5", "#b8430f", "#1a7550"  # told apart by shape too
 _GAP = 12
-_WIDEST, _WIDEST_UNSCALED = 780, 600  # pixels on the page
+_WIDEST, _FITS_A_NARROW_PAGE = 780, 610  # pixels
 
 
 class Picture:
@@ -40,11 +41,14 @@ class Picture:
         write_text(path, self.svg + "\n")
 
     def _repr_svg_(self) -> str:
-        """JupyterLab shows an SVG as an image, which it shrinks to the page only if it has no size."""
-        if self._width <= _WIDEST_UNSCALED:
-            return self.svg
-        shown = self.svg.replace("max-width:100%", f"max-width:min(100%,{min(self._width, _WIDEST)}px)", 1)
-        return re.sub(r' width="\d+" height="\d+"', "", shown, count=1)
+        return self.svg
+
+    def _repr_html_(self) -> str | None:
+        """For a wide picture, which JupyterLab shrinks to the page only if it comes as HTML."""
+        if self._width <= _FITS_A_NARROW_PAGE:
+            return None
+        source = f"data:image/svg+xml;base64,{b64encode(self.svg.encode()).decode()}"
+        return f'<img src="{source}" alt="{escape(self.alt)}" style="max-width:100%">'
 
     def __repr__(self) -> str:
         return f"<Picture: {self.alt}>"

@@ -47,7 +47,7 @@ def draw(
     `values` (numbers, shaded over `value_range`)
     and `policy` (actions) are arrays of the world's shape, or dicts by cell. `cell_size` is in pixels.
     """
-    size = cell_size or max(4, min(84, 620 // max(world.size)))
+    size = cell_size or max(4, min(84, 572 // max(world.size)))
     words = size >= _SMALLEST_FOR_WORDS
     numbers = {} if values is None else _by_cell(world, values)
     actions = {} if policy is None else _by_cell(world, policy)

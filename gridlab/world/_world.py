@@ -77,7 +77,7 @@ class World(Layout):
         return draw(self, **overlays)
 
     def _repr_svg_(self) -> str:
-        return self.draw()._repr_svg_()
+        return self.draw().svg
 
     def _holding(self, cell: Cell, **changes: Any) -> "World":
         cell = self.check_cell(cell)

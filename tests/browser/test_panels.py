@@ -50,7 +50,8 @@ THEMES = {
 FAINT_TEXTS = """(gui) => {
     const rgba = (colour) => [...colour.match(/[\\d.]+/g).map(Number), 1].slice(0, 4);
     const over = ([r, g, b, a], below) => [r, g, b].map((part, k) => a * part + (1 - a) * below[k]);
-    const behind = (at) => at ? over(rgba(getComputedStyle(at).backgroundColor), behind(at.parentElement)) : [255, 255, 255];
+    const behind = (at) => !at ? [255, 255, 255]
+        : over(rgba(getComputedStyle(at).backgroundColor), behind(at.parentElement));
     const opacity = (at) => at ? getComputedStyle(at).opacity * opacity(at.parentElement) : 1;
     const light = (rgb) => rgb.map((part) => part / 255)
         .map((part) => part <= 0.04045 ? part / 12.92 : ((part + 0.055) / 1.055) ** 2.4)
@@ -139,7 +140,7 @@ display(gui, label)
 def test_a_narrow_page_cuts_nothing_off(jupyter, page):
     page.set_viewport_size({"width": 800, "height": 1400})
     run_code(jupyter, page, ALL_PANELS + "gridlab.world.side_by_side(*[world.draw()] * 3)")
-    picture = page.locator(".jp-RenderedSVG img, .output_svg svg").last
+    picture = page.locator("img[alt*=grid]").last
     picture.wait_for()
     expect(page.locator(".gridlab-gui .gridlab-cells")).to_have_count(4)
     overflowing = """(area) => [...area.querySelectorAll(".gridlab-gui :not(svg *, option), img, svg")]

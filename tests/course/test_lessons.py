@@ -32,7 +32,13 @@ def test_a_lesson_keeps_the_form(lesson):
     assert prose.count("Predict, then run") == prose.count("<details>") >= 2
     assert f"../exercises/{lesson.name}" in prose or not 1 <= int(lesson.name[:2]) <= 11
     assert "image/svg+xml" in outputs and not any("widget" in kind for kind in outputs)
-    assert all((lesson.parent / link).exists() for link in re.findall(r"\]\((?!https://)([^)#]+)", prose))
+    assert all(
+        (lesson.parent / link).exists() for link in re.findall(r"\]\((?!https://|data:)([^)#]+)", prose)
+    )
+
+
+def test_the_quickstart_shows_the_panel_before_it_is_run():
+    assert "(data:image/png;base64," in cells(LESSONS[0])[0].source
 
 
 def test_each_lesson_leads_to_the_next():
