@@ -190,7 +190,7 @@ def test_the_settings_that_errors_say_to_raise_have_flags(command, server):
     server.hang()
     model = ["--model=ollama:slow", "--base-url", server.url]
     result = gridlab(*command, *model, "--timeout=0.2", "--max-output-tokens=77")
-    assert result.exit_code == 2 and "timed out after 0.2 seconds" in result.stderr
+    assert result.exit_code == 2 and "timed out after 0.2 s. Try again, or raise --timeout." in result.stderr
     assert server.requests[0]["max_tokens"] == 77
 
 

@@ -59,7 +59,7 @@ def _try_planning(llm: Llm, report: dict[str, Any]) -> None:
     except NoPlanError as error:
         raise ModelError(f"The model answers, but can't plan {_INSTRUCTION!r}. {error}") from None
     finally:
-        report["reply"] = str(llm.history[-1].reply) if llm.history else "none"
+        report["reply"] = str(llm.history[-1].reply) or "empty" if llm.history else "none"
     report |= {"instruction": _INSTRUCTION, "understood": plan.understood}
 
 

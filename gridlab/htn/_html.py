@@ -5,7 +5,7 @@ from pathlib import Path
 from gridlab._html import NO_MATH, escape
 from gridlab._words import count_of
 from gridlab.htn._domain import Domain
-from gridlab.htn._tree import SIGNS, Node
+from gridlab.htn._tree import SIGNS, Node, without_advice
 
 _STYLE = Path(__file__).with_name("tree.css").read_text(encoding="utf-8")
 _LONGEST_STATE = 400
@@ -28,7 +28,7 @@ def tree_html(root: Node, domain: Domain, heading: str = "", current: Node | Non
         told = [
             f"{when}: {domain.summarise(s)[:_LONGEST_STATE]}" for when, s in states.items() if s is not None
         ]
-        why = note(node.reason) if node.status == "failed" and not node.children else ""
+        why = note(without_advice(node.reason)) if node.status == "failed" and not node.children else ""
         if node.is_action or node.status == "waiting":
             return f'<li class="{look}"><div title="{escape("; ".join(told))}">{line}</div>{why}</li>'
         score = "" if not node.chosen or node.chosen.score is None else f", score {node.chosen.score:.2f}"

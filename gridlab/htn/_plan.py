@@ -11,7 +11,7 @@ from gridlab._words import count_of
 from gridlab.errors import GridlabError
 from gridlab.htn._domain import Domain, Typed
 from gridlab.htn._html import tree_html
-from gridlab.htn._tree import Candidate, Node, task_text
+from gridlab.htn._tree import Candidate, Node, task_text, without_advice
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +41,7 @@ class HtnPlan:
     def reason(self) -> str:
         """How it went, in a sentence or two."""
         if not self.ok:
-            return f"No plan. {self.tree.reason.rstrip('.')}."
+            return f"No plan. {without_advice(self.tree.reason).rstrip('.')}."
         cut = sum(node.is_action and node.status == "trimmed" for node in self.tree.walk())
         trimmed = f", after trimming {cut}" if cut else ""
         trust = "Verified." if self.verified else "Unverified: only the proposer says that it does the task."

@@ -1,5 +1,6 @@
 """Tasks, and the tree that planning grows from one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,6 +9,10 @@ from typing import Any
 Task = tuple[Any, ...] | str | list[Any]
 COMMAND = "shown_command"  # an open task's action, whose last argument is a whole state
 SIGNS = {"waiting": "○", "planning": "…", "planned": "○", "done": "✓", "failed": "✗", "trimmed": "✂"}
+
+_ADVICE = re.compile(
+    r"(?<=\.) (?:Answer (?:with|more|again)|Give (?:an|the whole) answer|Think less|Write each)[^.]*\.?"
+)
 
 
 def task_text(task: Task) -> str:
@@ -34,7 +39,7 @@ class Candidate:
     def __str__(self) -> str:
         score = "" if self.score is None else f" (score {self.score:.2f})"
         subtasks = f" [{task_text(list(self.subtasks))}]" if self.subtasks else ""
-        return f"{self.source}{subtasks}{score}{': ' if self.reason else ''}{self.reason}"
+        return f"{self.source}{subtasks}{score}{': ' if self.reason else ''}{without_advice(self.reason)}"
 
 
 @dataclass(eq=False, repr=False)
@@ -87,8 +92,13 @@ class Node:
 
     def _lines(self, indent: str) -> Iterator[str]:
         how = f"  ← {replace(self.chosen, subtasks=())}" if self.chosen else ""
-        why = f": {self.reason}" if self.status == "failed" and not self.children else ""
+        why = f": {without_advice(self.reason)}" if self.status == "failed" and not self.children else ""
         yield f"{indent}{SIGNS[self.status]} {self.label}{how}{why}"
         yield from (f"{indent}    rejected: {candidate}" for candidate in self.rejected)
         for child in self.children:
             yield from child._lines(indent + "  ")
+
+
+def without_advice(reason: str) -> str:
+    """A reason goes back to the model as it is, and to a person without "Answer with ..."."""
+    return _ADVICE.sub("", reason)

@@ -48,9 +48,12 @@ def _question(tree: Tree, world: World) -> GuideQuestion:
     asked = tree.parts[-1]
     if cells := [part.token.words for part in asked.named("COORDINATES") if part.token]:
         return GuideQuestion(asked.name, cells=frozenset((int(row), int(col)) for row, col in cells))
-    if not asked.named("subject"):
+    subjects = [
+        each for each in asked.named("subject") if (asked.name, each.text.lower()) != ("closer", "one")
+    ]
+    if not subjects:
         return GuideQuestion(asked.name)
-    subject, *more = asked.named("subject")
+    subject, *more = subjects
     if more:
         raise InstructionError("Name the things to compare in one place.")
     classes = subject.classes | {name for bare in _bares(subject) for name in bare.classes}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from math import inf
 
 from gridlab._words import count_of
 from gridlab.errors import GridlabError, InstructionError
@@ -15,6 +16,7 @@ _CAN_ANSWER = (
     "I can say where something is, how many there are, how far it is, how to get there, and what you see."
 )
 _WHICH_PLACE = "I don't know which place you mean. Name it."
+_ABSENT = "There is no such thing here."
 _NUMBERS = {"two": 2, "three": 3, "four": 4}
 
 
@@ -23,7 +25,9 @@ def answer(
 ) -> tuple[str, list[Lookup]]:
     """`earlier` is this robot's past questions with their lookups, for "there" and "the green one"."""
     if (asked := _read(question, tools)) is None:
-        unknown = " or ".join(map(repr, unknown_words(question, tools.world)[:5]))
+        names = " ".join(tools.people).lower().split()
+        words = [word for word in unknown_words(question, tools.world) if word.lower() not in names]
+        unknown = " or ".join(map(repr, words[:5]))
         return f"I don't know{f' the word {unknown}' if unknown else ''}. {_CAN_ANSWER}", []
     topic = topic_of([(_read(text, tools), lookups) for text, lookups in earlier], tools)
     kind, subject = asked.kind, asked.subject
@@ -68,27 +72,29 @@ def _what_is_there(subject: str, places: list[Result], tools: Tools) -> tuple[st
     cell = places[0]["cell"]
     lookup = tools._look_up("describe", row=cell[0], column=cell[1])
     try:
-        is_there = subject and any(at == cell for _, at in tools._named(subject))
+        named = tools._named(subject) if subject else []
     except GridlabError as error:
         return str(error), []
+    in_bunches = {noun for count, noun in map(_bunch, lookup.result["holds"]) if count > 1}
+    is_there = any(at == cell for _, at in named) or in_bunches & set(subject.lower().split()[-1:])
     verdict = ("Yes. " if is_there else "No. ") if subject else ""
     return verdict + _holdings(lookup.result), [lookup]
 
 
 def _which_is_closer(subject: str, group: list[Result], tools: Tools) -> tuple[str, list[Lookup]]:
-    lookups = [tools._look_up("find", name=subject)] if subject else []
-    places = places_in(lookups[0].result) if subject else group
+    alternatives = re.split(r"(?i),? (?:or|oder) |,(?! ?\d)", subject) if subject else []
+    results = [tools._look_up("find", name=name.strip()).result for name in alternatives]
+    found = [places_in(result) for result in results]
+    if not all(found):
+        return next((result["error"] for result in results if "error" in result), _ABSENT), []
+    places = [each[0] for each in found] if found[1:] else found[0] if found else group
     if len(places) < 2:
-        return (
-            "I need two things to compare. Name them, as in 'Which is closer, the dog or the piano?'",
-            lookups,
-        )
-    first, second = places[:2]
-    both = f"{_placed(first, tools)}; {_placed(second, tools)}."
+        return "I need two things to compare, as in 'Which is closer, the dog or the piano?'", []
+    first, second, *_ = sorted(places, key=lambda place: inf if place["steps"] is None else place["steps"])
     if first["steps"] == second["steps"]:
-        return f"Neither is closer: {both}", lookups
-    lookups = lookups or [tools._look_up("find", name=_exactly(first, tools))]
-    return f"The first of these is closer: {both}", lookups
+        return f"Neither is closer: {_placed(first, tools)}; {_placed(second, tools)}.", []
+    lookups = [tools._look_up("find", name=_exactly(place, tools)) for place in (second, first)]
+    return f"Closer is {_placed(first, tools)}. Then comes {_placed(second, tools)}.", lookups
 
 
 def _read(text: str, tools: Tools) -> GuideQuestion | None:
@@ -115,7 +121,7 @@ def _in_words(kind: str, asked: GuideQuestion, result: Result, tools: Tools) -> 
     count = result.get("count", len(found))
     if not count:
         return {"view": "You see nothing from here.", "near": "Nothing is within 3 steps."}.get(
-            kind, "There are 0 of those here." if kind == "count" else "There is no such thing here."
+            kind, "There are 0 of those here." if kind == "count" else _ABSENT
         )
     means_one = not asked.asks_for_each and kind in ("where", "far")
     if "ask_which" in result or (means_one and len({place["cell"] for place in found}) > 1):
@@ -136,14 +142,15 @@ def _holdings(result: Result) -> str:
     return f"{result['cell']}: {', '.join(result['holds']) or 'nothing is there'}."
 
 
+def _bunch(label: str) -> tuple[int, str]:
+    first, _, rest = label.partition(" ")
+    return (_NUMBERS[first], rest.removesuffix("s")) if first in _NUMBERS else (1, label)
+
+
 def _counted(subject: str, tools: Tools) -> str:
     """ "Two flowers" is one item, but counts as two among flowers."""
     labels = [label for label, _ in tools._named(subject)]
-    counts, nouns = [], set()
-    for label in labels:
-        first, _, rest = label.partition(" ")
-        counts.append(_NUMBERS.get(first, 1))
-        nouns.add(rest.removesuffix("s") if first in _NUMBERS else label)
+    counts, nouns = [_bunch(label)[0] for label in labels], {_bunch(label)[1] for label in labels}
     if len(nouns) == 1 and max(counts) > 1 and not re.search(r"(?i)two|zwei|three|four|\d", subject):
         return count_of(sum(counts), nouns.pop())
     return f"{len(labels)}{'' if len(set(labels)) == 1 else ' things that fit'}"

@@ -21,7 +21,7 @@ class Topic:
     def chosen(self, asked: GuideQuestion) -> list[Result]:
         """All that fit a pointer such as "the green one"."""
         if asked.pointer == "OTHER":
-            return [place for place in self.group if place not in self.places]
+            return [place for place in self.group if place["cell"] not in _cells(self.places)]
         if asked.pointer == "IT":
             return self.places
 
@@ -39,19 +39,28 @@ def topic_of(turns: Sequence[Turn], tools: Tools) -> Topic:
     """A question that wasn't understood may have been about something else, so it ends the topic."""
     places, group, kind = list[Result](), list[Result](), ""
     for asked, lookups in turns:
-        if asked is None or (not lookups and asked.kind == "choice" and asked.pointer != "OTHER"):
+        if asked is None or (not lookups and _names_something_new(asked)):
             places, group, kind = [], [], ""
         elif lookups and asked.kind != "there":
             places = places_in(lookups[-1].result)
-            is_a_pick = asked.pointer and {place["cell"] for place in places} <= {
-                each["cell"] for each in group
-            }
-            group = group if is_a_pick or (asked.kind == "closer" and not asked.subject) else places
-            places = places[:1] if asked.kind == "closer" else places
+            if asked.kind == "closer" and asked.subject:
+                group = [place for lookup in lookups for place in places_in(lookup.result)]
+            elif not (asked.pointer or asked.kind == "closer") or not _cells(places) <= _cells(group):
+                group = places
             kind = kind if asked.kind in ("choice", "closer") else asked.kind
     if len(group) == 1:  # the other one is another of its kind
         group = places_in(tools._look_up("find", name=group[0]["what"]).result) or group
     return Topic(_as_now(places, tools), _as_now(group, tools), kind)
+
+
+def _names_something_new(asked: GuideQuestion) -> bool:
+    return (asked.kind == "choice" and asked.pointer != "OTHER") or (
+        asked.kind == "closer" and bool(asked.subject)
+    )
+
+
+def _cells(places: list[Result]) -> set[object]:
+    return {place["cell"] for place in places}
 
 
 def places_in(result: Result) -> list[Result]:

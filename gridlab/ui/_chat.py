@@ -22,15 +22,17 @@ _BOARD_PIXELS, _MOST_SHOWN = 420, 50
 
 class _ChatScene(Scene):
     execution: Execution | None = None
+    target: Cell
 
     @property
     def steps(self) -> int:
         return self.execution.steps if self.execution else 0
 
     def set_out(self, target: Cell) -> None:
-        planner = TaskPlanner(self.env)
-        self.execution = planner.execute(planner.plan(Request((Stop(str(target), (target,)),), home=False)))
-        self.fault = None
+        planner, request = TaskPlanner(self.env), Request((Stop(str(target), (target,)),), home=False)
+        self.target, self.execution = target, None
+        with self.keeping_the_fault():
+            self.execution = planner.execute(planner.plan(request))
 
     def steer(self, turn: int) -> None:
         """A quarter turn to the left is 1, and 0 is a step forward."""
@@ -47,6 +49,8 @@ class _ChatScene(Scene):
         if self.execution and not self.execution.finished:
             with self.keeping_the_fault():
                 self.execution.replan()
+        elif self.fault:
+            self.set_out(self.target)
 
 
 class ChatGUI(Player[_ChatScene]):
@@ -114,7 +118,7 @@ class ChatGUI(Player[_ChatScene]):
     def _go(self) -> None:
         if not self._job and self._said and (target := self.replies[-1].target):
             self._do(lambda: self._scene.set_out(target))
-            if not self._error:
+            if not self.error:
                 self._execute()
 
     def _picture(self) -> Picture:

@@ -57,24 +57,29 @@ class Confirmation(Panel):
     @property
     def state(self) -> str:
         """One of open, edited, accepted and rejected."""
-        if self.formula.value.strip() != self.specification.formula.strip():
-            return "edited"
-        return "accepted" if self.accepted else "rejected" if self._is_rejected else "open"
+        if self._is_rejected:
+            return "rejected"
+        return "edited" if self._is_edited else "accepted" if self.accepted else "open"
 
     def show(self) -> None:
         show(self.widget, Table(["Please confirm", ""], self.specification.rows().items()))
 
+    @property
+    def _is_edited(self) -> bool:
+        return str(self.formula.value).strip() != self.specification.formula.strip()
+
     def _note_an_edit(self, _: object) -> None:
         if not self._job:  # else it is the read-back's own spelling
-            self._do(lambda: self._withdraw() if self.state == "edited" else None)
+            self._is_rejected = False
+            self._do(lambda: self._withdraw() if self._is_edited else None)
 
     def _review(self) -> None:
-        if self.state == "edited":
+        if self._is_edited:
             self.specification = self.specification.edited(self.formula.value)
             self.formula.value, self._is_rejected = self.specification.formula, False
 
     def _accept(self) -> None:
-        if self.state == "edited":  # nobody accepts what they haven't seen
+        if self._is_edited:  # nobody accepts what they haven't seen
             self._review()
             self._notice = "The formula was edited, so here it is read back."
         elif not self.accepted:
@@ -93,7 +98,7 @@ class Confirmation(Panel):
 
     def _draw(self) -> None:
         self._status.value = paragraph(_STATUS[self.state], "status")
-        (self._summary.add_class if self.state == "edited" else self._summary.remove_class)("gridlab-stale")
+        (self._summary.add_class if self._is_edited else self._summary.remove_class)("gridlab-stale")
         lines = (
             f'<tr class="{"gridlab-broken" if label == "Warning" else ""}">'
             f"<th>{label}</th><td>{escape(text)}</td></tr>"

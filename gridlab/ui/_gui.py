@@ -87,7 +87,7 @@ class ColabGUI(Player[Session]):
         return f"<ColabGUI, reader: {self.planner.model_name}>"
 
     def _inputs(self) -> tuple[str, ...]:
-        return self.instruction.value, *(line for line in self.rules.value.splitlines() if line.strip())
+        return self.instruction.value.strip(), *filter(None, map(str.strip, self.rules.value.splitlines()))
 
     def _plan(self) -> None:
         inputs = self._inputs()
@@ -135,6 +135,8 @@ class ColabGUI(Player[Session]):
     def _fill_panels(self) -> None:
         session, text = self._scene, self.instruction.value
         self._examples.value = text if (text, text) in self._examples.options else ""
+        if self.planner.env.slip <= self.slip.max:  # code may have set it
+            self.slip.value = self.planner.env.slip
         self._percent.value = round(100 * self.slip.value)
         values = values_html(session) if self.show_values.value else ""
         self._progress.value = progress_html(session) + values

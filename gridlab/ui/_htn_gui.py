@@ -49,15 +49,27 @@ class _HtnScene(Scene):
         self.inputs, self.plan, self.execution = None, None, None
         self._go_back(self.beginning)
 
+    def edit(self, world: World) -> None:
+        """A model's search is too dear for a click that neither opens a way nor touches what is sought."""
+        old, sought = self.env.world, f"{self.inputs} {self.fault}".lower()
+        self.env.set_world(world)
+        changed = (kind.label for name, kind in world.items.items() if old.find(name) != world.find(name))
+        if not self._has_model or old.walls - world.walls or any(label in sought for label in changed):
+            self.follow_world()
+
     def follow_world(self) -> None:
         """The agent learns of an edit only when it runs into it, or is looking for a way."""
         if self.fault and self.execution:
             self.step()  # it only plans
         elif isinstance(self.fault, NoPlanError) and self.inputs:
-            if self.planner.htn.proposer_name == model_name(None):  # a model's search is too dear for a click
-                self.make_plan(self.inputs[0])
-            else:
+            if self._has_model:  # the reason may no longer hold, and Plan will tell
                 self.plan, self.fault = None, None
+            else:
+                self.make_plan(self.inputs[0])
+
+    @property
+    def _has_model(self) -> bool:
+        return self.planner.htn.proposer_name != model_name(None)
 
     def _go_back(self, state: GridState) -> None:
         """The agent and the items go back. New walls stay."""
@@ -108,10 +120,10 @@ class HtnGUI(Player[_HtnScene]):
         return self.execution.plan if self.execution else self.plan
 
     def _inputs(self) -> tuple[str, ...]:
-        return (self.task.value,)
+        return (self.task.value.strip(),)
 
     def _plan(self) -> None:
-        text = self.task.value
+        (text,) = self._inputs()
         self._pause(then=lambda: self._scene.make_plan(text, self._show_growth))
 
     def _export(self) -> None:

@@ -212,6 +212,7 @@ class Player(Panel, Generic[AnyScene]):
             control.disabled = state == "asking"
         for panel in self._panels:
             (panel.add_class if state in ("asking", "outdated") else panel.remove_class)("gridlab-stale")
+        (self._board.add_class if state == "asking" else self._board.remove_class)("gridlab-locked")
         self.execute_button.disabled = self.step_button.disabled = state not in ("planned", "paused")
         self.pause_button.disabled = state != "running"
         self.cancel_button.disabled = not is_polling

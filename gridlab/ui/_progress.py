@@ -37,8 +37,11 @@ def values_html(session: Session) -> str:
 def progress_html(session: Session) -> str:
     """What was understood, the checklist, the lengths and the notes."""
     plan, walk = session.plan, session.execution
-    if plan is None or walk is None:
+    if plan is None:
         return ""
+    understood = paragraph(f"Understood as: {plan.understood}", "understood")
+    if walk is None:
+        return understood
     quality = "Shortest tour" if plan.optimal else "Shortest tour found"
     lengths = f"{quality}: <b>{count_of(plan.length, 'step')}</b>"
     if plan.world != session.env.world:
@@ -49,7 +52,7 @@ def progress_html(session: Session) -> str:
         lengths += f"<br>In order of mention: <b>{count_of(plan.mention_length, 'step')}</b>"
     notes = [*walk.notes, *(f"The agent slipped into {cell}, a cell to avoid." for cell in walk.trespassed)]
     return (
-        paragraph(f"Understood as: {plan.understood}", "understood")
+        understood
         + _checklist(walk, bool(session.fault))
         + _rules(walk)
         + f'<p class="gridlab-lengths">{lengths}</p>'

@@ -9,6 +9,9 @@ from gridlab.planning import Reader, RulesFirstReader
 from gridlab.world import Cell, World
 
 Outcome = Request | InstructionError | ReplyError
+_KEPT = "The edit needed no new reading. To have one anyway, press Plan."
+_READ_AGAIN = "The edit could matter, so the instruction was read again."
+UNREAD = "The edit needs a new reading. Undo it, or press Plan."
 
 
 class Rereader:
@@ -24,16 +27,17 @@ class Rereader:
     def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
         if isinstance(self._reader, RulesFirstReader):
             self.name = self._reader.reader_for(text, world, agent).name
-        holding = (each for seen, each in self._readings if not _can_matter(text, each, seen, world, agent))
-        if outcome := next(holding, None):
-            if world.cells != self._readings[-1][0].cells:
-                self.note = "The edit needed no new reading. To have one anyway, press Plan."
+        holding = (each for each in self._readings if not _can_matter(text, each[1], each[0], world, agent))
+        seen, outcome = next(holding, (world, None))
+        if outcome:
+            self.note = "" if seen.cells == world.cells else _KEPT
         else:
-            self.note = "The edit could matter, so the instruction was read again." if self._readings else ""
+            self.note = UNREAD if self._readings else ""
             try:
                 outcome = self._reader.read(text, world, agent)
             except (InstructionError, ReplyError) as error:
                 outcome = error
+            self.note = _READ_AGAIN if self._readings else ""
             self._readings.append((world, outcome))
         if isinstance(outcome, Exception):
             raise outcome
@@ -41,23 +45,21 @@ class Rereader:
 
 
 def _can_matter(text: str, outcome: Outcome, old: World, new: World, agent: Cell | None) -> bool:
-    if old.cells == new.cells:
+    if old == new:
+        return False
+    if any(by_rules := [_by_rules(text, world, agent) for world in (old, new)]):
+        return by_rules[0] != by_rules[1] or _without_items(old) != _without_items(new)
+    if old.cells == new.cells:  # a model isn't shown the walls
         return False
     if isinstance(outcome, Exception) or _without_items(old) != _without_items(new):
         return True
-    by_rules = [_by_rules(text, world, agent) for world in (old, new)]
-    if any(by_rules):
-        return by_rules[0] != by_rules[1]
     before, after = _items(old), _items(new)
     cells = {*outcome.avoid, *(cell for stop in outcome.stops for cell in stop.cells)}
     wanted = {kind for cell, kind in before if cell in cells}
     passed_over = {kind for _, kind in before} - wanted
-    # A kind that the model has never seen may be one of "the animals", unless it chose no thing at all.
+    # A kind that the model has never seen may be one of "the animals".
     return any(
-        kind in wanted
-        or kind.replace("_", " ") in text.lower()
-        or (bool(wanted) and kind not in passed_over)
-        or (not wanted and cell in cells)
+        kind not in passed_over or kind.replace("_", " ") in text.lower() or (not wanted and cell in cells)
         for cell, kind in (before - after) + (after - before)
     )
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import replace
 
 from gridlab.errors import NoPlanError
 from gridlab.llm import Exchange
 from gridlab.planning import Execution, Plan, TaskPlanner
-from gridlab.ui._rereading import Rereader
+from gridlab.ui._rereading import UNREAD, Rereader
 from gridlab.ui._scene import Scene
 from gridlab.world import GridState, Picture, World
 
@@ -39,7 +38,8 @@ class Session(Scene):
     @property
     def rereading(self) -> str:
         reader = self._for_this_plan.reader
-        return reader.note if isinstance(reader, Rereader) else ""
+        note = reader.note if isinstance(reader, Rereader) else ""
+        return "" if note == UNREAD and not self.fault else note  # the edit was undone
 
     def make_plan(self, text: str, *rules: str) -> None:
         self.inputs = (text, *rules)
@@ -73,12 +73,10 @@ class Session(Scene):
             return
         planner = self._for_this_plan
         with self.keeping_the_fault(), self._keeping_exchanges():
+            if not self.steps and self.plan.world != self.env.world:  # a wall may change which dog is nearest
+                self.plan, self.execution = planner.plan(self.plan.instruction or "", self.plan.rules), None
             self.execution = self.execution or planner.execute(self.plan)
             self.execution.replan()
-            if not self.execution.steps and self.plan.world != self.env.world:
-                fresh = planner.plan(self.execution.request, self.plan.rules)
-                self.plan = replace(fresh, instruction=self.plan.instruction, reader=self.plan.reader)
-                self.execution = planner.execute(self.plan)
 
     def draw(self, values: bool) -> Picture:
         size = self.cell_size(_BOARD_PIXELS)

@@ -262,3 +262,26 @@ def test_advice_for_the_model_is_not_the_persons():
     assert "holds no JSON" in str(gui.error)
     assert "Answer with JSON" not in str(gui.error)
     assert "Answer with JSON" in llm.history[-1].messages[-1]["content"]
+
+
+def test_a_wall_changes_which_dog_is_nearest():
+    gui = planned("Visit the nearest dog")
+    gui.toggle_wall((3, 0), (3, 1))
+    assert (gui.state, gui.plan.stops[0].cell) == ("planned", (0, 4))
+
+
+def test_a_kind_that_the_model_has_not_seen_can_matter():
+    world = World.load("classroom").without_item((3, 0), "dog").without_item((0, 4), "dog")
+    gui = planned("To the way out, clear of beasts", llm := choosing("Exit", (3, 4)), world)
+    gui.toggle_item((3, 3), "dog")
+    assert llm.usage.calls == 2
+
+
+def test_a_reading_that_failed_is_not_said_to_be_done():
+    gui = planned("See what barks", llm := choosing("dog", (3, 0)))
+    llm.replies = [ConnectionError()]
+    gui.toggle_item((2, 2), "dog")
+    assert "needs a new reading" in shown(gui)
+    gui.toggle_item((2, 2), "dog")
+    assert "reading" not in gui._reader.value
+    assert gui.state == "planned"

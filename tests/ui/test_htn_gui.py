@@ -105,3 +105,13 @@ def test_being_stuck_lasts_until_a_way_is_open():
     assert gui.state == "stuck"
     gui.toggle_wall(*walls[0])
     assert (gui.state, gui.error, gui.planner.env.position) == ("planned", None, (0, 0))
+
+
+def test_a_models_failure_stays_without_its_advice_and_costs_no_more_calls():
+    gui = planned("Cheer up the dog", llm := ByPrompt(split=["blah"]))
+    calls = llm.usage.calls
+    gui.toggle_wall((0, 0), (0, 1))
+    gui.toggle_item((2, 2), "piano_music")
+    assert (gui.state, llm.usage.calls) == ("failed", calls)
+    assert "no list of subtasks" in shown(gui)
+    assert "Answer with" not in shown(gui) + str(gui.plan)

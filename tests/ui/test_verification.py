@@ -35,6 +35,13 @@ def test_accepting_and_then_rejecting():
     assert panel.accepted is None and "Rejected" in shown(panel)
 
 
+def test_an_edited_formula_can_be_rejected():
+    panel = confirmation()
+    panel.formula.value = "(not (holding c))"
+    panel.reject_button.click()
+    assert panel.state == "rejected"
+
+
 def test_an_edit_is_read_back_before_it_can_be_accepted():
     panel = confirmation()
     panel.formula.value = "(NOT (holding c))"
