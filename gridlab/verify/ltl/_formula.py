@@ -135,7 +135,7 @@ class _Parser:
     """Where a word stands decides what it is, so a town may be called G: `G !G` never goes there."""
 
     def __init__(self, text: str, names: Names) -> None:
-        self._text, self._names = text.strip(), names
+        self._text, self._names, self._last_run = text.strip(), names, ""
         odd = sorted((name for name in names.all if re.fullmatch(r"\w.*\W.*", name)), key=len, reverse=True)
         declared = "".join(rf"(?-i:[FGX]*){re.escape(name)}(?!\w)|" for name in odd)
         tokens = re.findall(
@@ -206,6 +206,9 @@ class _Parser:
 
     def _ends_in_a_name(self, rest: str) -> bool:
         """ "Garage" is an unknown name, and not G applied to "arage"."""
+        if self._last_run.endswith(rest):  # a long run of operators is gone through once
+            return True
+        self._last_run = rest
         while rest and self._names.find(rest) is None and rest.lower() not in _CONSTANTS:
             if not (op := next((op for op in UNARY if rest.startswith(op)), None)):
                 return False
