@@ -14,6 +14,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from timing import against, growth, shown, timed
 from unified_planning.engines import SequentialPlanValidator, ValidationResultStatus
+from unified_planning.exceptions import UPException
 from unified_planning.io import PDDLReader
 
 from gridlab.solvers import shortest_path
@@ -57,12 +58,17 @@ def verdicts() -> Iterator[str]:
     for _ in range(300):
         generated, reader = RandomTask(random, unusual=False), PDDLReader()
         texts, plan = generated.texts(), "\n".join(map(text, generated.plan()))
-        verdict, task = PddlVerifier(*texts).verify(plan), reader.parse_problem_string(*texts)
-        peer = SequentialPlanValidator().validate(task, reader.parse_plan_string(task, plan))
+        try:
+            task = reader.parse_problem_string(*texts)
+            peer = SequentialPlanValidator().validate(task, reader.parse_plan_string(task, plan))
+        except UPException as error:  # such as one forall inside another
+            outcomes[f"the peer raised {type(error).__name__}"] += 1
+            continue
+        verdict = PddlVerifier(*texts).verify(plan)
         assert verdict.ok == (peer.status == ValidationResultStatus.VALID), (*texts, plan)
         assert not verdict.ok or [verdict.cost] == [*peer.metric_evaluations.values()]
         outcomes[verdict.kind] += 1
-    yield f"unified-planning agrees on all: {dict(outcomes)}"
+    yield f"unified-planning agrees on all that it judges: {dict(outcomes)}"
 
 
 def traces() -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from gridlab.verify.steps._words import Vocabulary, Words, english, words_in
 
+_ONE_BRACKET = re.compile(r"\([\w -]+\)")
 _CALL = re.compile(r"(?<![\w-])([\w-]+)[(\[]([^()\[\]]*)[)\]]")
 _WRAPPER = re.compile(r"^\( ?:?(plan|solution)(?::|(?= ?(?:\(|$)))")
 _PIECE = re.compile(
@@ -53,6 +54,8 @@ class LineReader:
     def read(self, text: str) -> list[Found]:
         if not text:
             return []
+        if _ONE_BRACKET.fullmatch(text) and self._known.is_known(words := words_in(text)):  # most lines
+            return [Found("step", words)]
         text = _BANNER.sub(lambda found: found[0] if self._known.is_known(words_in(found[0])) else "", text)
         text = _IDIOM.sub("so", text)
         wrapper = _WRAPPER.match(text)
