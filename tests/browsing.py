@@ -34,8 +34,11 @@ def press(gui, label):
 
 def click_board(page, gui, row, col):
     """Whole numbers are the lines between cells, so (0.5, 0.5) is the middle of the first cell."""
-    gui.locator("svg").scroll_into_view_if_needed()
-    find = (
-        "(g, [x, y]) => { const p = new DOMPoint(x, y).matrixTransform(g.getScreenCTM()); return [p.x, p.y] }"
-    )
-    page.mouse.click(*gui.locator(".gridlab-cells").evaluate(find, [col * 100, row * 100]))
+    board = gui.locator(".gridlab-board")  # each redraw replaces what is in it
+    board.scroll_into_view_if_needed()
+    find = """(board, [x, y]) => {
+        const cells = board.querySelector(".gridlab-cells");
+        const point = new DOMPoint(x, y).matrixTransform(cells.getScreenCTM());
+        return [point.x, point.y];
+    }"""
+    page.mouse.click(*board.evaluate(find, [col * 100, row * 100]))

@@ -94,7 +94,7 @@ def _which_is_closer(subject: str, group: list[Result], tools: Tools) -> tuple[s
     if first["steps"] == second["steps"]:
         return f"Neither is closer: {_placed(first, tools)}; {_placed(second, tools)}.", []
     lookups = [tools._look_up("find", name=_exactly(place, tools)) for place in (second, first)]
-    return f"Closer is {_placed(first, tools)}. Then comes {_placed(second, tools)}.", lookups
+    return f"The closer one is {_placed(first, tools)}. Then comes {_placed(second, tools)}.", lookups
 
 
 def _read(text: str, tools: Tools) -> GuideQuestion | None:

@@ -146,7 +146,7 @@ class HtnGUI(Player[_HtnScene]):
     def _picture(self) -> Picture:
         state, walk = self.planner.env.state, self.execution
         ahead = [state.position]
-        for name, direction in walk.ahead if walk else ():
+        for name, direction in walk.ahead if walk and not self._fault else ():
             if name == "move":
                 down, right = DIRECTIONS[direction].offset
                 ahead.append((ahead[-1][0] + down, ahead[-1][1] + right))
