@@ -87,7 +87,7 @@ def test_reading_formulas(text, names, meaning):
         ("G !red", [["read"]], InputError, "'read' in state 0"),
         ("G !red", [], InputError, "empty"),
         ("G !red", "red", InputError, "list of states"),
-        ("G !red", {"dog", "red"}, InputError, "in their order"),
+        pytest.param("G !red", {"dog", "red"}, InputError, "in their order", id="a set"),  # it has no order
         ("G !red", [{"red": "no"}], InputError, "State 0"),
         ("G !red", [[], [["red"]]], InputError, "State 1"),
         ("dog & " * 400 + "dog", [[]], LimitError, "2,000"),
