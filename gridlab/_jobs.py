@@ -43,7 +43,7 @@ class Job:
     def start(self) -> None:
         """In another thread. Returns once the work has ended, or waits for a model."""
         self.is_in_background, has_news = True, Event()
-        _in_a_thread(lambda: self.run(has_news.set)).add_done_callback(lambda _: has_news.set())
+        in_a_thread(lambda: self.run(has_news.set)).add_done_callback(lambda _: has_news.set())
         has_news.wait()
 
     def has_ended(self, within: float | None = 0) -> bool:
@@ -63,7 +63,7 @@ def waiting_for(model: str, call: Callable[[], Answer]) -> Answer:
     job._on_asking()
     if not job.is_in_background:
         return call()
-    answer = _in_a_thread(call)
+    answer = in_a_thread(call)
     wait(list[Future[Any]]([answer, job._cancelled]), return_when=FIRST_COMPLETED)
     stop_if_cancelled()
     return answer.result()
@@ -75,7 +75,7 @@ def stop_if_cancelled() -> None:
         raise Cancelled
 
 
-def _in_a_thread(call: Callable[[], Answer]) -> Future[Answer]:
+def in_a_thread(call: Callable[[], Answer]) -> Future[Answer]:
     """Not in a pool, which would keep the process from ending while a call hangs."""
     outcome: Future[Answer] = Future()
 

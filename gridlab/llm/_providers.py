@@ -4,16 +4,14 @@ import json
 import re
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
-from threading import Thread
 from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
-from gridlab._jobs import stop_if_cancelled
+from gridlab._jobs import in_a_thread, stop_if_cancelled
 from gridlab._redaction import redact
 from gridlab.errors import InputError, ModelError, RateLimitError
 from gridlab.llm._base import Llm
@@ -127,9 +125,8 @@ class _ChatApi(Llm):
 
     def _body(self, create: Any, request: dict[str, Any], deadline: float) -> bytes:
         """In a thread, as an SDK's timeout is for each read, and a server may drip for ever."""
-        outcome: Future[bytes] = Future()
 
-        def receive() -> None:
+        def receive() -> bytes:
             try:
                 with create(**request) as response:
                     body = bytearray()
@@ -137,15 +134,16 @@ class _ChatApi(Llm):
                         body += chunk
                         if len(body) > _MOST_BYTES or time.monotonic() > deadline:
                             break
-                outcome.set_result(bytes(body))
+                return bytes(body)
             except self._sdk.APIStatusError as error:  # not passed on, as it holds the key
                 wait = error.response.headers.get("retry-after", "")
-                outcome.set_exception(Failure.of(error.status_code, error.body, wait))
+                failure: Exception = Failure.of(error.status_code, error.body, wait)
             except Exception as error:  # the SDK's or, in mid-answer, its HTTP library's
                 is_ours = isinstance(error, TypeError | ValueError)
-                outcome.set_exception(error if is_ours else Failure(None))
+                failure = error if is_ours else Failure(None)
+            raise failure  # outside the handlers, so that the SDK's error isn't chained to it
 
-        Thread(target=receive, daemon=True).start()
+        outcome = in_a_thread(receive)
         with suppress(TimeoutError):
             outcome.exception(deadline - time.monotonic())
         if time.monotonic() >= deadline or not outcome.done():

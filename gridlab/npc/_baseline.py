@@ -10,7 +10,7 @@ from gridlab.errors import GridlabError, InstructionError
 from gridlab.language import GuideQuestion, read_question, unknown_words
 from gridlab.llm import Lookup
 from gridlab.npc._tools import Result, Tools
-from gridlab.npc._topic import places_in, topic_of
+from gridlab.npc._topic import Topic, places_in, topic_of
 
 _CAN_ANSWER = (
     "I can say where something is, how many there are, how far it is, how to get there, and what you see."
@@ -29,8 +29,9 @@ def answer(
         words = [word for word in unknown_words(question, tools.world) if word.lower() not in names]
         unknown = " or ".join(map(repr, words[:5]))
         return f"I don't know{f' the word {unknown}' if unknown else ''}. {_CAN_ANSWER}", []
-    topic = topic_of([(_read(text, tools), lookups) for text, lookups in earlier], tools)
-    kind, subject = asked.kind, asked.subject
+    kind, subject, topic = asked.kind, asked.subject, Topic()
+    if asked.pointer or kind in ("there", "closer"):  # only these refer back
+        topic = topic_of([(_read(text, tools), lookups) for text, lookups in earlier], tools)
     chosen = topic.chosen(asked) if asked.pointer else []
     if kind == "there":
         return _what_is_there(subject, topic.places, tools)

@@ -6,7 +6,7 @@ from ipywidgets import HTML, Text
 
 from gridlab._html import escape
 from gridlab.ui._display import show
-from gridlab.ui._layout import button, frame, labelled, row
+from gridlab.ui._layout import button, frame, labelled, row, set_class
 from gridlab.ui._panel import Panel
 from gridlab.ui._paragraphs import paragraph
 from gridlab.ui._table import Table
@@ -98,7 +98,7 @@ class Confirmation(Panel):
 
     def _draw(self) -> None:
         self._status.value = paragraph(_STATUS[self.state], "status")
-        (self._summary.add_class if self._is_edited else self._summary.remove_class)("gridlab-stale")
+        set_class(self._summary, "gridlab-stale", self._is_edited)
         lines = (
             f'<tr class="{"gridlab-broken" if label == "Warning" else ""}">'
             f"<th>{label}</th><td>{escape(text)}</td></tr>"

@@ -43,6 +43,10 @@ def on_message(widget: Widget, receive: Callable[[dict[str, Any]], object]) -> N
     widget.on_msg(from_page)
 
 
+def set_class(widget: Widget, name: str, is_wanted: bool) -> None:
+    (widget.add_class if is_wanted else widget.remove_class)(name)
+
+
 def row(*widgets: Widget) -> HBox:
     """Side by side, wrapping on a narrow page."""
     return HBox(widgets, layout={"flex_flow": "row wrap", "align_items": "flex-start"})

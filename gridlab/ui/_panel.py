@@ -65,7 +65,7 @@ class Panel(ABC):
         if self._job:
             self._job.cancel()
             self._job.has_ended(within=1)
-        self._collect()
+            self._collect()
 
     def _refresh(self) -> None:
         try:

@@ -11,7 +11,7 @@ from ipywidgets import HTML, Dropdown, IntSlider, IntText, Text, Widget
 
 from gridlab._html import NO_MATH
 from gridlab.ui._display import show
-from gridlab.ui._layout import beside_board, button, labelled, row
+from gridlab.ui._layout import beside_board, button, labelled, row, set_class
 from gridlab.ui._panel import Event, Panel
 from gridlab.ui._paragraphs import asking_html, paragraph
 from gridlab.ui._scene import Scene
@@ -211,8 +211,8 @@ class Player(Panel, Generic[AnyScene]):
         for control in self._locked_while_asking:
             control.disabled = state == "asking"
         for panel in self._panels:
-            (panel.add_class if state in ("asking", "outdated") else panel.remove_class)("gridlab-stale")
-        (self._board.add_class if state == "asking" else self._board.remove_class)("gridlab-locked")
+            set_class(panel, "gridlab-stale", state in ("asking", "outdated"))
+        set_class(self._board, "gridlab-locked", state == "asking")
         self.execute_button.disabled = self.step_button.disabled = state not in ("planned", "paused")
         self.pause_button.disabled = state != "running"
         self.cancel_button.disabled = not is_polling

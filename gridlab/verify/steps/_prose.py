@@ -46,7 +46,7 @@ class Prose:
                         yield [action or word, *things], is_next
 
     def _goes_with_a_verb(self, word: str) -> bool:
-        return word in self._known.objects or word in english("link") | english("before_an_object")
+        return word in self._known.objects or word in english("link") or word in english("before_an_object")
 
     def _is_a_denial(self, phrase: str) -> bool:
         known = self._known

@@ -11,7 +11,7 @@ from gridlab.verify._steps import BadStep, CutOff, Step, refuse_long_plan
 from gridlab.verify.steps._clauses import Found, LineReader
 from gridlab.verify.steps._lines import Line, lines_of, plain, without_thinking
 from gridlab.verify.steps._prose import Prose
-from gridlab.verify.steps._words import Actions, Vocabulary, Words, words_in
+from gridlab.verify.steps._words import Actions, Vocabulary, Words, verb_of, words_in
 
 MAX_CHARACTERS = 2_000_000
 _STEP_COLUMN = re.compile(r"(?<!after )(?:action|move)|operator|then|next|\d")
@@ -202,7 +202,7 @@ class PlanReader:
 
 
 def _description(words: Words) -> tuple[str, ...]:
-    return re.split("[-_]", words[0])[0], *words[1:]
+    return verb_of(words[0]), *words[1:]
 
 
 def _descriptions(step: Words) -> Iterator[tuple[str, ...]]:

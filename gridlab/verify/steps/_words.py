@@ -30,6 +30,11 @@ def words_in(text: str) -> Words:
     return _WORD.findall(text)
 
 
+def verb_of(action: str) -> str:
+    """ "pick" for "pick-up"."""
+    return re.split("[-_]", action)[0]
+
+
 class Vocabulary:
     """The actions and objects of one problem. `facts` are its predicates, which a remark may quote."""
 
@@ -42,7 +47,7 @@ class Vocabulary:
         self.objects = {plain(thing) for thing in objects}.union(*spelt.values())
         self.facts = set(facts) - self.actions.keys()
         self._verbs = {
-            re.split("[-_]", name)[0] + ending: name for name in self.actions for ending in ("", "s", "es")
+            verb_of(name) + ending: name for name in self.actions for ending in ("", "s", "es")
         } | {name: name for name in self.actions}
 
     def checked(self, words: Words) -> Step | BadStep:
