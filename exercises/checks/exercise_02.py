@@ -1,12 +1,16 @@
 """Exercise 02: LLM extraction."""
 
+import json
+import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from random import Random
 from typing import Any
 
 import numpy as np
 from gridlab.course import Case, Task
+from gridlab.world import Cell
 
 from .common import SWAPPED, sizes
 
@@ -21,6 +25,9 @@ _EXCHANGED = (
     "precision and recall exchanged: Precision divides by what was answered, recall by what was wanted."
 )
 _AVERAGED = "an average of shares: Add up the counts over all instructions first, and divide once."
+_UNTRUE = "an example that is untrue here: A model copies its examples. Build them from `things`."
+_NO_REFUSAL = "no example of a refusal: A model that has never seen [] will seldom answer it."
+_NAMES = ["anvil", "banjo", "cactus", "drum", "easel", "fountain", "globe", "harp", "igloo", "jukebox"]
 _CELLS = list(product(range(13), range(13)))
 
 
@@ -69,6 +76,54 @@ def _precision_recall(random: Random) -> Iterator[Case]:
         yield Case((answers, truths), tuple(shares), mistakes={_EXCHANGED: shares[::-1], _AVERAGED: means})
 
 
+def _prompt_fault(things: dict[str, Cell], instruction: str, messages: Any) -> str:
+    """Empty if the prompt has all that can be checked without a model."""
+    if not isinstance(messages, tuple) or not all(
+        isinstance(each, dict) and isinstance(each.get("content"), str) for each in messages
+    ):
+        return "Return a list of dicts, each with a 'role' and a text as its 'content'."
+    roles = [each.get("role") for each in messages]
+    if roles != ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"]:
+        return "The roles must be system, then user and assistant in turn, and last user."
+    system, *examples, last = (each["content"] for each in messages)
+    for name, (row, col) in things.items():
+        if name not in system or not re.search(rf"\b{row}, ?{col}\b", system):
+            return f"The system message doesn't say that the {name} is at {row, col}."
+    if instruction not in last:
+        return "The last message doesn't hold the instruction."
+    shown = set()
+    for question, answer in zip(examples[::2], examples[1::2], strict=True):
+        right = sorted(list(cell) for name, cell in things.items() if name in question.lower())
+        try:
+            if sorted(json.loads(answer)) != right:
+                return f"An example is untrue: the answer to {question!r} is {right}."
+        except (ValueError, TypeError):
+            return f"An example's answer is not a JSON array of pairs: {answer!r}."
+        shown.add(bool(right))
+    if True not in shown:
+        return "No example asks for one of the things."
+    return "" if False in shown else "No example is answered with []."
+
+
+def _write_prompt(random: Random) -> Iterator[Case]:
+    for size in sizes(2, 6, 3):
+        things = dict(zip(random.sample(_NAMES, size), random.sample(_CELLS, size), strict=True))
+        instruction = f"Pop over to the {random.choice(list(things))}"
+        fault = partial(_prompt_fault, things, instruction)
+
+        def starting(words: str, fault: Any = fault) -> Any:
+            return lambda messages: fault(messages).startswith(words)
+
+        mistakes = {_UNTRUE: starting("An example is untrue"), _NO_REFUSAL: starting("No example is")}
+        yield Case(
+            (things, instruction),
+            "a system message with the things, true examples, and the instruction",
+            lambda messages, fault=fault: not fault(messages),
+            mistakes,
+            explain=fault,
+        )
+
+
 TASKS = [
     Task(
         "named_cells",
@@ -103,6 +158,17 @@ TASKS = [
         [
             "You need three totals: cells answered, cells wanted, and cells that are both.",
             "For one instruction, the last of these is len(set(answer) & set(truth)).",
+        ],
+    ),
+    Task(
+        "write_prompt",
+        "02",
+        3,
+        20,
+        _write_prompt,
+        [
+            "The lesson's `prompt` has the shape. Here, each example must be made from `things`.",
+            "name, cell = next(iter(things.items())) gives a thing, and json.dumps([cell]) its answer.",
         ],
     ),
     Task(

@@ -20,6 +20,9 @@ _CIRCLE = "a circle let through: A list that holds the task itself can never be 
 _REVERSALS = "only direct reversals cut: Right, down, left, up is a loop too. Keep track of the cells."
 _SIMILAR = "similar taken for right: The most alike plan may not work. Ask works(name)."
 _UNSCALED = "long vectors favoured: Divide the dot product by the lengths of both vectors."
+_GOAL_UNCHECKED = "the goal never checked: Steps that all work can still miss the point."
+_STILL_HELD = "carried taken for delivered: A thing in the robot's hand lies in no place."
+_TWO_HANDS = "a full hand ignored: The robot can't pick a thing up while it carries another."
 _OFFSETS = {action.name.lower(): action.offset for action in Action}
 
 
@@ -103,6 +106,39 @@ class _Works(frozenset[str]):
         return f"a function that is true for {sorted(self)}"
 
 
+def _judge_subtasks(random: Random) -> Iterator[Case]:
+    """Each case is a right recipe with one designed fault, so its verdict needs no simulator."""
+    for _ in range(4):
+        thing, other = random.sample(["key", "lamp", "red cup", "book", "dog"], 2)
+        here, there, away = random.sample(["hall", "shed", "back yard", "attic", "library"], 3)
+        go, pick, carry, drop = f"go to {here}", f"pick up {thing}", f"go to {there}", f"drop {thing}"
+        right, second = [go, pick, carry, drop], [f"pick up {other}", f"go to {away}", f"drop {other}"]
+        one, both = {thing: there}, {thing: there, other: away}
+        recipes: list[tuple[list[str], dict[str, str], str, dict[str, str]]] = [
+            ([], {thing: here}, "ok", {}),
+            ([], one, "not achieved", {_GOAL_UNCHECKED: "ok"}),
+            ([pick], one, "can't be done", {}),
+            ([drop], one, "can't be done", {}),
+            ([go, f"pick up {away}"], one, "can't be done", {}),
+            ([go, f"admire {thing}"], one, "not primitive", {}),
+            ([pick, f"admire {thing}"], one, "can't be done", {}),
+            ([go, pick], {thing: here}, "not achieved", {_STILL_HELD: "ok", _GOAL_UNCHECKED: "ok"}),
+            ([go, pick, carry], one, "not achieved", {_STILL_HELD: "ok", _GOAL_UNCHECKED: "ok"}),
+            ([go, pick, drop, carry], one, "not achieved", {_GOAL_UNCHECKED: "ok"}),
+            ([go, pick, carry, f"drop {other}"], one, "can't be done", {}),
+            ([go, pick, second[0]], one, "can't be done", {_TWO_HANDS: "not achieved"}),
+            (right, one, "ok", {}),
+            (right, both, "not achieved", {_GOAL_UNCHECKED: "ok"}),
+            ([*right, drop], one, "can't be done", {}),
+            ([*right, "rest"], one, "not primitive", {}),
+            ([*right, go, pick], one, "can't be done", {}),
+            ([*right, pick, go, drop], one, "not achieved", {_GOAL_UNCHECKED: "ok"}),
+            ([*right, go, *second], both, "ok", {}),
+        ]
+        for subtasks, goal, verdict, mistakes in sorted(recipes, key=lambda r: (len(r[0]), random.random())):
+            yield Case(({thing: here, other: here}, subtasks, goal), verdict, mistakes=mistakes)
+
+
 TASKS = [
     Task(
         "tidy",
@@ -136,6 +172,18 @@ TASKS = [
             "math.hypot(*vector) is a vector's length.",
             "Sort the names by cosine, the highest first, and return the first for which "
             "works(name) is true.",
+        ],
+    ),
+    Task(
+        "judge_subtasks",
+        "07",
+        4,
+        25,
+        _judge_subtasks,
+        [
+            "Keep three things: where the robot is, what it holds, and a copy of `lying`.",
+            "Picking a thing up takes it out of that dict, and dropping it puts it back in. "
+            "words.removeprefix('pick up ') gives the thing.",
         ],
     ),
     Task(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -16,6 +17,8 @@ _WEAK = "b never needed: If b was never true, 'a since b' is false."
 _TOO_EARLY = "an early visit allowed: F(a & F b) lets b come before a too. You need 'no b until a'."
 _NEVER_ARRIVES = "not yet broken taken for satisfied: Something that is still owed at the end is not ok."
 _OFF_BY_ONE = "the deadline is off by one: The last chance for water is the state k steps after the alarm."
+_TOWNS_ONCE = "each town entered only once: The same town in another stage is a new pair. Remember pairs."
+_START_UNREAD = "the start not read: The first town is state 0 of the trace, so it moves the machine too."
 
 
 def _holds(formula: str, trace: list[set[str]], names: Any = "ab") -> bool:
@@ -78,6 +81,28 @@ def _deadline(random: Random) -> Iterator[Case]:
         yield Case((trace, k), right, mistakes=mistakes)
 
 
+def _fewest_steps(random: Random) -> Iterator[Case]:
+    """The towns lie along one road, so the answers follow from their places on it."""
+    for size in sizes(3, 7, 3):
+        towns = random.sample("ABCDEHKLMN", size)
+        roads: dict[str, list[str]] = {town: [] for town in towns}
+        for one, other in pairwise(towns):
+            roads[one].append(other)
+            roads[other].append(one)
+        place = random.randrange(1, size - 1)
+        first, start, last = towns[0], towns[place], towns[-1]
+        ring = {**roads, first: [*roads[first], last], last: [*roads[last], first]}
+        to_last, banned = size - 1 - place, {(0, towns[1]): 2, (0, first): 1}
+        yield Case((roads, start, {(0, last): 1}, {1}), to_last)
+        yield Case((roads, start, {(0, start): 1}, {1}), 0, mistakes={_START_UNREAD: 2})
+        there_and_back = {(0, first): 1, (1, last): 2}
+        yield Case((roads, start, there_and_back, {2}), place + size - 1, mistakes={_TOWNS_ONCE: None})
+        yield Case((roads, last, banned, {1}), None)
+        yield Case((ring, last, banned, {1}), 1)
+        yield Case((ring, first, {(0, start): 1}, {1}), min(place, size - place))
+        yield Case((roads, start, {(0, first): 1, (0, last): 2}, {1, 2}), min(place, to_last))
+
+
 TASKS = [
     Task(
         "since",
@@ -112,6 +137,17 @@ TASKS = [
             "your automaton's stage.",
             "In each state, note a new alarm first, and then water. If an alarm has now waited k "
             "steps, it is too late.",
+        ],
+    ),
+    Task(
+        "fewest_steps",
+        "09",
+        4,
+        20,
+        _fewest_steps,
+        [
+            "arrows.get((stage, town), stage) is the stage after entering a town. The start is entered too.",
+            "Search breadth-first over (town, stage) pairs, with a dict from each pair to its steps.",
         ],
     ),
 ]

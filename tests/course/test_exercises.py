@@ -29,6 +29,8 @@ MISTAKES = [
     ("vote", "the commonest taken for a majority", "count > len(answers) / 2", "count"),
     ("precision_recall", "precision and recall exchanged", "    pairs =", "    answers, truths = truths, answers\n    pairs ="),
     ("precision_recall", "an average of shares", "    hits =", "    return [sum(len({*p[0]} & {*p[1]}) / len(p[k]) for p in pairs) / len(pairs) for k in (0, 1)]\n    hits ="),
+    ("write_prompt", "an example that is untrue here", "json.dumps([cell])", '"[[13, 13]]"'),
+    ("write_prompt", "no example of a refusal", '"Find the unicorn"', 'name', '"[]"', "json.dumps([cell])"),
     ("nearest", "walls ignored", "    queue, seen", "    world = type(world)(world.size)\n    queue, seen"),
     ("two_opt", "the way home forgotten", "[*order[1:], 0], strict=True", "order[1:]"),
     ("two_opt", "stopped too early", "tour, improved = other, True", "tour = other"),
@@ -49,6 +51,9 @@ MISTAKES = [
     ("all_plans", "preconditions checked only at the end", "return [[]]", "return [[]] * (cash >= 0)", "cash + first < 0", "False"),
     ("tidy", "every repeat removed", "kept[-1:]", "kept"),
     ("tidy", "a circle let through", "return None if", "return kept if"),
+    ("judge_subtasks", "the goal never checked", "goal.items() <= lying.items()", "True"),
+    ("judge_subtasks", "carried taken for delivered", "<= lying.items()", "<= (lying | {held: at}).items()"),
+    ("judge_subtasks", "a full hand ignored", "if held or ", "if "),
     ("cut_loops", "only direct reversals cut", "if there in cells:", "if there in cells[-2:]:", "cells.index(there)", "len(cells) - 2"),
     ("reuse", "similar taken for right", " if works(name)", ""),
     ("reuse", "long vectors favoured", "return dot / (", "return dot or ("),
@@ -61,6 +66,8 @@ MISTAKES = [
     ("since", "b never needed", "\n    return False", "\n    return True"),
     ("in_order", "an early visit allowed", "    parts =", "    return ' & '.join('F(' + p for p in places) + ')' * len(places)\n    parts ="),
     ("in_order", "not yet broken taken for satisfied", " U ", " W ", 'f"F {places[-1]}"', '"true"'),
+    ("fewest_steps", "each town entered only once", "following not in steps", "there not in dict(list(steps))"),
+    ("fewest_steps", "the start not read", "arrows.get((0, start), 0)", "0"),
     ("deadline", "not yet broken taken for satisfied", '"unfinished"', '"ok"'),
     ("deadline", "the deadline is off by one", "waited >= k", "waited > k"),
     ("pointed_at", "left and right mirrored", "    row =", "    left = -left\n    row ="),
@@ -156,6 +163,11 @@ def test_any_right_answer_passes(name, changes):
         ("tidy", ['text.lower().strip(" .")', 'text.lower().replace(".", "").strip()'], "dr. who"),
         ("reuse", ["if works(name)", "if works(name) and cosine(name) > 0"], "a function that is true for"),
         ("in_order", [" U ", " W ", 'f"F {places[-1]}"', '"true"'], "It accepts the journey hall."),
+        ("write_prompt", ["json.dumps([cell])", "str([cell])"], "not a JSON array"),
+        ("write_prompt", ["[job, *listed]", "[job, *listed[1:]]"], "The system message doesn't say"),
+        ("write_prompt", ['"content": instruction', '"content": name * 2'], "doesn't hold the instruction"),
+        ("write_prompt", ['"role": "system"', '"role": "user"'], "The roles must be"),
+        ("fewest_steps", ["queue.popleft()", "queue.pop()"], "Expected"),
         ("two_opt", ["while improved", "while False"], "One reversal gives"),
         ("safe_call", ["type(value)", "int if isinstance(value, int) else type(value)"], "'row': int"),
     ],
@@ -200,8 +212,9 @@ def test_the_summary_follows_the_latest_check():
     check("in_order", function("in_order"))
     check("in_order", lambda places: "true")
     check("deadline", function("deadline", solved=False))
+    check("fewest_steps", function("fewest_steps", solved=False))
     assert [row[1:] for row in summary("09").rows] == [
-        ["passed", "2 of 2"], ["failed", "0 of 4"], ["not started", "0 of 4"], ["", "2 of 10"]
+        ["passed", "2 of 2"], ["failed", "0 of 4"], ["not started", "0 of 4"], ["not started", "0 of 4"], ["", "2 of 14"]
     ]  # fmt: skip
 
 

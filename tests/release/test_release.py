@@ -140,5 +140,6 @@ def test_the_released_solutions_get_full_marks(released_course, tmp_path):
     grades = grade(released_course / "exercises" / "solutions", tmp_path, seed=0, progress=False)
     points = {result.task: result.points for each in grades for result in each.results}
     assert len(grades) == 11
+    assert [each.score for each in grades] == [each.out_of for each in grades]
     assert points == {name: SURFACE["tasks"][name][1] for name in points}
     assert not [problem for each in grades for problem in each.problems]

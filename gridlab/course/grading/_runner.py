@@ -21,7 +21,7 @@ from gridlab._files import make_folder, write_text
 from gridlab.course._notebooks import Notebook
 from gridlab.course._result import Result
 from gridlab.course._task import Task
-from gridlab.course.grading._submissions import Submission, exercise_of, written_answers
+from gridlab.course.grading._submissions import Submission, exercise_of, tasks_for, written_answers
 from gridlab.errors import InputError
 
 _SECONDS_TO_START, _SECONDS_A_NOTEBOOK, _GRACE = 120, 300, 3
@@ -72,7 +72,7 @@ def grade_one(
         exercise = exercise_of(notebook, tasks, settings.exercise)
     except InputError as error:
         return Grade(file.name, settings.exercise or "", problems=[str(error)])
-    own = [task for task in tasks.values() if task.exercise == exercise]
+    own = tasks_for(notebook, tasks, exercise)
     answers = written_answers(notebook)
     answers = {task.name: answers.get(task.name, "") for task in own if task.rubric}
     sources = [(cell["cell_type"], cell["source"]) for cell in notebook["cells"]]

@@ -19,6 +19,7 @@ from gridlab.course._task import Task
 from gridlab.errors import InputError, LimitError
 
 MAX_BYTES, MAX_FILES = 20_000_000, 5_000
+_NOT_IN_THE_FIRST_RELEASE = {"write_prompt", "judge_subtasks", "fewest_steps"}
 
 
 @dataclass(frozen=True)
@@ -94,10 +95,20 @@ def all_tasks(checks: FilePath | None) -> dict[str, Task]:
     return {**builtin_tasks(), **{task.name: task for task in extra}}
 
 
+def _names_in(notebook: Notebook) -> set[str]:
+    text = "\n".join(cell["source"] for cell in notebook["cells"])
+    return set(re.findall(r"""(?:def |check\(\s*["']|Your answer \()(\w+)""", text))
+
+
+def tasks_for(notebook: Notebook, tasks: Mapping[str, Task], exercise: str) -> list[Task]:
+    """The exercise's tasks, but for those that are newer than this notebook's handout."""
+    unseen = _NOT_IN_THE_FIRST_RELEASE - _names_in(notebook)
+    return [t for t in tasks.values() if t.exercise == exercise and (t.function or t.name) not in unseen]
+
+
 def exercise_of(notebook: Notebook, tasks: Mapping[str, Task], expected: str | None = None) -> str:
     """By the tasks that it names, as file names and metadata don't survive an LMS."""
-    text = "\n".join(cell["source"] for cell in notebook["cells"])
-    named = set(re.findall(r"""(?:def |check\(\s*["']|Your answer \()(\w+)""", text))
+    named = _names_in(notebook)
     votes = Counter(task.exercise for task in tasks.values() if task.name in named)
     if expected and (expected in votes or not votes):
         return expected
