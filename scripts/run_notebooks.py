@@ -2,23 +2,24 @@
 
 import argparse
 import os
-import shutil
+import re
 import tempfile
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
 
+import gridlab
 from gridlab.course._recordings import FOLDER
 from gridlab.ui._display import WIDGET_VIEW
 
 LESSONS = Path(__file__).parents[1] / "notebooks"
-# Stands in for gridlab.course.recording while a lesson is recorded.
+# Stands in for one model's recordings while a lesson is recorded.
 RECORDER = """
 import gridlab.course
-gridlab.course.recording = lambda name: gridlab.connect(
-    {spec!r}, base_url={base_url!r}, max_output_tokens={tokens}, options={options!r}, timeout=300
-).record({file!r})
+replay, live = gridlab.course.recording, gridlab.connect({spec!r}, **{settings!r})
+live.record({file!r}, resume=True)
+gridlab.course.recording = lambda name, model: live if model == {old!r} else replay(name, model)
 """
 
 
@@ -31,21 +32,27 @@ def execute(notebook: nbformat.NotebookNode) -> None:
 
 
 def record(lesson: Path, options: argparse.Namespace) -> None:
+    """Into a folder named after the new model, which the lesson then plays in place of the old one."""
     notebook = nbformat.read(lesson, as_version=4)
-    if not any("recording(" in cell.source for cell in notebook.cells if cell.cell_type == "code"):
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    old = options.replacing or next(iter(re.findall(r'else recording\("\w+", "(.+)"\)', code)), None)
+    if f'"{old}"' not in code:
         return
-    with tempfile.TemporaryDirectory() as scratch:  # a failed run leaves the old recording whole
-        draft = Path(scratch) / f"{lesson.stem}.jsonl"
-        recorder = RECORDER.format(
-            spec=options.record,
-            base_url=options.base_url,
-            tokens=options.max_output_tokens,
-            options={} if options.temperature is None else {"temperature": options.temperature},
-            file=str(draft),
-        )
-        notebook.cells.insert(0, nbformat.v4.new_code_cell(recorder))
-        execute(notebook)
-        shutil.move(draft, FOLDER / draft.name)
+    settings = {"base_url": options.base_url, "max_output_tokens": options.max_output_tokens}
+    settings |= {} if options.temperature is None else {"options": {"temperature": options.temperature}}
+    settings = {name: value for name, value in settings.items() if value is not None}
+    if (llm := gridlab.connect(options.record, **settings)) is None:
+        raise SystemExit(f"{options.record} is not a model. Name one, such as groq or local.")
+    new = re.sub(r"[^\w.-]", "-", llm.name.rpartition("/")[2])
+    # A run that fails leaves the old recording whole, and the next one goes on from the draft.
+    draft = FOLDER / new / f"{lesson.stem}.draft"
+    draft.parent.mkdir(exist_ok=True)
+    recorder = RECORDER.format(spec=options.record, settings=settings, file=str(draft), old=old)
+    execute(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(recorder), *notebook.cells]))
+    draft.replace(draft.with_suffix(".jsonl"))
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.source = cell.source.replace(f'"{old}"', f'"{new}"')
+    nbformat.write(notebook, lesson)
 
 
 def refresh(lesson: Path) -> None:
@@ -65,7 +72,8 @@ def main() -> None:
     parser.add_argument("--record", metavar="SPEC", help="a model, such as groq or ollama:MODEL")
     parser.add_argument("--base-url")
     parser.add_argument("--temperature", type=float)
-    parser.add_argument("--max-output-tokens", type=int, default=2_000)
+    parser.add_argument("--max-output-tokens", type=int)
+    parser.add_argument("--replacing", metavar="MODEL", help="one of the smaller models of lesson 02")
     options = parser.parse_args()
     for lesson in options.lessons:
         print(lesson.name, flush=True)

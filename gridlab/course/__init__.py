@@ -1,7 +1,9 @@
-"""Running a class: recordings, exercise checks, handouts and grading."""
+"""Running a class: what lessons show, recordings, checks, handouts and grading."""
 
-from gridlab.course._checks import check, personal_world, summary
+from gridlab.course._checks import check, personal_world, quick_check, summary
+from gridlab.course._folding import folded
 from gridlab.course._handouts import stamp_in_place, write_handouts
+from gridlab.course._map import course_map
 from gridlab.course._recordings import recording
 from gridlab.course._result import Result
 from gridlab.course._task import Case, Task, same as same
@@ -14,8 +16,11 @@ __all__ = [
     "Result",
     "Task",
     "check",
+    "course_map",
+    "folded",
     "grade",
     "personal_world",
+    "quick_check",
     "recording",
     "stamp_in_place",
     "summary",

@@ -1,13 +1,14 @@
-"""What a student calls in an exercise notebook."""
+"""What a student calls in a lesson or an exercise."""
 
 import secrets
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
 from gridlab.course._material import builtin_tasks
 from gridlab.course._result import Result
-from gridlab.course._task import Task
-from gridlab.course._trial import try_out
+from gridlab.course._task import Case, Task
+from gridlab.course._trial import SOLVING_FOLDERS, try_out
 from gridlab.errors import InputError
 from gridlab.ui import Table
 from gridlab.world import World, maze
@@ -24,6 +25,19 @@ def check(task: str, function: Any, *, seed: object = None) -> Result:
         raise InputError(f"{task} is a written task, which a person marks. Answer it in its text cell.")
     _LATEST[found.name] = try_out(found, function, _SEED if seed is None else seed)
     return _LATEST[found.name]
+
+
+def quick_check(function: Callable[..., Any], cases: Iterable[Sequence[Any]]) -> Result:
+    """Try a function on a few cases, for no points. A case is its arguments, and then the right answer.
+
+    >>> quick_check(max, [(1, 2, 2), (5, 3, 5)])
+    ✓ max: right.
+    """
+    made = [Case(tuple(arguments), expected) for *arguments, expected in cases]
+    if not made:
+        raise InputError("Give at least one case: its arguments, and then the right answer.")
+    name = getattr(function, "__name__", "function")
+    return try_out(Task(name, "", 0, 0, lambda _: made, may_use=list(SOLVING_FOLDERS)), function, _SEED)
 
 
 def summary(exercise: str) -> Table:

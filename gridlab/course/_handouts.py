@@ -18,11 +18,12 @@ _SOURCE = re.compile(r"(?:git\+)?(?P<address>(?:https?://[^\s@/]+|file://)/[^\s@
 _GITHUB = re.compile(r"https://(?:www\.)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?", re.IGNORECASE)
 _BADGE = "[![Open in Colab](https://colab.research.google.com/assets/colab-badge.svg)]"
 _WHEEL_LINE = '    WHEEL = "gridlab-*-any.whl"\n'
+_GLOSSARY = "notebooks/glossary.md"
 _MARK = "gridlab_handout"
 
 
 def write_handouts(out: FilePath, source: str | None = None) -> list[Path]:
-    """Writes them without outputs.
+    """Writes the notebooks without outputs, and returns their paths. The glossary goes beside the lessons.
 
     `source` is a git URL with a tag; without one, each carries the package.
     """
@@ -43,6 +44,7 @@ def write_handouts(out: FilePath, source: str | None = None) -> list[Path]:
     for path, notebook in ready.items():
         make_folder(path.parent)
         write_text(path, notebook_text(notebook))
+    write_text(Path(out, _GLOSSARY), (MATERIAL / _GLOSSARY).read_text(encoding="utf-8"))
     return list(ready)
 
 

@@ -31,7 +31,8 @@ class Result:
         sign, words = {"passed": ("✓", "right"), "blank": ("○", "not started")}.get(
             self.status, ("✗", "not yet")
         )
-        return f"{sign} {self.task}: {words}. {self.points} of {count_of(self.out_of, 'point')}."
+        score = f" {self.points} of {count_of(self.out_of, 'point')}." if self.out_of else ""
+        return f"{sign} {self.task}: {words}.{score}"
 
     def __repr__(self) -> str:
         return "\n".join([self.headline, *(f"{label}: {text}" for label, text in self._lines())])

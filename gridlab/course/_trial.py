@@ -19,7 +19,7 @@ from gridlab.course._task import Case, Task, plain, same
 SECONDS_A_TASK = 5.0
 _SOLVER_CALLED = "gridlab's own solver called: This task is to be solved without it."
 # By the names that `Task.may_use` takes.
-_SOLVING_FOLDERS = {
+SOLVING_FOLDERS = {
     name: [PACKAGE / name] for name in ("solvers", "llm", "verify", "htn", "npc", "evolve")
 } | {
     "planning": [PACKAGE / "planning", PACKAGE / "language"],
@@ -101,7 +101,7 @@ class _Sink(io.TextIOBase):
 
 
 def _answer(function: Callable[..., Any], case: Case, task: Task) -> Any:
-    folders = (each for name, some in _SOLVING_FOLDERS.items() if name not in task.may_use for each in some)
+    folders = (each for name, some in SOLVING_FOLDERS.items() if name not in task.may_use for each in some)
     banned = tuple(f"{folder}{os.sep}" for folder in folders)
     called: list[str] = []
 

@@ -53,6 +53,7 @@ class ModelOperators:
 
 
 def _prompt_in(reply: str) -> str:
+    reply = reply.replace("between <prompt> and </prompt>", "")  # an echo of our request wraps nothing
     wrapped = re.findall(r"<prompt>(.*?)</prompt>", reply, re.DOTALL) or re.findall(
         r"```\w*\n(.*?)```", reply, re.DOTALL
     )

@@ -1,0 +1,39 @@
+"""Results that a reader unfolds after making a prediction."""
+
+from base64 import b64encode
+
+from gridlab._html import NO_MATH, escape
+from gridlab.ui import Chart
+from gridlab.world import Picture
+
+
+class _Folded:
+    def __init__(self, parts: tuple[object, ...]) -> None:
+        self._parts = parts
+
+    def _repr_html_(self) -> str:
+        inside = "".join(f'<div style="margin-top:8px">{_html(part)}</div>' for part in self._parts)
+        return f'<details><summary style="cursor:pointer">Show the result</summary>{inside}</details>'
+
+    def __repr__(self) -> str:
+        return "\n".join(map(str, self._parts))
+
+
+def folded(*parts: object) -> _Folded:
+    """Texts, tables, pictures and charts as one output, which stays shut until the reader clicks on it."""
+    return _Folded(parts)
+
+
+def _html(part: object) -> str:
+    if isinstance(part, Chart):
+        return _image("png", part.png, part.alt, f"width:{part.width}px")
+    if isinstance(part, Picture):
+        return _image("svg+xml", part.svg.encode(), part.alt)
+    if hasattr(part, "_repr_html_"):
+        return str(part._repr_html_())
+    return f'<pre class="{NO_MATH}" style="white-space:pre-wrap">{escape(str(part))}</pre>'
+
+
+def _image(kind: str, content: bytes, alt: str, style: str = "") -> str:
+    source = f"data:image/{kind};base64,{b64encode(content).decode()}"
+    return f'<img src="{source}" alt="{escape(alt)}" style="max-width:100%;{style}">'

@@ -1,0 +1,46 @@
+"""The course's pipeline, with each lesson in its place."""
+
+from gridlab.errors import InputError
+from gridlab.world import FLOOR, INK, MUTED, Picture, svg_text
+
+# Each stage: what it does, who does it, and its lessons.
+_STAGES = [
+    ("Read", "a model proposes", {"01": "describe", "02": "extract", "10": "ask", "11": "evolve"}),
+    ("Plan", "an algorithm optimises", {"03": "tours", "06": "tasks", "07": "recipes"}),
+    ("Check", "a verifier decides", {"08": "logic", "09": "time"}),
+    ("Act", "the robot walks", {"04": "policies"}),
+]
+_WHOLE = {"00": "try it all", "05": "join it up", "12": "measure it"}
+_BOX, _GAP, _MARGIN, _PILL = 134, 16, 12, 112
+_WIDTH = 2 * _MARGIN + len(_STAGES) * (_BOX + _GAP) - _GAP
+
+
+def course_map(lesson: str) -> Picture:
+    """The stages from words to a walk, with a lesson such as "03" marked."""
+    places = {number: f"the stage {name}" for name, _, lessons in _STAGES for number in lessons}
+    places |= dict.fromkeys(_WHOLE, "all four stages")
+    if lesson not in places:
+        raise InputError(f"There is no lesson {lesson!r}. Use one of: {', '.join(sorted(places))}.")
+
+    def pill(number: str, topic: str, x: float, y: float) -> str:
+        here = number == lesson
+        look = f'fill="#ffc933" stroke="{INK}" stroke-width="2"' if here else 'fill="#ebe8df"'
+        shape = f'<rect x="{x - _PILL / 2:g}" y="{y}" width="{_PILL}" height="20" rx="10" {look}/>'
+        ink = f'fill="{INK}" font-weight="{700 if here else 400}"'
+        return shape + svg_text(x, y + 14.5, 12, f"{number} {topic}", ink)
+
+    parts = []
+    for place, (name, who, lessons) in enumerate(_STAGES):
+        left = _MARGIN + place * (_BOX + _GAP)
+        middle = left + _BOX / 2
+        parts += [
+            f'<rect x="{left}" y="12" width="{_BOX}" height="146" rx="8" fill="{FLOOR}" stroke="{MUTED}"/>',
+            f'<path d="M{left - 3} 34l-10 -7v14z" fill="{INK}"/>' if place else "",
+            svg_text(middle, 33, 15, name, f'fill="{INK}" font-weight="600"'),
+            svg_text(middle, 50, 10.5, who, f'fill="{MUTED}"'),
+            *(pill(*each, middle, 59 + 24 * row) for row, each in enumerate(lessons.items())),
+        ]
+    parts.append(f'<path d="M{_MARGIN} 166v14H{_WIDTH - _MARGIN}v-14" fill="none" stroke="{MUTED}"/>')
+    parts += [pill(*each, _WIDTH / 2 + (n - 1) * (_BOX + _GAP), 170) for n, each in enumerate(_WHOLE.items())]
+    alt = f"The course's pipeline: read, plan, check, act. Lesson {lesson} is about {places[lesson]}."
+    return Picture("".join(parts), _WIDTH, 202, alt)
