@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from random import Random
 from typing import Any
 
@@ -76,6 +76,19 @@ def _precision_recall(random: Random) -> Iterator[Case]:
         yield Case((answers, truths), tuple(shares), mistakes={_EXCHANGED: shares[::-1], _AVERAGED: means})
 
 
+def _mentions(things: dict[str, Cell], text: str) -> list[Any]:
+    """The names and the cells in a text, in order."""
+    found = re.findall(rf"({'|'.join(things)})|(\d+)\s*,\s*(?:column )?(\d+)", text.lower())
+    return [name or (int(row), int(col)) for name, row, col in found]
+
+
+def _unlisted(things: dict[str, Cell], text: str) -> list[str]:
+    """Each cell may follow its name, or each may come before it."""
+    pairs = list(pairwise(_mentions(things, text)))
+    ways = [pairs, [pair[::-1] for pair in pairs]]
+    return min(([name for name, cell in things.items() if (name, cell) not in way] for way in ways), key=len)
+
+
 def _prompt_fault(things: dict[str, Cell], instruction: str, messages: Any) -> str:
     """Empty if the prompt has all that can be checked without a model."""
     if not isinstance(messages, tuple) or not all(
@@ -86,14 +99,15 @@ def _prompt_fault(things: dict[str, Cell], instruction: str, messages: Any) -> s
     if roles != ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"]:
         return "The roles must be system, then user and assistant in turn, and last user."
     system, *examples, last = (each["content"] for each in messages)
-    for name, (row, col) in things.items():
-        if name not in system or not re.search(rf"\b{row}, ?{col}\b", system):
-            return f"The system message doesn't say that the {name} is at {row, col}."
+    if "json" not in system.lower():
+        return "The system message doesn't ask for JSON."
+    if unlisted := _unlisted(things, system):
+        return f"The system message doesn't say that the {unlisted[0]} is at {things[unlisted[0]]}."
     if instruction not in last:
         return "The last message doesn't hold the instruction."
     shown = set()
     for question, answer in zip(examples[::2], examples[1::2], strict=True):
-        right = sorted(list(cell) for name, cell in things.items() if name in question.lower())
+        right = sorted(list(things.get(each, each)) for each in _mentions(things, question))
         try:
             if sorted(json.loads(answer)) != right:
                 return f"An example is untrue: the answer to {question!r} is {right}."

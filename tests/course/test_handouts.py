@@ -70,3 +70,8 @@ def test_in_place_keeps_outputs_and_can_be_done_again(tmp_path):
     assert notebook_text(student_copy(solution)) == (tmp_path / "exercises/03_tsp.ipynb").read_text(
         encoding="utf-8"
     )
+
+
+def test_the_glossary_goes_beside_the_lessons(tmp_path):
+    write_handouts(tmp_path, "https://example.org/course@v1")
+    assert "](03_tsp.ipynb#" in (tmp_path / "notebooks" / "glossary.md").read_text(encoding="utf-8")

@@ -5,12 +5,14 @@ import subprocess
 import sys
 from itertools import pairwise
 from types import SimpleNamespace
+from urllib.parse import unquote
 
 import nbformat
 import pytest
 from support import LESSONS
 
 from gridlab.course import recording
+from gridlab.course._recordings import FOLDER
 from gridlab.errors import InputError
 
 
@@ -29,12 +31,45 @@ def test_a_lesson_keeps_the_form(lesson):
     assert lesson.stat().st_size < 500_000 and "minutes" in title.source
     assert re.sub("EXTRAS = .*", "", setup.source) == re.sub("EXTRAS = .*", "", SETUP)
     assert setup.metadata.jupyter.source_hidden and setup.metadata.cellView == "form"
-    assert prose.count("Predict, then run") == prose.count("<details>") >= 2
+    assert prose.count("Predict, then run") == prose.count("<summary>Answer") >= 2
+    assert prose.count("**Your turn.**") == prose.count("<summary>Solution") >= 2
+    assert any(f'course_map("{lesson.name[:2]}")' in cell.source for cell in rest)
     assert f"../exercises/{lesson.name}" in prose or not 1 <= int(lesson.name[:2]) <= 11
     assert "image/svg+xml" in outputs and not any("widget" in kind for kind in outputs)
     assert all(
         (lesson.parent / link).exists() for link in re.findall(r"\]\((?!https://|data:)([^)#]+)", prose)
     )
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.stem)
+def test_the_first_output_after_a_prediction_is_folded_or_under_a_slider(lesson):
+    waiting = False
+    for cell in cells(lesson):
+        if cell.cell_type == "markdown":
+            waiting = (waiting and not cell.source.startswith("## ")) or "Predict, then run" in cell.source
+        elif waiting and cell.outputs and "slider(" not in cell.source:
+            shown = [output.get("data", {}).get("text/html", "") for output in cell.outputs]
+            assert all(each.startswith("<details>") for each in shown), cell.source
+            waiting = False
+        elif "slider(" in cell.source:
+            waiting = False
+
+
+@pytest.mark.parametrize("lesson", LESSONS[1:], ids=lambda lesson: lesson.stem)
+def test_each_source_is_a_link(lesson):
+    sources = re.findall(r"(?m)^- .*", cells(lesson)[-1].source.partition("## Sources")[2])
+    assert len(sources) >= 2
+    assert all("](https://" in source for source in sources)
+
+
+def test_the_glossary_leads_to_where_each_term_is_named():
+    text = (LESSONS[0].parent / "glossary.md").read_text(encoding="utf-8")
+    entries = re.findall(r"(?m)^\| \*\*(.+?)\*\* \|.*\]\((.+)#(.+)\) \|$", text)
+    assert len(entries) == text.count("| **") > 50
+    for term, name, anchor in entries:
+        prose = "\n".join(c.source for c in cells(LESSONS[0].parent / name) if c.cell_type == "markdown")
+        sections = {part.partition("\n")[0].replace(" ", "-"): part for part in prose.split("\n## ")}
+        assert f"*{term.lower()}" in sections[unquote(anchor)].lower(), term
 
 
 def test_the_quickstart_shows_the_panel_before_it_is_run():
@@ -91,3 +126,11 @@ def test_recordings_are_named_as_such():
     assert recording("02_llm_extraction").name.startswith("recording of ")
     with pytest.raises(InputError, match="05_plan_and_execute"):
         recording("../absent")
+
+
+def test_a_recording_is_of_the_model_that_its_folder_names():
+    files = list(FOLDER.glob("*/*.jsonl"))
+    assert files
+    assert all(recording(file.stem, file.parent.name).name.endswith(file.parent.name) for file in files)
+    with pytest.raises(InputError, match="SmolLM3-3B"):
+        recording("02_llm_extraction", "..")

@@ -219,3 +219,8 @@ def test_remembered_readings_give_the_same_accuracy_as_fresh_ones():
         assert accuracy(wording) == fresh.accuracy
         shares.add(fresh.accuracy)
     assert len(shares) > 1
+
+
+def test_an_echo_of_the_request_is_not_taken_for_the_prompt():
+    llm = Scripted("<prompt>Be exact.</prompt> It stands between <prompt> and </prompt>.")
+    assert ModelOperators(llm, "brevity").mutate("Be brief.", Random(0)) == "Be exact."

@@ -1,0 +1,57 @@
+"""The lessons as a student changes them: with the folded solutions filled in, or with a live model."""
+
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from support import LESSONS
+
+from gridlab.verify import spot_available
+
+pytestmark = pytest.mark.slow
+RUNNABLE = [lesson for lesson in LESSONS if spot_available() or "ltl" not in lesson.name]
+WITH_A_MODEL = [
+    lesson for lesson in RUNNABLE if "gridlab.connect(LIVE)" in lesson.read_text(encoding="utf-8")
+]
+BABBLER = """
+class Babbler(gridlab.Llm):
+    def complete(self, messages, tools):
+        return "Well, that depends."
+
+gridlab.connect = lambda spec: Babbler()
+LIVE = "babbler"
+"""
+
+
+def run(cells, folder):
+    NotebookClient(nbformat.v4.new_notebook(cells=cells)).execute(cwd=folder)
+
+
+def result_of(cell):
+    return cell.outputs[-1].data["text/plain"]
+
+
+@pytest.mark.parametrize("lesson", RUNNABLE, ids=lambda lesson: lesson.stem)
+def test_each_folded_solution_passes_its_check(lesson, tmp_path):
+    cells = nbformat.read(lesson, as_version=4).cells
+    turns = [place for place, cell in enumerate(cells) if "your-turn" in cell.metadata.get("tags", ())]
+    assert len(turns) >= 2
+    for place in turns:
+        assert result_of(cells[place]).endswith("not started.")
+        (solution,) = re.findall(r"(?s)```python\n(.*?)\n```", cells[place + 1].source)
+        stub, _, check = cells[place].source.partition("\n\n\n")
+        assert stub.splitlines()[0] == solution.splitlines()[0]
+        cells[place].source = f"{solution}\n{check}"
+    run(cells[: turns[-1] + 4], tmp_path)  # as far as a cell that uses the last solution
+    for place in turns:
+        assert result_of(cells[place]).endswith(": right."), result_of(cells[place])
+
+
+@pytest.mark.parametrize("lesson", WITH_A_MODEL, ids=lambda lesson: lesson.stem)
+def test_a_lesson_survives_a_live_model_that_talks_nonsense(lesson, tmp_path):
+    cells = nbformat.read(lesson, as_version=4).cells
+    (switch,) = (cell for cell in cells if cell.source.startswith('LIVE = ""'))
+    switch.source = switch.source.replace('LIVE = ""', BABBLER)
+    run(cells, tmp_path)
+    assert result_of(switch) == "<Llm Babbler>"
