@@ -31,7 +31,7 @@ def _html(part: object) -> str:
         return _image("svg+xml", part.svg.encode(), part.alt)
     if hasattr(part, "_repr_html_"):
         return str(part._repr_html_())
-    return f'<pre class="{NO_MATH}" style="white-space:pre-wrap">{escape(str(part))}</pre>'
+    return f'<pre class="{NO_MATH}" style="white-space:pre-wrap;word-break:normal">{escape(str(part))}</pre>'
 
 
 def _image(kind: str, content: bytes, alt: str, style: str = "") -> str:

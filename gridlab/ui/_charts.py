@@ -54,7 +54,10 @@ def line_chart(
     axes.locator_params(axis="x", integer=all(x == int(x) for x in xs), steps=[1, 2, 5, 10])
     axes.grid(alpha=0.25)
     if len(series) > 1:
-        axes.legend(frameon=False, handlelength=3)
+        beside = (1, 1) if len(series) > 3 else None  # many lines leave no free corner
+        axes.legend(
+            frameon=False, handlelength=3, loc="upper left" if beside else "best", bbox_to_anchor=beside
+        )
     return _finished(axes, f"{title}. {y_label} against {x_label}, for: {', '.join(series)}.")
 
 

@@ -43,7 +43,13 @@ def test_each_folded_solution_passes_its_check(lesson, tmp_path):
         stub, _, check = cells[place].source.partition("\n\n\n")
         assert stub.splitlines()[0] == solution.splitlines()[0]
         cells[place].source = f"{solution}\n{check}"
-    run(cells[: turns[-1] + 4], tmp_path)  # as far as a cell that uses the last solution
+    charts = [(cell, result_of(cell)) for cell in cells if "folded(chart" in cell.source]
+    run(cells, tmp_path)
+    for cell, saved in charts:  # nbval skips these, as their pixels depend on the version of matplotlib
+        assert result_of(cell) == saved
+    if lesson.name.startswith("02"):  # the prose tells this result, which only a solution shows
+        assert "It gets 31 right" in cells[turns[-1] + 2].source
+        assert "'right': 31, 'wrong': 6" in cells[turns[-1] + 3].outputs[0].text
     for place in turns:
         assert result_of(cells[place]).endswith(": right."), result_of(cells[place])
 

@@ -1,0 +1,188 @@
+"""The numbers in the lessons' prose and in the capstone's published table, against outputs and arithmetic."""
+
+import re
+from functools import cache
+from math import log
+
+import nbformat
+import pytest
+from support import LESSONS, ROOT
+
+from gridlab import World
+from gridlab.course._recordings import FOLDER
+from gridlab.llm._recording import read_recording
+from gridlab.planning import labelled_instructions
+from gridlab.solvers import value_iteration
+from gridlab.verify import Names, holds, parse_formula
+
+NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+)?(?!\w|\.\d)")
+NO_CLAIM = r"(?s)## (?:Sources|Go further|Project ideas).*|```.*?```|\]\(.*?\)|[Ll]essons? \d\d( to \d\d)?|\| \[\d\d.*"
+VALUES = value_iteration(World.load("tiny"), (0, 2)).values
+FREE = len(World.load("classroom").free_cells)
+TUNING, TEST = (len(labelled_instructions(split)) for split in ("tuning", "test"))
+REWRITING = read_recording(FOLDER / "SmolLM3-3B" / "05_plan_and_execute.jsonl")[0].messages
+LONG_WALK = [{{6: "flower", 8: "dog", 10: "flower", 12: "red"}.get(step, "")} for step in range(13)]
+ERRAND = parse_formula("F(dog & F flower) & G !red", Names(["dog", "flower", "red"]))
+ACCEPTING = [steps for steps in range(len(LONG_WALK)) if holds(ERRAND, LONG_WALK[: steps + 1])]
+
+# Words of the prose, and then patterns that the outputs must match. Those with no pattern are computed here.
+CLAIMS = {
+    "00": [("takes 18 steps", r"18 steps\.[^>]*Targets: \(3, 0\)"), ("20 steps, so", r"20 steps\.[^>]*Targets: \(0, 4\)")],
+    "01": [
+        ("only 24 cases", "24 of 24"),
+        (f"{50 * 50:,} lines of about {11002 * 4 / 2500:.0f} characters, so about 11,000 tokens, and {50 * 50 - 2:,} of", "11002 tokens"),
+        (f"some {'seventy' if round(4118 / 58, -1) == 70 else ''} times", "58 tokens without", "4118 tokens with"),
+    ],
+    "02": [
+        (f"has {TUNING + TEST} for this world",),
+        (f"right out of {TUNING}",),
+        ("One, the piano.", r"piano music ```json / \[\[1, 1]] / ``` Go to the Library ```json / \[\[0, 0]"),
+        ("All three are right", r"music \[\[1, 1]] Go to the Library \[\[2, 0]] Find something to read \[\[2, 0]]"),
+        ("The baseline, with 26, and it is never wrong", "rule-based baseline: 26 right, 0 wrong"),
+        ("from 9 right to 17, far above the controls. But it still gets 20 wrong", "no example: 9 right", "five examples: 17 right, 20 wrong"),
+        ("the baseline got 26", "rule-based baseline: 26 right"),
+        (f"Its prompt has {sum(each['role'] == 'assistant' for each in REWRITING)} examples",),
+        ("The 1.7B model gets 9 right", "1.7B, coordinates: 9 right"),
+        ("makes that 23, and the easier question makes it 24. Both together get 33", "3B, coordinates: 23", "1.7B, rewrite: 24", "3B, rewrite: 33"),
+        ("135M model gets 1 right", "135M, coordinates: 1 right", "always refuse: 3 right"),
+        ("baseline's 22:** the 3B model's rewrite, with 33 right. The price is 5 wrong", "; baseline: 22 right, 0 wrong", "3B, rewrite: 33 right, 5 wrong"),
+        ("got 17 on one half and 23 on the other", "five examples: 17", "3B, coordinates: 23"),
+    ],
+    "03": [
+        ("Six: two down", "flower is 6 steps"),
+        ("That makes 28", "As mentioned: 28 steps"),
+        ("needs 22 steps, six fewer than the order of mention. But the best tour has 20", r"nearest_first \S.*?\) 22 brute_force \S.*?\) 20"),
+        ("all 210 errands", "of 210 errands"),
+        ("On 47 of them, about one in five. In this small room it never loses more than two", "47 of 210 errands, by 2 steps"),
+        (f"it will lose {88 - 70}", "Nearest first: 88 steps", "Held-Karp: 70 steps"),
+        (f"= 4 + 8 | {5 + 4 + 8} |", "2 flower 6 5 0 4 4", "4 rock 8"),
+        ("About two centuries", "203 years"),
+        ("shorter than 20 steps", "No rules: 20 steps"),
+    ],
+    "04": [
+        (f"collect 100: that is {VALUES[1, 2]:g}",),
+        (f"worth {VALUES[1, 2]:g}: that is {VALUES[1, 1]:g}",),
+        (f"{VALUES[0, 1]:g} and {VALUES[0, 0]:g}.",),
+        ("intended 80% of the time, and to each side 10%", r"\[\(0.8, \(0, 2\)\), \(0.1, "),
+        (rf"0.8 \cdot 100 + 0.1 \cdot {VALUES[1, 1]:g} + 0.1 \cdot {VALUES[1, 2]:g} = 98.7", " 98.7 "),
+        (f"98.7 is a little less than {VALUES[1, 2]:g}", " 98.7 "),
+        ("| 0.8, 0.1 and 0.1 |", r"\[\(0.8, "),
+        ("98.7 for going up", " 98.7 "),
+        (f"but −{1 + 30} into the water",),
+        (rf"0.8^6 \approx {0.8**6:.2f}", "arrives in 27%"),
+        (f"which is {5 * 0.005 * 30:g} in all",),
+        (f"the same risk is {5 * 0.05 * 30:g}",),
+        (rf"{0.9**2:g} + \ldots = {1 / (1 - 0.9):g}$, so even the prisoner has a finite value, −10",),
+        (f"100 = {-1 + 0.9 * 100:g}",),
+        (f"which makes {-1 + 100}",),
+        (r"From 134 steps. The prize shrinks to $100 \cdot 0.9^{134}$", "lost from 134 steps"),
+        (f"every cell is worth −{1 / (1 - 0.9):g}",),
+        (f"about {log(0.1, 0.9):.0f} cells further, since $0.9^{{22}}",),
+    ],
+    "05": [
+        ("In this run, just one", r"Never visited: \[\(3, 3\), \(0, 2\)]"),
+        ("refuses all five", r"(?:\(refused\).*){6}"),
+        ("8 steps: the detour", "Before: 4 steps. After: 8 steps"),
+    ],
+    "06": [("Nine: four moves", "9 actions"), ("For 6 and for 15, but not for 10", r"4 None 6 \[.*?] 10 None 15 \[")],
+    "07": [
+        ("Two: showing a dog", "way out ok Tidy all the music away into the Library ok Get"),
+        ("That makes 4 of 6", "(?:✗ fails ){3}✓ works Decorate.*?(?:✗ fails ){2}(?:✓ works ){2}Show.*?cell (?:✗ fails ){4}Swap.*?(?:✗ fails ){4}"),
+        (f"is wrong {0.6:.0%} of the time",),
+        (rf"0.6^5 \approx {0.6**5:.2f}$. So it finds a plan about {1 - 0.6**5:.0%}",),
+        (f"{1 - 0.6:.0%} right and {0.6:.0%} *wrong*",),
+        (f"{FREE} free cells and four moves, so {4 * FREE} questions",),
+        ("18% get through 10 moves, where the formula says 7%", "10 moves, measured: 18%", "independent: 7%"),
+        ("at over 0.99", r"then the dog 0\.99[1-9]"),
+    ],
+    "08": [
+        ("Step 3. Block a", "Step 3 lacks"),
+        ("All four, even", "hasty no ✗ WRONG: ok careful yes ✓ ok half done no ✗ WRONG: ok gives up no ✗ WRONG: ok"),
+        (f"30 unknown doors make {'over' if 2**30 > 1e9 else 'under'} a billion",),
+        (f"All {6 * 3} attempts are rejected", r"(?: 3 [^✗]*✗ no plan ✓ solved[^3]*){6}"),
+    ],
+    "09": [
+        ("Only 3 and 5", r"flower False G !red False !flower U piano_music True \S.*? False \S.*? True"),
+        ("One of eight is right. Three are unusable", "mark Never[^✓✗–]*✓[^✓–]*(?:–[^✓–]*){3}wish"),
+        ("Five are right. Two still mean", r"\(G !red\) ✓[^✓✗]*✗(?:[^✓✗]*✓){4}[^✓✗]*–[^✓✗]*✗"),
+        (f"After steps {ACCEPTING[0]} and {ACCEPTING[-1]} only",),
+        (f"Step {ACCEPTING[-1] + 1} enters red",),
+        ("It takes five rounds", "Verified in round 5"),
+        ("The second reply is a journey", "2 .A -> C.*✓ All 7 steps"),
+    ],
+    "10": [
+        ("For four.", r"looked up answer(?:(?:(?!looked up| nothing ).)* nothing ){4}(?:(?! nothing ).)*?looked up"),
+        ("five of the eight answers", "Library is 2 to the left", "no cat in this room", "Exit is 1 behind", "no piano in this room"),
+    ],
+    "11": [
+        ("from 0.65 to 0.675", "as it is 0.65 the dog is an animal 0.675"),
+        (f"Only 21%, against {79 / 4:.0f}%", "fitness: 21 the best, 79 the other four"),
+        ("every cell has reached 0.7", "values from 0.7 to 0.7"),
+        (f"takes {24 + 2 * 175 + 3 * 32} calls", "of 24 right. 175 calls.*175 calls", "of 32"),
+        (f"80 messages, {80 // 4} of each kind", "tour, of 8"),
+        ("from 6 to 12, and the next four add nothing. Random search gets to 8", r"\[6, 12, 11, 9, 10, 9]", r"\[6, 7, 7, 8, 7, 5, 3, 7]"),
+        ("the 32 test messages", "7 of 32"),
+        ("13 right, against 7 for the first prompt and 6 for random search", "first 7 of 32.*search 6 of 32.*reflection 13 of 32 0 5"),
+    ],
+    "12": [
+        ("with all 30", "go round twice 30 of 30"),
+        ("The rules get 15", "solver routes 15 of 30"),
+        ("from 16 to 26", "from 16 to 26"),
+        ("With the verifier it gets none either. With the solver, the same model gets 28", "alone 0 of 30", "verifier 0 of 30", "solver 28 of 30"),
+        ("17 against the rules' 15", "solver: 17:", "rules: 15:"),
+        (rf"$1/{2**5}$, and so have five tails, so $p = 2/{2**5} \approx {2 / 2**5:.2f}$",),
+        ("by 9 errands to 1", "ignore the text 9 1 0.021"),
+        ("0 to 2 against", "twice 0 2 "),
+        ("hands out 20 wrong plans. The other 10 replies", "alone: 0 right, 20 a wrong plan, 10 no plan"),
+    ],
+}  # fmt: skip
+# Choices in a question, settings, and facts from elsewhere.
+NOT_RESULTS = [
+    "*Slip* to 30%", "8,000 a minute", "about 100, 1,000 or 10,000", "in place of 1.7 billion", "stands for 1,000 times",
+    "about 10, 100 or 1,000", "scores 0.8 or more", "which is 90 MB", "GPT-4 50 block", "41 of them within 15", "below 0.05",
+]  # fmt: skip
+
+
+@cache
+def parts_of(number):
+    """The prose, the code and the outputs."""
+    (lesson,) = (each for each in LESSONS if each.name.startswith(number))
+    cells = nbformat.read(lesson, as_version=4).cells[2:]
+    code = [
+        cell
+        for cell in cells
+        if cell.cell_type == "code" and "your-turn" not in cell.metadata.get("tags", ())
+    ]
+    shown = (each.get("text") or each.data["text/plain"] for cell in code for each in cell.outputs)
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return prose, "\n".join(cell.source for cell in code), " ".join(" ".join(shown).split())
+
+
+@pytest.mark.parametrize("number", CLAIMS)
+def test_the_claims_hold(number):
+    prose, _, outputs = parts_of(number)
+    for words, *patterns in CLAIMS[number]:
+        assert words in prose
+        assert [pattern for pattern in patterns if not re.search(pattern, outputs)] == []
+
+
+@pytest.mark.parametrize("number", CLAIMS)
+def test_each_number_of_several_digits_is_a_claim_or_a_setting_in_the_code(number):
+    prose, code, _ = parts_of(number)
+    for words in [*NOT_RESULTS, *(claim[0] for claim in CLAIMS[number])]:
+        prose = prose.replace(words, " ")
+    found = NUMBER.findall(re.sub(NO_CLAIM, " ", prose))
+    assert [
+        each for each in found if len(each) > 1 and each.replace(",", "") not in NUMBER.findall(code)
+    ] == []
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/evaluation.md"])
+def test_the_published_table_is_the_capstones(page):
+    outputs = parts_of("12")[2]
+    row = r"(?m)^\| (.+) \| (\d+) \((.+)\) \| (\d+) \((\d+)% to (\d+)%\) \|$"
+    rows = re.findall(row, (ROOT / page).read_text(encoding="utf-8"))
+    assert len(rows) == 6
+    for name, right, interval, perfect, low, high in rows:
+        assert f"{name} {right} of 30 {interval}" in outputs
+        assert re.search(rf"{name}: {perfect}: \d+ \({low} to {high}\)", outputs)
