@@ -119,6 +119,10 @@ def _prompt_fault(things: dict[str, Cell], instruction: str, messages: Any) -> s
     return "" if False in shown else "No example is answered with []."
 
 
+def _is_sound_prompt(things: dict[str, Cell], instruction: str, messages: Any) -> bool:
+    return not _prompt_fault(things, instruction, messages)
+
+
 def _write_prompt(random: Random) -> Iterator[Case]:
     for size in sizes(2, 6, 3):
         things = dict(zip(random.sample(_NAMES, size), random.sample(_CELLS, size), strict=True))
@@ -132,7 +136,7 @@ def _write_prompt(random: Random) -> Iterator[Case]:
         yield Case(
             (things, instruction),
             "a system message with the things, true examples, and the instruction",
-            lambda messages, fault=fault: not fault(messages),
+            partial(_is_sound_prompt, things, instruction),
             mistakes,
             explain=fault,
         )

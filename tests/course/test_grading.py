@@ -19,7 +19,7 @@ from gridlab.course.grading import _runner
 from gridlab.errors import InputError
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="grading needs Linux or macOS")]
-CELLS = load("02")["cells"]  # 8 points for code, of which the first task has 3
+CELLS = load("02")["cells"]  # 11 points for code, of which the first task has 3
 CHECKS = """
 from gridlab.course import Case, Task
 TASKS = [Task("no_votes", "02", 1, 1, lambda random: [Case(([],), None)], function="vote")]
@@ -53,7 +53,7 @@ def test_a_fault_costs_only_what_it_touches(tmp_path):
     folder = hand_in(tmp_path / "in", **{name: change(CELLS) for name, change in kinds.items()})
     grades = {g.file.removesuffix(".ipynb"): g for g in grade(folder, tmp_path / "out", seconds=2)}
     assert {name: g.score for name, g in grades.items()} == {
-        name: 8 if name in HARMLESS else 5 if name in COSTLY else 0 for name in kinds
+        name: 11 if name in HARMLESS else 8 if name in COSTLY else 0 for name in kinds
     }
     assert all(grades[name].problems for name in [*CORRUPT, "memory", "big file", "hard exit", "input"])
     assert all(grades[name].answers["peeking"].startswith("Each score") for name in HARMLESS)
@@ -81,9 +81,9 @@ def test_an_lms_zip_with_odd_names_forged_scores_and_a_key(tmp_path, monkeypatch
     grade(tmp_path / "lms.zip", out := tmp_path / "out", checks=tmp_path / "checks.py")
     found = {name: (row["score"], row["no_votes"], row["problems"]) for name, row in rows(out).items()}
     assert found == {
-        "Zoë Müller_123/upload (1).ipynb": ("9", "1", ""),
+        "Zoë Müller_123/upload (1).ipynb": ("12", "1", ""),
         "'=1+1.ipynb": ("0", "0", ""),
-        "../<b>;'@x.IPYNB": ("7", "1", ""),
+        "../<b>;'@x.IPYNB": ("10", "1", ""),
         "essay.pdf": ("0", "", "The file is not an .ipynb notebook."),
     }
     assert (out / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
@@ -111,7 +111,7 @@ def wait_for(condition):
 def test_a_detached_process_is_ended(tmp_path):
     start = "subprocess.Popen(['sleep', '90'], start_new_session=True).pid"
     line = f"import subprocess, pathlib\npathlib.Path({str(tmp_path / 'id')!r}).write_text(str({start}))"
-    assert grade(hand_in(tmp_path / "in", a=with_line(line)(CELLS)), tmp_path / "out")[0].score == 8
+    assert grade(hand_in(tmp_path / "in", a=with_line(line)(CELLS)), tmp_path / "out")[0].score == 11
     wait_for(lambda: not is_alive((tmp_path / "id").read_text()))
 
 
@@ -142,7 +142,7 @@ def test_an_interrupted_batch_leaves_no_process_and_resumes(tmp_path, monkeypatc
 
     runs, run = [], _runner._run_notebook
     monkeypatch.setattr(_runner, "_run_notebook", lambda *arguments: runs.append(1) or run(*arguments))
-    assert [g.score for g in grade(folder, tmp_path / "out", seconds=100)] == [8, 8] and len(runs) == 1
+    assert [g.score for g in grade(folder, tmp_path / "out", seconds=100)] == [11, 11] and len(runs) == 1
 
 
 def test_a_broken_check_stops_the_batch(tmp_path):
@@ -169,7 +169,7 @@ def test_the_gradescope_zip_writes_results(tmp_path):
     python.chmod(0o755)
     subprocess.run(["bash", tmp_path / "run_autograder"], check=True)
     tests = json.loads((tmp_path / "results" / "results.json").read_text())["tests"]
-    assert [(t["score"], t["max_score"]) for t in tests] == [(0, 3), (2, 2), (3, 3), (1, 1)]
+    assert [(t["score"], t["max_score"]) for t in tests] == [(0, 3), (2, 2), (3, 3), (3, 3), (1, 1)]
 
 
 @pytest.mark.parametrize(
