@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from gridlab.course._notebooks import parse_notebook
+from gridlab.course.tasks import TASKS
 
 FOLDER = Path(__file__).parents[1] / "exercises"
 
@@ -76,3 +77,16 @@ CORRUPT = {
     "other JSON": lambda cells: b"[1, 2]",
     "no tasks": lambda cells: dumped([code_cell("x = 1")]),
 }
+
+
+def function(name, *changes, solved=True, **names):
+    """A task's solution, with each piece in `changes` replaced by the one that follows it."""
+    sources = [
+        c["source"] for c in load(TASKS[name].exercise, solved)["cells"][2:] if c["cell_type"] == "code"
+    ]
+    for source in (source for source in sources if not source.startswith(("check", "summary", "STUDENT"))):
+        for old, new in zip(changes[::2], changes[1::2], strict=True) if f"def {name}(" in source else ():
+            assert source.count(old) == 1, old
+            source = source.replace(old, new)
+        exec(source, names)
+    return names[name]

@@ -46,6 +46,9 @@ def _read_back(random: Random) -> Iterator[Case]:
 
 
 def _wall_runs(random: Random) -> Iterator[Case]:
+    # A run doesn't go on in the next row, although the columns follow on.
+    stairs = [((1, 1), (2, 1)), ((0, 0), (1, 0))]
+    yield Case((stairs,), {(0, 0, 0), (1, 1, 1)}, world=World((3, 2), walls=stairs))
     for size in sizes(1, 5, 6):
         runs, spans = set(), set()
         for row in range(size):
@@ -96,14 +99,5 @@ TASKS = [
             "A cell continues the latest run if it has the same row and the very next column.",
         ],
     ),
-    Task(
-        "lying_sign",
-        "01",
-        2,
-        10,
-        rubric=[
-            "Gives a sign's text that would mislead a model, and says what the model would then do.",
-            "Names a defence, and something that the defence can't prevent.",
-        ],
-    ),
+    Task("lying_sign", "01", 2, 10),
 ]

@@ -189,14 +189,5 @@ TASKS = [
             "name, cell = next(iter(things.items())) gives a thing, and json.dumps([cell]) its answer.",
         ],
     ),
-    Task(
-        "peeking",
-        "02",
-        2,
-        10,
-        rubric=[
-            "Explains that choosing the prompt by its test score makes that score too hopeful.",
-            "Says what to do instead: choose on the tuning split, and report once on fresh cases.",
-        ],
-    ),
+    Task("peeking", "02", 2, 10),
 ]

@@ -14,6 +14,10 @@ from gridlab.world import World
 from .common import NO_WAY_HOME, WALLS_IGNORED, sizes, small_maze
 
 _ONE_PASS = "stopped too early: After a reversal, earlier ones may help again. Go on until none does."
+# In this order they take several passes of reversals, whichever way a pass scans the tour.
+_TANGLE = np.array(
+    [(5, 4), (4, 5), (1, 2), (3, 1), (1, 8), (6, 4), (7, 0), (4, 6), (1, 3), (3, 0), (7, 8), (4, 0)]
+)
 
 
 def _nearest(random: Random) -> Iterator[Case]:
@@ -78,9 +82,11 @@ def _is_settled(matrix: list[list[int]], given: list[int], closed: bool | None, 
 
 
 def _two_opt(random: Random) -> Iterator[Case]:
-    for size in sizes(4, 10, 6):
-        matrix, world, overlays = _matrix(random, size)
-        tour = [0, *random.sample(range(1, size), size - 1)]
+    problems: list[tuple[list[list[int]], World | None, dict[str, Any], list[int]]] = [
+        (*_matrix(random, size), [0, *random.sample(range(1, size), size - 1)]) for size in sizes(4, 10, 6)
+    ]
+    tangle = abs(_TANGLE[:, None] - _TANGLE).sum(axis=2).tolist()
+    for matrix, world, overlays, tour in [*problems, (tangle, None, {}, list(range(len(tangle))))]:
         settled = partial(_is_settled, matrix, tour)
         mistakes = {NO_WAY_HOME: partial(settled, False), _ONE_PASS: partial(settled, None)}
         wanted = "a tour from 0 that no reversal shortens, and no longer than the given one"
@@ -100,6 +106,13 @@ def _is_fullest(matrix: list[list[int]], battery: int, places: int, closed: bool
 
 
 def _most_stops(random: Random) -> Iterator[Case]:
+    # Round a square, the places must be taken out of their numbers' order. Along a road, the battery is just
+    # enough for the far cluster, and the nearest stop is a trap.
+    square, road = [(0, 0), (2, 2), (0, 2), (2, 0)], [(0, 0), (0, -3), (0, 4), (0, 5), (0, 6)]
+    for cells, battery, best in [(square, 8, [0, 2, 1, 3]), (road, 12, [0, 2, 3, 4])]:
+        matrix = [[abs(a[0] - b[0]) + abs(a[1] - b[1]) for b in cells] for a in cells]
+        fullest = partial(_is_fullest, matrix, battery, len(best))
+        yield Case((matrix, battery), best, partial(fullest, True), {NO_WAY_HOME: partial(fullest, False)})
     for size in sizes(2, 7, 6):
         matrix, world, overlays = _matrix(random, size)
         battery, best = random.randint(1, int(solve_tsp(matrix).length) + 1), [0]

@@ -20,8 +20,8 @@ _SIDEWAYS = "a slip to the side: On this floor, a slip goes backwards."
 
 
 def _walk_value(random: Random) -> Iterator[Case]:
-    for steps in sizes(1, 8, 3):
-        gamma, world = round(random.uniform(0.8, 1), 2), World((1, steps + 1))
+    for steps in [*sizes(1, 8, 3), *random.sample(range(9, 60), 3)]:
+        gamma, world = round(random.uniform(0.8, 1), 2 if steps < 9 else 4), World((1, steps + 1))
         value = float(value_iteration(world, (0, steps), gamma=gamma).values[0, 0])
         twice = [value + 100 * gamma**power for power in (steps, steps - 1)]
         mistakes = {
@@ -52,11 +52,16 @@ def _doubled(values: dict[Cell, float], goal: Cell) -> dict[Cell, float]:
 
 
 def _policy_value(random: Random) -> Iterator[Case]:
+    problems = []
     for size in sizes(2, 3, 5):
         roundabout = small_maze(random, size, loops=0)
         world = World(roundabout.size, walls=sorted(roundabout.walls)[2:])
         goal, slip = random.choice(world.free_cells), random.choice([0.1, 0.2, 0.3])
-        table, sideways = value_iteration(roundabout, goal).policy, {0: 1 - slip, 1: slip / 2, 3: slip / 2}
+        problems.append((world, goal, slip, value_iteration(roundabout, goal).policy))
+    # Along this corridor, a few dozen sweeps aren't enough.
+    problems.append((World((1, 50)), (0, 49), 0.4, np.full((1, 50), Action.RIGHT)))
+    for world, goal, slip, table in problems:
+        sideways = {0: 1 - slip, 1: slip / 2, 3: slip / 2}
         policy = {cell: Action(table[cell]) for cell in world.free_cells if cell != goal}
         values = _values(world, goal, sideways, table)
         mistakes = {
@@ -64,8 +69,9 @@ def _policy_value(random: Random) -> Iterator[Case]:
             _BEST_ACTION: _values(world, goal, sideways),
             _NO_SLIP: _values(world, goal, {0: 1}, table),
         }
+        shown = world if world.cols < 10 else None
         yield Case(
-            (world, goal, policy, slip), values, None, mistakes, world, {"policy": policy, "values": values}
+            (world, goal, policy, slip), values, None, mistakes, shown, {"policy": policy, "values": values}
         )
 
 
@@ -117,16 +123,5 @@ TASKS = [
             "The actions are numbered round the compass, so the opposite one is Action((action + 2) % 4).",
         ],
     ),
-    Task(
-        "paid_to_walk",
-        "04",
-        2,
-        10,
-        rubric=[
-            "Says that the agent never enters the goal, because walking on pays without end, so "
-            "the values diverge.",
-            "Works out that with gamma = 0.9 walking for ever is worth 10, so the agent goes to "
-            "the goal after all.",
-        ],
-    ),
+    Task("paid_to_walk", "04", 2, 10),
 ]

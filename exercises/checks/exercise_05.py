@@ -16,6 +16,21 @@ _CUT_OFF = "a wall that cuts the goal off: Leave out the walls after which the d
 
 
 def _ticked(random: Random) -> Iterator[Case]:
+    a, b, c = [(0, col) for col in range(3)]
+    designed = [
+        ([a], [a], 1),  # the start counts
+        ([b], [a, b, c], 1),  # the walk goes on after the last stop
+        ([b, a], [a, b, a], 2),  # a stop that was crossed too early counts the second time
+        ([b, c, b], [a, b, c], 2),  # a cell that is due twice needs two visits
+        ([c, a], [a, b, a], 0),  # nothing counts after a stop that was missed
+    ]
+    for due, walked, count in designed:
+        crossed = [cell in walked for cell in due]
+        yield Case(
+            (due, walked),
+            count,
+            mistakes={_EARLY: [sum(crossed), [*crossed, False].index(False)].__contains__},
+        )
     for size in sizes(2, 5, 10):
         world = small_maze(random, 2 + size // 4, loops=0.5)
         path = [world.start]
@@ -68,38 +83,7 @@ TASKS = [
         ],
         may_use=["solvers"],
     ),
-    Task(
-        "ambiguity",
-        "05",
-        3,
-        15,
-        rubric=[
-            "Gives an instruction with two reasonable readings in the student's own world, and "
-            "both readings.",
-            "Reports what the planner really did with it, and whether it told the user of a choice.",
-            "Argues when to choose and when to ask back, from the cost of being wrong.",
-        ],
-    ),
-    Task(
-        "complexity",
-        "05",
-        3,
-        15,
-        rubric=[
-            "Reports measured times for at least three numbers of stops.",
-            "Explains the growth by Held-Karp's table, which more than doubles with each stop.",
-            "Notices that past 18 stops the time falls because the tour is no longer proved shortest.",
-        ],
-    ),
-    Task(
-        "obstacles",
-        "05",
-        3,
-        15,
-        rubric=[
-            "Reports one wall that lengthens the tour, with the lengths before and after.",
-            "Reports walls that make a stop unreachable, and what the planner says.",
-            "Explains that a new wall needs the solvers again, but not the reader.",
-        ],
-    ),
+    Task("ambiguity", "05", 3, 15),
+    Task("complexity", "05", 3, 15),
+    Task("obstacles", "05", 3, 15),
 ]

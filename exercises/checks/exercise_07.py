@@ -76,6 +76,8 @@ def _cut_loops(random: Random) -> Iterator[Case]:
 
 
 def _reuse(random: Random) -> Iterator[Case]:
+    # A short vector that points the right way, against a long one that nearly does.
+    yield Case(({"A": [9, 3], "B": [0.1, 0]}, [1, 0], _Works("AB")), "B", mistakes={_UNSCALED: "A"})
     for size in sizes(2, 6, 8):
         names, facing = random.sample("ABCDEFGH", size), random.uniform(0, 6)
         angles = sorted(random.sample(range(1, 30), size))  # so the names stand in order of likeness
@@ -186,15 +188,5 @@ TASKS = [
             "words.removeprefix('pick up ') gives the thing.",
         ],
     ),
-    Task(
-        "unverified",
-        "07",
-        2,
-        10,
-        rubric=[
-            "Separates what was checked (each action can be done) from what wasn't (that they do "
-            "what the words mean).",
-            "Explains why the same model's judgement is weak evidence, and names a better check.",
-        ],
-    ),
+    Task("unverified", "07", 2, 10),
 ]

@@ -84,7 +84,13 @@ def _lamp_zero(size: int, plan: list[tuple[Any, ...]]) -> Any:
 
 def _always_lit(random: Random) -> Iterator[Case]:
     for size in [*sizes(2, 4, 4), 100]:
-        plans: list[list[tuple[Any, ...]]] = [[("flip_if", 0, size - 1), ("flip", 0)]]
+        plans: list[list[tuple[Any, ...]]] = [
+            [("flip_if", 0, size - 1), ("flip", 0)],
+            # Two unknowns that cancel out, and two that differ only if the lamps began unlike.
+            [("copy", 0, size - 1), ("flip_if", 0, size - 1), ("flip", 0)],
+            [("copy", 0, size - 1), ("flip_if", 0, size - 2), ("flip", 0)],
+        ]
+        plans = plans[: 2 if size == 2 else 3]
         for wanted in random.sample([{True}, {False, True}, {False}], 3):
             plan: list[tuple[Any, ...]] = []
             while not plan or set(_lamp_zero(size, plan).tolist()) != wanted:

@@ -47,8 +47,8 @@ def _fault(names: list[str], journeys: list[tuple[list[str], bool]], formula: An
 
 
 def _in_order(random: Random) -> Iterator[Case]:
-    for size in sizes(1, 4, 2):
-        names = random.sample(["dog", "flower", "red", "library", "exit"], size)
+    for size in [*sizes(1, 4, 2), random.randint(5, 8)]:
+        names = random.sample(["dog", "flower", "red", "library", "exit", "piano", "rock", "blue"], size)
         journeys = [random.choices([*names, "hall"], k=random.randint(1, 2 * size + 1)) for _ in range(60)]
         journeys += [names, ["hall", *names, *names[::-1]], ["hall", *names[:-1]], names[::-1] + names]
         firsts = [[place for place in dict.fromkeys(journey) if place != "hall"] for journey in journeys]

@@ -138,14 +138,5 @@ TASKS = [
             "isinstance(True, int) is true in Python. Compare type(value) instead.",
         ],
     ),
-    Task(
-        "read_only",
-        "10",
-        2,
-        10,
-        rubric=[
-            "Says what a hostile sign can do now (a wrong answer), and what it could do with the new tool.",
-            "Proposes a safeguard outside the prompt, such as a confirmation or a check in the tool.",
-        ],
-    ),
+    Task("read_only", "10", 2, 10),
 ]

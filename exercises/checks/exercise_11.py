@@ -18,7 +18,7 @@ _NEEDS_BOTH = "beaten only if worse at both: Equal in one and worse in the other
 
 
 def _around(random: Random) -> Iterator[Case]:
-    for size in sizes(3, 6, 6):
+    for size in [*sizes(3, 6, 6), *random.sample(range(7, 40), 4)]:
         rows, cols = random.sample([size, size + random.randint(1, 3)], 2)
         cell = random.choice([(0, 0), (rows - 1, cols - 1), (0, random.randrange(cols)), (1, 1)])
 
@@ -110,14 +110,5 @@ TASKS = [
             "Two equal prompts don't beat each other, so both stay.",
         ],
     ),
-    Task(
-        "judge_or_measure",
-        "11",
-        2,
-        10,
-        rubric=[
-            "Describes how a prompt could please the judge without working better.",
-            "Proposes a test on unseen labelled cases, beside the starting prompt or a search of equal cost.",
-        ],
-    ),
+    Task("judge_or_measure", "11", 2, 10),
 ]

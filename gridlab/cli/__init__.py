@@ -11,6 +11,7 @@ from gridlab.cli._evolve import evolve
 from gridlab.cli._grade import grade
 from gridlab.cli._handout import handout
 from gridlab.cli._htn import htn
+from gridlab.cli._new_course import new_course
 from gridlab.cli._plan import plan
 from gridlab.cli._verify import verify
 
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (plan, htn, verify, evolve, handout, grade, doctor):
+for command in (plan, htn, verify, evolve, new_course, handout, grade, doctor):
     app.command()(command)
 app.command("eval")(evaluate)
 

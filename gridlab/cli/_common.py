@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial, wraps
 from inspect import Signature, signature
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -31,6 +32,7 @@ _AS_FLAGS = {
     "Use the model 'local'": "Use --model local",
 }
 
+CourseOption = Annotated[Path | None, typer.Option(help="A course folder. Default: the built-in course.")]
 WorldOption = Annotated[str, typer.Option(help=f"A world file, or one of: {', '.join(builtin_worlds())}.")]
 ReaderOption = Annotated[
     str | None,

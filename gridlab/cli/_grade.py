@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gridlab.cli._common import JsonOption, echo, exit_on_error
+from gridlab.cli._common import CourseOption, JsonOption, echo, exit_on_error
 
 
 def grade(
@@ -23,12 +23,17 @@ def grade(
     seconds: Annotated[float, typer.Option(help="The limit for each statement, and for each task.")] = 10,
     megabytes: Annotated[int, typer.Option(help="The limit on memory for each notebook.")] = 2_000,
     as_json: JsonOption = False,
+    course: CourseOption = None,
+    gradebook: Annotated[
+        Path | None, typer.Option(help="A CSV file from Canvas or Moodle, to fill in.")
+    ] = None,
+    column: Annotated[str | None, typer.Option(help="Its column for these grades.")] = None,
 ) -> None:
     """Grade exercise notebooks. This runs the students' code as you, and is not a sandbox."""
-    from gridlab import course  # it loads the widgets, which the other commands can do without
+    from gridlab import course as teaching  # it loads the widgets, which the other commands can do without
 
     with exit_on_error():
-        grades = course.grade(
+        grades = teaching.grade(
             folder,
             out,
             seed=seed,
@@ -37,11 +42,16 @@ def grade(
             jobs=jobs,
             seconds=seconds,
             megabytes=megabytes,
+            course=course,
+            gradebook=gradebook,
+            column=column,
         )
     ungraded = [each for each in grades if not each.results]
     graded = len(grades) - len(ungraded)
     rows = [{"file": each.file, "score": each.score, "out_of": each.out_of} for each in grades]
-    results = "grades.csv, written.html to mark, summary.html, feedback/, and autograder.zip for Gradescope"
+    results = "students.csv, grades.csv, written.html to read, marks.csv to fill in, and more"
     for each in ungraded:
         echo(f"Not graded: {each.file}. {' '.join(each.problems)}", error=True)
+    for notice in (out / "notices.txt").read_text(encoding="utf-8").splitlines():
+        echo(notice, error=True)
     echo(json.dumps(rows) if as_json else f"Graded {graded} of {len(grades)}. In {out}: {results}.")

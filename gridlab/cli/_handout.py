@@ -1,12 +1,13 @@
 """`gridlab handout`."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from gridlab._words import count_of
-from gridlab.cli._common import echo, exit_on_error
+from gridlab.cli._common import CourseOption, echo, exit_on_error
 from gridlab.errors import InputError
 
 
@@ -19,15 +20,18 @@ def handout(
     in_place: Annotated[
         bool, typer.Option("--in-place", help="Stamp this checkout's own notebooks.")
     ] = False,
+    course: CourseOption = None,
 ) -> None:
     """Write the lessons and the students' exercises, ready for Colab."""
-    from gridlab import course  # it loads the widgets, which the other commands can do without
+    from gridlab.course import stamp_in_place, write_handouts  # slow, as it loads the widgets
 
-    with exit_on_error():
+    with exit_on_error(), warnings.catch_warnings(record=True, action="always", category=UserWarning) as left:
         if out and not in_place:
-            written = course.write_handouts(out, source)
-        elif in_place and source and not out:
-            written = course.stamp_in_place(source)
+            written = write_handouts(out, source, course=course)
+        elif in_place and source and not out and not course:
+            written = stamp_in_place(source)
         else:
             raise InputError("Give --out DIR, or else --in-place with --source URL@TAG.")
+    for notice in left:
+        echo(str(notice.message), error=True)
     echo(f"Wrote {count_of(len(written), 'notebook')} to {out or 'this checkout'}.")

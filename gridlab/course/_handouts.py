@@ -1,16 +1,27 @@
 """Lessons and exercises, ready to open on Colab."""
 
+import hashlib
 import json
 import re
+import warnings
 from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from gridlab._files import FilePath, make_folder, write_text
+from gridlab._files import FilePath, header, make_folder, read_text, write_text
+from gridlab.course._adapting import adapted
+from gridlab.course._course import SETTINGS_FILE, Course, load_course
 from gridlab.course._material import MATERIAL
-from gridlab.course._notebooks import SETUP, Notebook, notebook_text, parse_notebook, without_outputs
-from gridlab.course._wheel import build_wheel
+from gridlab.course._notebooks import (
+    SETUP,
+    Notebook,
+    notebook_text,
+    parse_notebook,
+    student_copy,
+    without_outputs,
+)
+from gridlab.course._wheel import build_wheel, zipped
 from gridlab.errors import InputError
 
 _FOLDERS = ("notebooks", "exercises")
@@ -18,34 +29,104 @@ _SOURCE = re.compile(r"(?:git\+)?(?P<address>(?:https?://[^\s@/]+|file://)/[^\s@
 _GITHUB = re.compile(r"https://(?:www\.)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?", re.IGNORECASE)
 _BADGE = "[![Open in Colab](https://colab.research.google.com/assets/colab-badge.svg)]"
 _WHEEL_LINE = '    WHEEL = "gridlab-*-any.whl"\n'
-_GLOSSARY = "notebooks/glossary.md"
-_MARK = "gridlab_handout"
+GLOSSARY = "notebooks/glossary.md"
+_MARK, _RECORD = "gridlab_handout", ".gridlab-handouts.json"
+_USE_COURSE = re.compile(r'\nimportlib\.import_module\("gridlab\.course"\)\.use_course\(.*', re.DOTALL)
+_LINK = re.compile(r"\[([^][]+)]\((?:\.\./\w+/)?(\d\d)_\w+\.ipynb[^)]*\)")
 
 
-def write_handouts(out: FilePath, source: str | None = None) -> list[Path]:
+def write_handouts(out: FilePath, source: str | None = None, *, course: FilePath | None = None) -> list[Path]:
     """Writes the notebooks without outputs, and returns their paths. The glossary goes beside the lessons.
 
-    `source` is a git URL with a tag; without one, each carries the package.
+    `source` is a git URL with a tag; without one, each carries the package. `course` is a course folder.
+    A file that was edited since it was written is left as it is, with a warning.
     """
-    if not any(MATERIAL.glob("notebooks/00_*.ipynb")):
-        raise InputError(
-            "This copy of gridlab came without the notebooks. Install it from the course's repository."
+    texts, record = _texts(load_course(course), source), Path(out, _RECORD)
+    try:
+        written = dict(json.loads(record.read_bytes())["files"]) if record.exists() else {}
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{record} is damaged. Delete it, or name another folder.") from None
+    edited = []
+    for name, text in texts.items():
+        if (path := Path(out, name)).exists() and _digest(path.read_bytes()) not in (
+            written.get(name),
+            _digest(text.encode()),
+        ):
+            if (
+                name.endswith(".ipynb")
+                and name not in written
+                and f'"{_MARK}"'.encode() not in path.read_bytes()
+            ):
+                raise InputError(f"{path} is not a handout, and would be overwritten. Name another folder.")
+            edited.append(name)
+    for name in (name for name in texts if name not in edited):
+        make_folder(Path(out, name).parent)
+        write_text(Path(out, name), texts[name])
+        written[name] = _digest(texts[name].encode())
+    write_text(record, json.dumps({**header("gridlab handouts"), "files": written}, indent=1))
+    if edited:
+        warnings.warn(
+            f"Left as they are, since they may hold edits: {', '.join(edited)}. Delete one to get it anew.",
+            stacklevel=2,
         )
-    packed = "" if source else _unpacking_lines()
+    if dropped := [name for name in written if name not in texts and Path(out, name).exists()]:
+        warnings.warn(f"No longer in the course, but still in {out}: {', '.join(dropped)}.", stacklevel=2)
+    return [Path(out, name) for name in texts if name not in edited and name.endswith(".ipynb")]
+
+
+def source_notebooks(root: Path) -> dict[str, Notebook]:
+    """The lessons and the exercises, by path. A solution stands in place of its student's copy."""
+    found = dict(_notebooks(root, (*_FOLDERS, "exercises/solutions")))
+    if not found:
+        raise InputError(f"There are no notebooks in {root}. Install gridlab from the course's repository.")
+    return {name: each for name, each in found.items() if name.replace("/", "/solutions/") not in found}
+
+
+def for_students(course: Course) -> dict[str, Notebook]:
+    """The course's notebooks as they are handed out, but for their set-up cells."""
     ready = {}
-    for relative, notebook in _notebooks(MATERIAL, _FOLDERS):
-        stamped = without_outputs(_stamped(notebook, relative, source))
+    for name, notebook in source_notebooks(course.folder).items():
+        if course.has_lesson(Path(name).name):
+            is_lesson = name.startswith("notebooks/")
+            copy = without_outputs(notebook) if is_lesson else adapted(student_copy(notebook), course)
+            ready[name.replace("solutions/", "")] = copy
+    return ready
+
+
+def following(notebook: Notebook, course: str) -> Notebook:
+    """With a set-up cell that ends by using a course, which is given as Python text."""
+    line = f'\nimportlib.import_module("gridlab.course").use_course({course})'
+    cells = [
+        {**cell, "source": _USE_COURSE.sub("", cell["source"]) + line}
+        if cell["source"].startswith(SETUP)
+        else cell
+        for cell in notebook["cells"]
+    ]
+    return {**notebook, "cells": cells}
+
+
+def _texts(course: Course, source: str | None) -> dict[str, str]:
+    def unless_dropped(link: re.Match[str]) -> str:
+        return link[0] if course.has_lesson(link[2]) else link[1]
+
+    packed, texts = "" if source else _unpacking_lines(), {}
+    own = b64encode(zipped(course.files(private=False))).decode()
+    for name, notebook in for_students(course).items():
+        stamped = _stamped(notebook, name, source)
+        if course.folder != MATERIAL or (MATERIAL / SETTINGS_FILE).exists():
+            stamped = following(stamped, f'b"""\n{_in_lines(own)}"""')
         for cell in stamped["cells"]:
+            if cell["cell_type"] == "markdown":
+                cell["source"] = _LINK.sub(unless_dropped, cell["source"])
             cell["source"] = cell["source"].replace(_WHEEL_LINE, _WHEEL_LINE + packed)
-        ready[Path(out, relative)] = {**stamped, "metadata": {**stamped["metadata"], _MARK: True}}
-    for path in ready:
-        if path.exists() and f'"{_MARK}"'.encode() not in path.read_bytes():
-            raise InputError(f"{path} is not a handout, and would be overwritten. Name another folder.")
-    for path, notebook in ready.items():
-        make_folder(path.parent)
-        write_text(path, notebook_text(notebook))
-    write_text(Path(out, _GLOSSARY), (MATERIAL / _GLOSSARY).read_text(encoding="utf-8"))
-    return list(ready)
+        texts[name] = notebook_text({**stamped, "metadata": {**stamped["metadata"], _MARK: True}})
+    if (course.folder / GLOSSARY).exists():
+        texts[GLOSSARY] = _LINK.sub(unless_dropped, read_text(course.folder / GLOSSARY))
+    return texts
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def stamp_in_place(source: str, checkout: FilePath = ".") -> list[Path]:
@@ -90,7 +171,10 @@ def _stamped(notebook: Notebook, relative: str, source: str | None) -> Notebook:
 
 def _unpacking_lines() -> str:
     name, content = build_wheel()
-    text = b64encode(content).decode()
-    lines = "\n".join(text[start : start + 4_000] for start in range(0, len(text), 4_000))
+    lines = _in_lines(b64encode(content).decode())
     unpack = f'Path("{name}").write_bytes(importlib.import_module("base64").b64decode(PACKED))'
     return f'    PACKED = """\n{lines}"""\n    {unpack}\n'
+
+
+def _in_lines(text: str) -> str:
+    return "\n".join(text[start : start + 4_000] for start in range(0, len(text), 4_000))

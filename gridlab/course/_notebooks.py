@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from gridlab.errors import InputError
@@ -33,6 +34,12 @@ def notebook_text(notebook: Notebook) -> str:
     """As Jupyter would save it."""
     cells = [{**cell, "source": cell["source"].splitlines(keepends=True)} for cell in notebook["cells"]]
     return json.dumps({**notebook, "cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def named_tasks(cells: Iterable[dict[str, Any]]) -> set[str]:
+    """The names that these cells check or answer."""
+    text = "\n".join(cell["source"] for cell in cells)
+    return set(re.findall(r"""(?:\bcheck\(\s*["']|Your answer \()(\w+)""", text))
 
 
 def without_outputs(notebook: Notebook) -> Notebook:

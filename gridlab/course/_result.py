@@ -9,7 +9,7 @@ from gridlab._words import count_of
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """`status` is "passed", "failed" or "blank".
+    """`status` is "passed", "failed", "blank" or, where the grader lacks a library that it may need, "held".
 
     `details` are labelled lines on the smallest failing case.
     """
@@ -22,15 +22,17 @@ class Result:
     misconception: str = ""
     hints: Sequence[str] = ()
     picture: str = ""
+    tally: Sequence[int] = ()  # with partial credit: the cases that are right, and all
 
     def __bool__(self) -> bool:
         return self.status == "passed"
 
     @property
     def headline(self) -> str:
-        sign, words = {"passed": ("✓", "right"), "blank": ("○", "not started")}.get(
-            self.status, ("✗", "not yet")
-        )
+        known = {"passed": ("✓", "right"), "blank": ("○", "not started"), "held": ("?", "not graded")}
+        sign, words = known.get(self.status, ("✗", "not yet"))
+        if self.tally and self.status == "failed":
+            sign, words = "◐", "{} of {} cases right".format(*self.tally)
         score = f" {self.points} of {count_of(self.out_of, 'point')}." if self.out_of else ""
         return f"{sign} {self.task}: {words}.{score}"
 

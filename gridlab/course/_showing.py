@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gridlab._words import shortened
-from gridlab.course._material import OWN_CODE
+from gridlab.course._material import is_own_code
 from gridlab.course._task import Case
 
 _LONGEST_SHOWN = 700
@@ -17,11 +17,7 @@ _LONGEST_SHOWN = 700
 
 def describe_error(error: BaseException) -> str:
     """With the line in the student's own code."""
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith(OWN_CODE)
-    ]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not is_own_code(frame.filename)]
     where = (
         f" (in {frames[-1].name}, line {frames[-1].lineno})"
         if frames and frames[-1].name != "<module>"

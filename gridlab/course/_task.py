@@ -33,10 +33,11 @@ class Case:
 
 @dataclass(frozen=True)
 class Task:
-    """`cases(random)` yields the smallest first. A task with a `rubric` instead is a written one.
+    """`cases(random)` yields the smallest first. A task without cases is a written one.
 
     The student's function has the task's `name`, unless `function` gives another. Of gridlab it may call
-    only the world, and the folders in `may_use`.
+    only the world, and the folders in `may_use`. It gets all the points or none. With `partial_credit` it
+    gets the share of cases that are right, and each case has its own time limit.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Task:
     rubric: Sequence[str] = ()
     may_use: Sequence[str] = ()
     function: str = ""
+    partial_credit: bool = False
 
 
 def plain(value: Any) -> Any:

@@ -5,25 +5,28 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import replace
+from functools import cache
+from itertools import zip_longest
 from random import Random
 from types import FrameType
 from typing import Any
 
-from gridlab.course._material import CHECKS, OWN_CODE, PACKAGE
+from gridlab.course._material import PACKAGE, is_check, is_own_code
 from gridlab.course._result import Result
 from gridlab.course._showing import named_arguments, shown
 from gridlab.course._task import Case, Task, plain, same
 
-SECONDS_A_TASK = 5.0
+SECONDS_A_TASK = 10.0
 _SOLVER_CALLED = "gridlab's own solver called: This task is to be solved without it."
 # By the names that `Task.may_use` takes.
 SOLVING_FOLDERS = {
     name: [PACKAGE / name] for name in ("solvers", "llm", "verify", "htn", "npc", "evolve")
 } | {
     "planning": [PACKAGE / "planning", PACKAGE / "language"],
-    "course": [PACKAGE / "course", PACKAGE / "evaluation", CHECKS],
+    "course": [PACKAGE / "course", PACKAGE / "evaluation"],
 }
 
 
@@ -54,7 +57,35 @@ class _SolverCalled(BaseException):
     pass
 
 
-def try_out(task: Task, function: Any, seed: object, seconds: float = SECONDS_A_TASK) -> Result:
+def cases_of(task: Task, seed: object) -> list[Case]:
+    """The fixed cases, which no seed can change, in turn with the seed's own. The smallest stay first."""
+    assert task.cases is not None
+    drawn = list(task.cases(Random(f"{seed}/{task.name}")))
+    fixed = [] if task.partial_credit else fixed_cases(task)
+    return [case for pair in zip_longest(fixed, drawn) for case in pair if case]
+
+
+def fixed_cases(task: Task) -> list[Case]:
+    assert task.cases is not None
+    return list(task.cases(Random(f"fixed cases/{task.name}")))
+
+
+def try_out(task: Task, function: Any, cases: Sequence[Case], seconds: float = SECONDS_A_TASK) -> Result:
+    if task.partial_credit:
+        return merged(task, [try_all(task, function, [case], seconds) for case in cases])
+    return try_all(task, function, cases, seconds)
+
+
+def merged(task: Task, results: Sequence[Result]) -> Result:
+    """Partial credit from each case's result, with the first failure to look at."""
+    right = sum(map(bool, results))
+    first = next((result for result in results if not result), results[0])
+    return replace(
+        first, task=task.name, points=task.points * right // len(results), tally=(right, len(results))
+    )
+
+
+def try_all(task: Task, function: Any, cases: Sequence[Case], seconds: float) -> Result:
     def failed(details: list[tuple[str, str]], misconception: str = "", picture: str = "") -> Result:
         return Result(task.name, "failed", 0, task.points, details, misconception, task.hints, picture)
 
@@ -62,9 +93,7 @@ def try_out(task: Task, function: Any, seed: object, seconds: float = SECONDS_A_
         return failed(
             [("Problem", f"There is no function {task.function or task.name}. Define it, and run its cell.")]
         )
-    assert task.cases is not None
-    cases, failures = list(task.cases(Random(f"{seed}/{task.name}"))), list[tuple[Case, Any]]()
-    case, answers = cases[0], list[tuple[Case, Any]]()
+    case, answers, failures = cases[0], list[tuple[Case, Any]](), list[tuple[Case, Any]]()
     try:
         with time_limit(seconds), redirect_stdout(_Sink()):
             for case in cases:
@@ -103,25 +132,32 @@ class _Sink(io.TextIOBase):
 def _answer(function: Callable[..., Any], case: Case, task: Task) -> Any:
     folders = (each for name, some in SOLVING_FOLDERS.items() if name not in task.may_use for each in some)
     banned = tuple(f"{folder}{os.sep}" for folder in folders)
+    is_banned = cache(lambda filename: filename.startswith(banned) or is_check(filename))
     called: list[str] = []
 
     def watch(frame: FrameType, *_: object) -> None:
-        caller = frame.f_back.f_code if frame.f_back else None
         code = frame.f_code
-        is_ours = caller and caller.co_filename.startswith(OWN_CODE) and caller is not _answer.__code__
         # The timer and a case's own functions live in a banned folder too, and are no solvers.
-        is_solver = "<locals>" not in code.co_qualname and code.co_filename != __file__
-        if code.co_filename.startswith(banned) and is_solver and not is_ours:
-            called.append(f"gridlab's {code.co_qualname}")
+        if (
+            is_banned(code.co_filename)
+            and "<locals>" not in code.co_qualname
+            and code.co_filename != __file__
+        ):
+            caller = frame.f_back.f_code if frame.f_back else None
+            if not (caller and is_own_code(caller.co_filename) and caller is not _answer.__code__):
+                called.append(f"gridlab's {code.co_qualname}")
 
     arguments, tracer = _copied(case.arguments), sys.gettrace()
     try:
-        sys.settrace(watch)
+        if banned:  # watching slows a function down several times
+            sys.settrace(watch)
+            threading.settrace(watch)
         try:
             answer = function(*arguments)
             answer = list(answer) if isinstance(answer, Iterator) else answer
         finally:
             sys.settrace(tracer)
+            threading.settrace(None)
     except (Exception, SystemExit) as error:
         answer = error
     return _SolverCalled(called[0]) if called else answer

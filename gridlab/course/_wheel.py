@@ -7,18 +7,20 @@ from base64 import urlsafe_b64encode
 from collections.abc import Mapping
 from importlib import metadata
 
-from gridlab.course._material import CHECKS, INSTALLED, MATERIAL, PACKAGE
+from gridlab.course._material import CHECKS_FOLDER, INSTALLED, MATERIAL, PACKAGE
 
 _TAGS = "Wheel-Version: 1.0\nGenerator: gridlab\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
 def build_wheel() -> tuple[str, bytes]:
-    """Its file name and content. It leaves out the notebooks."""
+    """Its file name and content. Of the course, it has only the checks: no notebook, and nothing private."""
     installed = metadata.distribution("gridlab")
     info = f"gridlab-{installed.version}.dist-info"
-    own = (path for path in PACKAGE.rglob("*") if path.is_file() and path.suffix not in (".pyc", ".ipynb"))
-    sources = {path: path for path in own}
-    sources |= {INSTALLED / path.relative_to(MATERIAL): path for path in CHECKS.glob("*.py")}
+    own = (path for path in PACKAGE.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    sources = {path: path for path in own if INSTALLED not in path.parents}
+    sources |= {
+        INSTALLED / path.relative_to(MATERIAL): path for path in MATERIAL.glob(f"{CHECKS_FOLDER}/*.py")
+    }
     files = {at.relative_to(PACKAGE.parent).as_posix(): sources[at].read_bytes() for at in sorted(sources)}
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()

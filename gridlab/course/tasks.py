@@ -1,5 +1,5 @@
-"""The tasks of the exercises, by name. Their sources are in `exercises/checks`."""
+"""The built-in course's tasks, by name. Their sources are in `exercises/checks`."""
 
-from gridlab.course._material import builtin_tasks
+from gridlab.course._course import builtin_course
 
-TASKS = builtin_tasks()
+TASKS = builtin_course().tasks

@@ -1,6 +1,7 @@
-"""World files: YAML and JSON in format 1, and Moving AI maps."""
+"""World files: YAML and JSON in format 1, floor plans, and Moving AI maps."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, Validati
 from gridlab._files import MAX_FILE_BYTES, FilePath, read_text, write_text
 from gridlab.errors import InputError, LimitError, WorldError
 from gridlab.world._cells import BUILTIN_ITEMS, Cell, Contents
+from gridlab.world._floor_plan import BORDER, floor_plan_data
 from gridlab.world._layout import Layout, checked_size, item_name, new_kind
 from gridlab.world._yaml import parse_json, parse_yaml, refuse_repeats
 
@@ -20,20 +22,25 @@ _BUILTIN = Path(__file__).parent / "builtin"
 
 
 def builtin_worlds() -> list[str]:
-    """The names that `World.load` knows."""
-    return sorted(path.stem for path in _BUILTIN.glob("*.yaml"))
+    """The names that `World.load` knows: the package's, and those in the folder GRIDLAB_WORLDS."""
+    return sorted(_named_worlds())
+
+
+def _named_worlds() -> dict[str, Path]:
+    own = sorted(Path(folder).glob("[!.]*.*")) if (folder := os.environ.get("GRIDLAB_WORLDS")) else []
+    return {path.name.partition(".")[0].lower(): path for path in [*own, *_BUILTIN.glob("*.yaml")]}
 
 
 def load(source: FilePath, build: type[Built]) -> Built:
-    path = Path(source)
-    if isinstance(source, str) and source.lower() in builtin_worlds():
-        path = _BUILTIN / f"{source.lower()}.yaml"
-    elif not path.exists():
+    path = _named_worlds().get(source.lower(), Path(source)) if isinstance(source, str) else Path(source)
+    if not path.exists():
         raise WorldError(f"{source}: no such file. Give a path, or one of: {', '.join(builtin_worlds())}.")
     text, name = read_text(path, WorldError), path.name.lower().removesuffix(".txt")  # as Notepad saves it
     try:
         if name.endswith(".map"):
             return build(**_from_map(text))
+        if not name.endswith((".yaml", ".yml", ".json")) and BORDER.search(text):
+            return build(**_from_data(floor_plan_data(text)))
         return build(**_from_data(parse_json(text) if name.endswith(".json") else parse_yaml(text)))
     except InputError as error:
         raise type(error)(f"{source}: {error}") from None

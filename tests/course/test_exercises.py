@@ -4,16 +4,16 @@ import pytest
 from support import HOSTILE
 
 import gridlab
-from exercises import FOLDER, load
+from exercises import FOLDER, function, load
 from gridlab.course import check, personal_world, summary
 from gridlab.course._notebooks import PLACEHOLDER, notebook_text, student_copy
-from gridlab.course._trial import try_out
+from gridlab.course._trial import cases_of, fixed_cases, try_out
 from gridlab.course.tasks import TASKS
 from gridlab.errors import InputError
 
 NUMBERS = sorted({task.exercise for task in TASKS.values()})
-CODE_TASKS = [name for name, task in TASKS.items() if task.cases]
-SEEDS = range(4)
+CODE_TASKS = [name for name, task in TASKS.items() if task.cases and not task.partial_credit]
+SEEDS = range(2)
 
 # (task, misconception, then pairs of a piece of the solution and what a student writes instead)
 MISTAKES = [
@@ -83,18 +83,6 @@ MISTAKES = [
 ]  # fmt: skip
 
 
-def function(name, *changes, solved=True, **names):
-    sources = [
-        c["source"] for c in load(TASKS[name].exercise, solved)["cells"][2:] if c["cell_type"] == "code"
-    ]
-    for source in (source for source in sources if not source.startswith(("check", "summary", "STUDENT"))):
-        for old, new in zip(changes[::2], changes[1::2], strict=True) if f"def {name}(" in source else ():
-            assert source.count(old) == 1, old
-            source = source.replace(old, new)
-        exec(source, names)
-    return names[name]
-
-
 @pytest.mark.parametrize("name", CODE_TASKS)
 @pytest.mark.slow
 def test_the_solution_gets_full_marks_and_the_blank_none(name):
@@ -107,7 +95,7 @@ def test_the_solution_gets_full_marks_and_the_blank_none(name):
 
 @pytest.mark.parametrize("name", CODE_TASKS)
 def test_memorised_and_constant_answers_fail(name):
-    solution, cases = function(name), list(TASKS[name].cases(Random(f"0/{name}")))
+    solution, cases = function(name), cases_of(TASKS[name], 0)
     answers = [solution(*case.arguments) for case in cases]
     by_heart = iter(answers)
     assert check(name, lambda *_: next(by_heart), seed=0)
@@ -122,7 +110,7 @@ def test_each_misconception_is_named(mistake):
     name, misconception, *changes = mistake
     best = {}
     for seed in SEEDS:  # worked out beforehand, as a student's function may not call the solver
-        for case in TASKS[name].cases(Random(f"{seed}/{name}")) if name == "policy_value" else ():
+        for case in cases_of(TASKS[name], seed) if name == "policy_value" else ():
             world, goal, _, slip = case.arguments
             best[world, goal, slip] = gridlab.solvers.value_iteration(world, goal, slip).values
         result = check(name, function(name, *changes, BEST=lambda *key: best[key]), seed=seed)
@@ -206,7 +194,7 @@ def test_an_endless_loop_and_a_wrong_name():
         while True:
             print("again")
 
-    assert "endless loop" in repr(try_out(TASKS["vote"], endless, 0, seconds=0.1))
+    assert "endless loop" in repr(try_out(TASKS["vote"], endless, fixed_cases(TASKS["vote"]), seconds=0.1))
     with pytest.raises(InputError, match="'two_opt'"):
         check("twoopt", endless)
 
@@ -228,9 +216,10 @@ def test_student_copies_are_up_to_date_and_hold_no_solution(number):
     (path,) = FOLDER.glob(f"{number}_*.ipynb")
     text = path.read_text(encoding="utf-8")
     assert text == notebook_text(student_copy(solution)), "Run scripts/make_exercises.py"
-    assert (FOLDER.parent / "notebooks" / path.name).exists() and 3 <= len(tasks) <= 5
+    assert (FOLDER.parent / "notebooks" / path.name).exists() and 2 <= len(tasks) <= 5
     assert all(f"{task.points} points · {task.minutes} minutes" in text for task in tasks)
     assert all(len(task.rubric) == task.points for task in tasks if task.rubric)
+    assert all(task.rubric for task in tasks if not task.cases)
     stubs = [
         cell["source"] for cell in load(number, solved=False)["cells"] if cell["source"].startswith("def ")
     ]

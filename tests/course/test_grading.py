@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -15,7 +16,9 @@ from typer.testing import CliRunner
 from exercises import CORRUPT, COSTLY, FOLDER, HARMLESS, code_cell, dumped, load, with_line
 from gridlab.cli import app
 from gridlab.course import grade
-from gridlab.course.grading import _runner
+from gridlab.course._trial import cases_of
+from gridlab.course.grading import _gradescope, _runner
+from gridlab.course.tasks import TASKS
 from gridlab.errors import InputError
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="grading needs Linux or macOS")]
@@ -41,7 +44,10 @@ def hand_in(folder, **files):
 def test_every_solution_gets_full_marks_and_every_blank_none(tmp_path):
     assert CliRunner().invoke(app, ["grade", str(FOLDER), "--out", str(tmp_path)]).exit_code == 0
     graded = {name: row for name, row in rows(tmp_path).items() if name.endswith(".ipynb")}
-    assert len(graded) == 22
+    assert len(graded) == 24
+    assert (
+        10 < int(graded.pop("solutions/12_capstone.ipynb")["score"]) < 20
+    )  # it hasn't seen the hidden words
     for name, row in graded.items():
         assert (row["score"], row["problems"]) == (row["out_of"] if "/" in name else "0", ""), name
     written = (tmp_path / "written.html").read_text(encoding="utf-8")
@@ -168,8 +174,46 @@ def test_the_gradescope_zip_writes_results(tmp_path):
     python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"')
     python.chmod(0o755)
     subprocess.run(["bash", tmp_path / "run_autograder"], check=True)
-    tests = json.loads((tmp_path / "results" / "results.json").read_text())["tests"]
-    assert [(t["score"], t["max_score"]) for t in tests] == [(0, 3), (2, 2), (3, 3), (3, 3), (1, 1)]
+    report = json.loads((tmp_path / "results" / "results.json").read_text())
+    assert (report["score"], report["output_format"]) == (9, "text")
+    assert [(t["name"], t.get("score"), t["visibility"]) for t in report["tests"]] == [
+        ("named_cells", 0, "visible"),
+        ("named_cells: the case", None, "after_published"),
+        ("vote", 2, "visible"),
+        ("precision_recall", 3, "visible"),
+        ("write_prompt", 3, "visible"),
+        ("no_votes", 1, "after_published"),
+    ]
+    assert ["Expected" in test["output"] for test in report["tests"][:2]] == [False, True]
+    assert json.loads((tmp_path / "source" / "settings.json").read_text())["megabytes"] < 768 - 100
+
+
+def test_every_solution_fits_the_memory_that_it_gets_on_gradescope(tmp_path):
+    grades = grade(FOLDER / "solutions", tmp_path, megabytes=_gradescope._MEGABYTES, progress=False)
+    assert [each.score == each.out_of for each in grades] == [True] * 11 + [False]
+    assert not [problem for each in grades for problem in each.problems]
+
+
+def test_a_project_loses_only_the_errands_on_which_it_fails(tmp_path):
+    def project(line):
+        body = f"    {line}\n    return by_the_rules(world, text)"
+        source = f"import os\ndef solve(*given):\n    world, text = given\n{body}\ncheck('solve', solve)"
+        return dumped([*load("12", solved=False)["cells"], code_cell(source)])
+
+    faults = {"raises": "1 / 0", "none": "return None", "exits": "os._exit(1)", "loops": "while True: pass"}
+    cases = cases_of(TASKS["solve"], "s")
+    first = next(case.arguments[1] for case in cases if case.arguments[0].rows == 10)
+    files = {
+        name: project(f"if text == {first!r} and world.rows == 10:\n        {fault}")
+        for name, fault in faults.items()
+    }
+    files |= {"rules": project("pass"), "wanders": project("return 2 * by_the_rules(world, text)")}
+    hit = sum(case.arguments[1] == first and case.arguments[0].rows == 10 for case in cases)
+    grades = grade(hand_in(tmp_path / "in", **files), tmp_path / "out", seed="s", seconds=4, progress=False)
+    tallies = {each.file.removesuffix(".ipynb"): tuple(each.results[0].tally) for each in grades}
+    assert tallies == dict.fromkeys(faults, (20 - hit, 40)) | {"rules": (20, 40), "wanders": (0, 40)}
+    board = re.sub("<[^>]+>", " ", (tmp_path / "out" / "leaderboard.html").read_text(encoding="utf-8"))
+    assert re.search(r"1 +rules.ipynb +20 of 40 +35% to 65% +2 .* 6 +wanders.ipynb +0 of 40", board)
 
 
 @pytest.mark.parametrize(

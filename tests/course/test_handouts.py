@@ -26,7 +26,7 @@ def cells(path):
 def test_each_handout_carries_the_package_and_no_solution(tmp_path):
     assert CliRunner().invoke(app, ["handout", "--out", str(tmp_path)]).exit_code == 0
     paths = sorted(tmp_path.rglob("*.ipynb"))
-    assert len(paths) == len(LESSONS) + 11 and all("PACKED" in cells(path)[1].source for path in paths)
+    assert len(paths) == len(LESSONS) + 12 and all("PACKED" in cells(path)[1].source for path in paths)
     wheel = zipfile.ZipFile(
         io.BytesIO(b64decode(re.search('"""(.*)"""', cells(paths[0])[1].source, re.S)[1]))
     )
@@ -75,3 +75,28 @@ def test_in_place_keeps_outputs_and_can_be_done_again(tmp_path):
 def test_the_glossary_goes_beside_the_lessons(tmp_path):
     write_handouts(tmp_path, "https://example.org/course@v1")
     assert "](03_tsp.ipynb#" in (tmp_path / "notebooks" / "glossary.md").read_text(encoding="utf-8")
+
+
+def test_an_edited_handout_is_left_and_named(tmp_path):
+    edited, untouched, *_ = sorted(write_handouts(tmp_path, "https://example.org/course@v1"))
+    edited.write_text(mine := edited.read_text(encoding="utf-8").replace("Warm-up", "Easy"), encoding="utf-8")
+    for _ in range(2):
+        result = CliRunner().invoke(
+            app, ["handout", "--out", str(tmp_path), "--source", "https://example.org/course@v2"]
+        )
+        assert f"may hold edits: exercises/{edited.name}." in result.stderr
+    assert edited.read_text(encoding="utf-8") == mine
+    assert "@v2" in untouched.read_text(encoding="utf-8")
+
+
+def test_exercises_08_and_09_install_spot_where_it_has_a_wheel():
+    for path in (ROOT / "exercises").glob("0[89]*.ipynb"):
+        assert 'EXTRAS = {"verify":' in cells(path)[1].source
+
+
+def test_the_built_in_exercises_are_handed_out_as_they_are(tmp_path):
+    for path in write_handouts(tmp_path, "https://example.org/course@v1"):
+        ours = cells(ROOT / path.relative_to(tmp_path))
+        assert [cell.source for cell in cells(path) if cell.cell_type == "markdown"] == [
+            cell.source for cell in ours if cell.cell_type == "markdown"
+        ]

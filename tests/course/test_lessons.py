@@ -113,6 +113,14 @@ def test_set_up_installs_from_the_source(set_up):
         set_up(installed=False, source="git+file:///course@v1", status=1)
 
 
+def test_set_up_says_to_reload_a_page_that_lacks_the_widgets(set_up, monkeypatch, capsys):
+    set_up(installed=False, source="git+https://a/b@v1")
+    assert not capsys.readouterr().out
+    monkeypatch.setitem(sys.modules, "anywidget", None)
+    set_up(installed=False, source="git+https://a/b@v1")
+    assert "reload this page" in capsys.readouterr().out
+
+
 def test_set_up_asks_for_the_wheel_and_never_installs_by_name(set_up, tmp_path, monkeypatch):
     with pytest.raises(RuntimeError, match=r"any\.whl"):
         set_up(installed=False)

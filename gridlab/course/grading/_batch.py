@@ -4,25 +4,28 @@ import hashlib
 import os
 import secrets
 import threading
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
+from queue import SimpleQueue
 from random import Random
 
 from gridlab._files import FilePath, make_folder, read_text, write_text
-from gridlab.course._checks import exercise_number
-from gridlab.course._material import CHECKS, PACKAGE
+from gridlab._words import count_of
+from gridlab.course._course import Course, load_course, worlds_of
+from gridlab.course._material import PACKAGE
 from gridlab.course._task import Task
+from gridlab.course.grading._gradebook import Gradebook, write_feedback_zip
 from gridlab.course.grading._gradescope import write_autograder
+from gridlab.course.grading._marks import Marks, Total
+from gridlab.course.grading._process import Settings, Worker
 from gridlab.course.grading._reports import write_reports
-from gridlab.course.grading._runner import Grade, Settings, grade_one
-from gridlab.course.grading._submissions import (
-    Submission,
-    all_tasks,
-    exercise_of,
-    submissions,
-)
+from gridlab.course.grading._runner import Grade, grade_one
+from gridlab.course.grading._students import students_of
+from gridlab.course.grading._submissions import Submission, exercise_of, submissions
+from gridlab.course.grading._written import handout_lines
 from gridlab.errors import InputError
 
 
@@ -37,12 +40,16 @@ def grade(
     seconds: float = 10,
     megabytes: int = 2_000,
     progress: bool = True,
+    course: FilePath | None = None,
+    gradebook: FilePath | None = None,
+    column: str | None = None,
 ) -> list[Grade]:
     """Grades a folder or a zip of notebooks, and writes the reports into `out`. This runs the students' code.
 
     Without a `seed`, one is drawn and kept in `out`. `seconds` is the limit for each statement and each task.
+    `gradebook` is a CSV file from Canvas or Moodle, of which a copy is written with `column` filled in.
     """
-    from tqdm import tqdm
+    from gridlab.course.grading._similarity import fingerprints  # it loads IPython
 
     if os.name != "posix":
         raise InputError("Grading needs Linux or macOS, for its limits. On Windows, use WSL or Colab.")
@@ -51,34 +58,84 @@ def grade(
             "seconds above 0" if seconds <= 0 else "megabytes from 500" if megabytes < 500 else "jobs from 1"
         )
         raise InputError(f"Grading needs {needs}. Give more.")
-    results, tasks = Path(out), all_tasks(checks)
-    number = exercise_number(exercise) if exercise else None
+    results, own = Path(out), load_course(course, checks)
+    number = own.exercise(exercise) if exercise else None
     files = submissions(Path(folder), results)
-    _try_the_checks(files, tasks, number)
+    with worlds_of(own.folder):
+        _try_the_checks(files, own.tasks, number)
+    book = Gradebook(Path(gradebook), column) if gradebook else None
+    Marks(results / "marks.csv", own.tasks)  # a slip in it should show before the long part
     make_folder(kept := results / ".resume")
     if seed is None and not (kept / "seed").exists():
         write_text(kept / "seed", secrets.token_hex())
     chosen = read_text(kept / "seed") if seed is None else str(seed)
-    settings = Settings(
-        chosen, str(Path(checks).resolve()) if checks else None, number, float(seconds), megabytes
-    )
-    code = sorted({*PACKAGE.rglob("*.py"), *CHECKS.glob("*.py"), *([Path(checks)] if checks else [])})
-    version = hashlib.sha256(b"".join(map(Path.read_bytes, code))).hexdigest()
-    stop = threading.Event()
-    with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
-        try:
-            pending = [
-                pool.submit(grade_one, file, tasks, settings, stop, kept / version[:16]) for file in files
-            ]
-            for done in tqdm(as_completed(pending), total=len(files), unit="notebook", disable=not progress):
-                done.result()
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
-    grades = [done.result() for done in pending]
-    write_reports(grades, tasks, results)
-    write_autograder(results / "autograder.zip", settings)
+    extra = str(Path(checks).resolve()) if checks else None
+    settings = Settings(chosen, extra, number, float(seconds), megabytes, str(own.folder))
+    with worlds_of(own.folder):
+        grades = _grade_all(files, own, settings, kept, jobs or os.cpu_count() or 1, progress)
+
+    students, marks = students_of(grades), Marks(results / "marks.csv", own.tasks)
+    totals = [marks.total(student) for student in students]
+    marks.save()
+    by_name = {file.name: file for file in files}
+    prints = {
+        each.file: fingerprints(by_name[each.file].notebook(), [r.task for r in each.results], each.answers)
+        for each in (student.grade for student in students if not student.fault)
+    }
+    write_reports(grades, totals, prints, own.tasks, results)
+    write_feedback_zip(results / "feedback.zip", totals)
+    write_autograder(results / "autograder.zip", settings, own)
+    notices = _notices(totals) + [
+        f"marks.csv has marks for {key}, who has no file." for key in marks.unused(students)
+    ]
+    notices += book.write(results / "gradebook.csv", totals) if book else []
+    write_text(results / "notices.txt", "".join(f"{notice}\n" for notice in notices))
     return grades
+
+
+def _grade_all(
+    files: list[Submission], course: Course, settings: Settings, kept: Path, jobs: int, progress: bool
+) -> list[Grade]:
+    from tqdm import tqdm
+
+    def with_a_worker(file: Submission) -> Grade:
+        worker = idle.get()
+        try:
+            return grade_one(file, course, worker, handouts, kept / version[:16])
+        finally:
+            idle.put(worker)
+
+    paths = sorted({*PACKAGE.rglob("*.py"), *([Path(settings.checks)] if settings.checks else [])})
+    code = [*map(Path.read_bytes, paths), *course.files(private=True).values()]
+    version, handouts = hashlib.sha256(b"".join(code)).hexdigest(), handout_lines(course)
+    stop, idle = threading.Event(), SimpleQueue[Worker]()
+    for _ in range(jobs):
+        idle.put(Worker(settings, stop))
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        pending = [pool.submit(with_a_worker, file) for file in files]
+        for done in tqdm(as_completed(pending), total=len(files), unit="notebook", disable=not progress):
+            done.result()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+        while not idle.empty():
+            idle.get().close()
+    return [done.result() for done in pending]
+
+
+def _notices(totals: Sequence[Total]) -> list[str]:
+    grades = [total.student.grade for total in totals]
+    held = Counter(name for g in grades if any(r.status == "held" for r in g.results) for name in g.missing)
+    notices = [
+        f"You lack {name}, which holds up {count_of(count, 'student')}. Install it, and grade again."
+        for name, count in held.items()
+    ]
+    if waiting := sum(total.points is None for total in totals):
+        notices.append(
+            f"No total yet for {count_of(waiting, 'student')}. Fill in marks.csv, and grade again."
+        )
+    return notices
 
 
 def _try_the_checks(files: list[Submission], tasks: Mapping[str, Task], exercise: str | None) -> None:

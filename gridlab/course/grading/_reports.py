@@ -1,7 +1,5 @@
-"""What grading leaves behind: a spreadsheet, a page for each student, and two pages for the instructor."""
+"""What grading leaves behind: two sheets, a page for each file, and pages for the instructor."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,82 +9,91 @@ from gridlab._files import make_folder, write_text
 from gridlab._html import escape, page
 from gridlab._words import count_of
 from gridlab.course._task import Task
+from gridlab.course.grading._feedback import feedback_page, listed
+from gridlab.course.grading._marks import Total
 from gridlab.course.grading._runner import Grade
+from gridlab.course.grading._sheets import as_text, write_sheet
+from gridlab.course.grading._similarity import Runs, alike
+from gridlab.evaluation import wilson_interval
 from gridlab.ui import Table
 
 _FEEDBACK = re.compile(r"\d{4}-.*\.html")
 
 
-def write_reports(grades: Sequence[Grade], tasks: Mapping[str, Task], out: Path) -> None:
+def write_reports(
+    grades: Sequence[Grade],
+    totals: Sequence[Total],
+    prints: Mapping[str, Mapping[str, Runs]],
+    tasks: Mapping[str, Task],
+    out: Path,
+) -> None:
+    """`prints` has the fingerprints of each file that counts."""
     exercises = {grade.exercise for grade in grades}
     shown = [task for task in tasks.values() if task.exercise in exercises]
     stems = (re.sub(r"\W+", "_", grade.file.removesuffix(".ipynb"))[:50] for grade in grades)
     pages = [f"{number:04}-{stem}.html" for number, stem in enumerate(stems, 1)]
     make_folder(out / "feedback")
-    for old in (out / "feedback").iterdir():
-        if _FEEDBACK.fullmatch(old.name) and old.name not in pages:
-            old.unlink()
+    for old in {path.name for path in (out / "feedback").iterdir()} - set(pages):
+        if _FEEDBACK.fullmatch(old):
+            (out / "feedback" / old).unlink()
+    counted = {total.student.grade.file: total for total in totals}
     for grade, name in zip(grades, pages, strict=True):
-        write_text(out / "feedback" / name, _feedback(grade, tasks))
-    write_text(out / "grades.csv", _spreadsheet(grades, shown, pages))
-    write_text(out / "written.html", _written(grades, shown))
-    write_text(out / "summary.html", _summary(grades, shown))
+        write_text(out / "feedback" / name, _encodable(feedback_page(grade, counted.get(grade.file))))
+    write_sheet(out / "grades.csv", _files_sheet(grades, shown, pages))
+    write_sheet(out / "students.csv", _students_sheet(totals))
+    instructors = {
+        "written.html": _written([total.student.grade for total in totals], shown),
+        "summary.html": _summary(grades, shown),
+        "similar.html": _similar(prints, shown),
+    }
+    if projects := [task for task in shown if task.partial_credit]:
+        instructors["leaderboard.html"] = _leaderboard(totals, projects)
+    for name, text in instructors.items():
+        write_text(out / name, _encodable(text))
 
 
-def _spreadsheet(grades: Sequence[Grade], tasks: Sequence[Task], pages: Sequence[str]) -> str:
-    """The byte-order mark tells Excel that this is UTF-8."""
-    totals = ["file", "score", "out_of", "written_out_of", "exercise"]
-    writer = csv.DictWriter(
-        sheet := io.StringIO(), [*totals, *(t.name for t in tasks), "problems", "feedback"]
-    )
-    writer.writeheader()
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _files_sheet(grades: Sequence[Grade], tasks: Sequence[Task], pages: Sequence[str]) -> list[list[object]]:
+    header = ["file", "score", "out_of", "written_out_of", "exercise", *(task.name for task in tasks)]
+    rows: list[list[object]] = [[*header, "problems", "feedback"]]
     for grade, name in zip(grades, pages, strict=True):
         written = sum(task.points for task in tasks if task.name in grade.answers)
-        values = [_as_text(grade.file), grade.score, grade.out_of, written, grade.exercise]
-        row = dict(zip(totals, values, strict=True)) | {r.task: r.points for r in grade.results}
-        row |= {name: "to mark" if text else "no answer" for name, text in grade.answers.items()}
-        problems = _as_text(" | ".join(grade.problems)[:1_000])
-        writer.writerow(row | {"problems": problems, "feedback": f"feedback/{name}"})
-    return "\ufeff" + sheet.getvalue()
+        unfound = "needs a look" if grade.stray else "no answer"
+        states: dict[str, object] = {
+            r.task: "library missing" if r.status == "held" else r.points for r in grade.results
+        }
+        states |= {task: "to mark" if text else unfound for task, text in grade.answers.items()}
+        totals = [as_text(grade.file), grade.score, grade.out_of, written, grade.exercise]
+        problems = as_text(" | ".join(grade.problems)[:1_000])
+        rows.append([*totals, *(states.get(task.name, "") for task in tasks), problems, f"feedback/{name}"])
+    return rows
 
 
-def _as_text(text: str) -> str:
-    """Also after a semicolon, where Excel splits columns in much of Europe."""
-    text = re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", text)
-    return re.sub(r"(^|;)(?=[\s\"]*[=+@-])", r"\1'", text)
-
-
-def _list(title: str, items: Sequence[str]) -> str:
-    return (
-        f"<p>{escape(title)}</p><ul>{''.join(f'<li>{escape(item)}</li>' for item in items)}</ul>"
-        if items
-        else ""
-    )
-
-
-def _feedback(grade: Grade, tasks: Mapping[str, Task]) -> str:
-    written = [
-        f"{name} ({count_of(tasks[name].points, 'point')}): {'received' if text else 'no answer found'}"
-        for name, text in grade.answers.items()
-    ]
-    return page(
-        grade.file,
-        f"<p><b>Code tasks: {grade.score} of {grade.out_of} points.</b></p>"
-        if grade.results
-        else "<p><b>Not graded.</b></p>",
-        _list("These lines failed and were left out:" if grade.results else "The reason:", grade.problems),
-        *(result._repr_html_() for result in grade.results),
-        _list("Written answers, which a person marks:", written),
-    )
+def _students_sheet(totals: Sequence[Total]) -> list[list[object]]:
+    rows: list[list[object]] = [["name", "id", "late", "total", "out_of", "code", "file", "why", "needs"]]
+    for total in totals:
+        sender, grade = total.student.sender, total.student.grade
+        late = {True: "yes", False: "no", None: "unknown"}[sender.late]
+        points = ["" if total.points is None else f"{total.points:g}", total.out_of or "", grade.score]
+        reasons = [as_text(grade.file), total.student.why, as_text(" ".join(total.needs))]
+        rows.append([as_text(sender.name), sender.id, late, *points, *reasons])
+    return rows
 
 
 def _written(grades: Sequence[Grade], tasks: Sequence[Task]) -> str:
+    def answer(grade: Grade, task: Task) -> str:
+        elsewhere = f"(Not in its place. Elsewhere in the notebook:)\n{grade.stray}"
+        return grade.answers[task.name] or (elsewhere if grade.stray else "(no answer)")
+
     parts = []
-    for task in (task for task in tasks if task.rubric):
-        rows = ([g.file, g.answers[task.name] or "(no answer)"] for g in grades if task.name in g.answers)
+    for task in (task for task in tasks if not task.cases):
+        rows = ([grade.file, answer(grade, task)] for grade in grades if task.name in grade.answers)
         parts += [
             f"<h2>{escape(task.name)}: {count_of(task.points, 'point')}</h2>",
-            _list("A point for each:", task.rubric),
+            listed("Rubric:", task.rubric),
         ]
         parts.append(Table(["file", "answer"], rows)._repr_html_())
     return page("Written answers", *parts or ["<p>These exercises have none.</p>"])
@@ -102,18 +109,57 @@ def _summary(grades: Sequence[Grade], tasks: Sequence[Task]) -> str:
     by_task = (
         [t.name, *(states[t.name, s] for s in ("passed", "failed", "blank"))] for t in tasks if t.cases
     )
+    ungraded = [f"{g.file}: {g.problems[0]}" for g in grades if not g.results and g.problems]
     return page(
         f"Class summary: {count_of(len(grades), 'file')}",
         "<h2>The commonest misconceptions</h2>",
         Table(["students", "misconception", "what they were told", "task"], commonest)._repr_html_(),
         "<h2>Tasks</h2>",
         Table(["task", "passed", "failed", "not started"], by_task)._repr_html_(),
-        _list(
-            "Not graded:",
-            [
-                f"{grade.file}: {grade.problems[0]}"
-                for grade in grades
-                if not grade.results and grade.problems
-            ],
-        ),
+        listed("Not graded:", ungraded),
     )
+
+
+def _similar(prints: Mapping[str, Mapping[str, Runs]], tasks: Sequence[Task]) -> str:
+    rows = [
+        [task.name, "the same" if is_same else "nearly the same", len(files), "\n".join(files)]
+        for task in tasks
+        for files, is_same in alike(
+            {file: own[task.name] for file, own in prints.items() if task.name in own}
+        )
+    ]
+    return page(
+        "Similar answers",
+        "<p>A hint, and no proof: no mark depends on it. Short right answers are often alike, so the "
+        "smallest groups come first. Starter code, comments and the choice of names are left out.</p>",
+        Table(
+            ["task", "how alike", "students", "files"], sorted(rows, key=lambda row: int(str(row[2])))
+        )._repr_html_(),
+    )
+
+
+def _leaderboard(totals: Sequence[Total], tasks: Sequence[Task]) -> str:
+    parts = ["<p>All had the same cases. Where intervals overlap widely, the order may be luck.</p>"]
+    for task in tasks:
+        tallies = [
+            (result.tally[0], result.tally[1], total.student.sender.name)
+            for total in totals
+            for result in total.student.grade.results
+            if result.task == task.name and result.status != "held"
+        ]
+        tallies.sort(key=lambda tally: -tally[0])
+        ranks: dict[int, int] = {}
+        rows = [
+            [
+                ranks.setdefault(right, place),
+                name,
+                f"{right} of {cases}",
+                "{:.0%} to {:.0%}".format(*wilson_interval(right, cases)),
+            ]
+            for place, (right, cases, name) in enumerate(tallies, 1)
+        ]
+        parts += [
+            f"<h2>{escape(task.name)}</h2>",
+            Table(["rank", "student", "right", "95% interval"], rows)._repr_html_(),
+        ]
+    return page("Leaderboard", *parts)

@@ -1,48 +1,36 @@
-"""Grading one notebook, in fresh processes that can't outlive it."""
+"""Grading one notebook."""
 
 import hashlib
 import json
-import os
-import secrets
-import signal
-import site
-import subprocess
-import sys
-import tempfile
-import threading
+import re
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from random import Random
 
 from gridlab._files import make_folder, write_text
+from gridlab.course._course import Course
 from gridlab.course._notebooks import Notebook
 from gridlab.course._result import Result
 from gridlab.course._task import Task
-from gridlab.course.grading._submissions import Submission, exercise_of, tasks_for, written_answers
+from gridlab.course._trial import merged
+from gridlab.course.grading._process import Worker
+from gridlab.course.grading._submissions import Submission, exercise_of, tasks_for
+from gridlab.course.grading._written import written_answers
 from gridlab.errors import InputError
 
-_SECONDS_TO_START, _SECONDS_A_NOTEBOOK, _GRACE = 120, 300, 3
-_MOST_PROBLEMS = 20
-_KEPT_VARIABLES = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "LANG")
-
-
-@dataclass(frozen=True)
-class Settings:
-    seed: str
-    checks: str | None = None
-    exercise: str | None = None
-    seconds: float = 10
-    megabytes: int = 2_000
+_SECONDS_A_NOTEBOOK, _MOST_PROBLEMS = 300, 20
+_NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
 
 
 @dataclass(frozen=True)
 class Grade:
     """`problems` say which lines failed, or why the file couldn't be graded.
 
-    `answers` are the written ones.
+    `answers` are the written ones, and `stray` is the student's text that belongs to no task.
+    `missing` names the libraries that the notebook imports and the grader lacks.
     """
 
     file: str
@@ -50,6 +38,8 @@ class Grade:
     results: Sequence[Result] = ()
     answers: Mapping[str, str] = field(default_factory=dict)
     problems: Sequence[str] = ()
+    stray: str = ""
+    missing: Sequence[str] = ()
 
     @property
     def score(self) -> int:
@@ -62,51 +52,61 @@ class Grade:
 
 def grade_one(
     file: Submission,
-    tasks: Mapping[str, Task],
-    settings: Settings,
-    stop: threading.Event,
+    course: Course,
+    worker: Worker,
+    handouts: Mapping[str, set[str]],
     kept: Path | None = None,
 ) -> Grade:
+    """`handouts` has the lines that each exercise came with. Results are saved in the folder `kept`."""
     try:
         notebook = file.notebook()
-        exercise = exercise_of(notebook, tasks, settings.exercise)
+        exercise = exercise_of(notebook, course.tasks, worker.settings.exercise)
     except InputError as error:
-        return Grade(file.name, settings.exercise or "", problems=[str(error)])
-    own = tasks_for(notebook, tasks, exercise)
-    answers = written_answers(notebook)
-    answers = {task.name: answers.get(task.name, "") for task in own if task.rubric}
+        return Grade(file.name, worker.settings.exercise or "", problems=[str(error)])
+    own = tasks_for(notebook, course.tasks, exercise)
+    written = [task.name for task in own if not task.cases]
+    answers, stray = written_answers(notebook, written, handouts.get(exercise, set()))
     sources = [(cell["cell_type"], cell["source"]) for cell in notebook["cells"]]
-    key = hashlib.sha256(json.dumps([file.name, sources, vars(settings)]).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps([file.name, sources, vars(worker.settings)]).encode()).hexdigest()
     if kept:
         with suppress(OSError, ValueError, KeyError, TypeError):  # not graded yet
             saved = json.loads((kept / key).read_bytes())
-            return Grade(
-                file.name, exercise, [Result(**r) for r in saved["results"]], answers, saved["problems"]
-            )
-    results, problems = _run_notebook(notebook, [task for task in own if task.cases], settings, stop)
-    if kept:
+            results = [Result(**result) for result in saved["results"]]
+            return Grade(file.name, exercise, results, answers, saved["problems"], stray)
+    results, problems = _run_notebook(notebook, [task for task in own if task.cases], worker)
+    errors = "\n".join([*problems, *(text for result in results for _, text in result.details)])
+    missing = sorted(set(_NO_MODULE.findall(errors)) - {"google"})
+    if missing:  # once it is installed, the notebook must run again
+        results = [replace(r, status="held") if r.status == "failed" else r for r in results]
+    elif kept:
         make_folder(kept)
-        write_text(kept / key, json.dumps({"results": [*map(asdict, results)], "problems": problems}))
-    return Grade(file.name, exercise, results, answers, problems)
+        saved = {"results": [*map(asdict, results)], "problems": problems[:_MOST_PROBLEMS]}
+        write_text(kept / key, json.dumps(saved))
+    return Grade(file.name, exercise, results, answers, problems[:_MOST_PROBLEMS], stray, missing)
 
 
 def _run_notebook(
-    notebook: Notebook, tasks: Sequence[Task], settings: Settings, stop: threading.Event
+    notebook: Notebook, tasks: Sequence[Task], worker: Worker
 ) -> tuple[list[Result], list[str]]:
     """If a line or a check takes the process down, a new one starts without it."""
     cells = [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    trials = {task.name: _trials(task, worker.settings.seed) for task in tasks}
+    every = [trial for some in trials.values() for trial in some]
+    seconds = _SECONDS_A_NOTEBOOK + round(2 * worker.settings.seconds * (len(every) - len(tasks)))
     results: dict[str, Result] = {}
     problems: dict[str, str] = {}
-    fatal, deadline = dict[str, str](), time.monotonic() + _SECONDS_A_NOTEBOOK
-    while (
-        left := [t.name for t in tasks if t.name not in {*results, *fatal}]
-    ) and time.monotonic() < deadline:
-        events, cause = _run_process(
-            {"cells": cells, "tasks": left, "skip": list(fatal)}, settings, stop, deadline
-        )
-        if stop.is_set():
-            raise InterruptedError
-        if not events:
+    fatal, deadline, finished = dict[str, str](), time.monotonic() + seconds, not tasks
+    while not finished and time.monotonic() < deadline:
+        # A whole task that has failed may still pass further down. One case gets one try.
+        settled = {*fatal, *(trial for trial, result in results.items() if result or " " in trial)}
+        job = {
+            "cells": cells,
+            "trials": [t for t in every if t not in settled],
+            "skip": [*fatal],
+            "cpu": seconds,
+        }
+        events, cause = worker.run(job, deadline)
+        if not events and time.monotonic() < deadline:
             raise InputError(
                 "The grader's own process didn't start. Run 'gridlab doctor', and try --checks by itself."
             )
@@ -115,67 +115,23 @@ def _run_notebook(
                 results[event["ended"]] = Result(**event["result"])
             elif "ended" in event:
                 problems[event["ended"]] = event["problem"]
-        if "began" in events[-1]:
-            fatal[events[-1]["began"]] = cause
-    for task in (task for task in tasks if task.name not in results):
-        why = fatal.pop(task.name, f"The notebook used up its {_SECONDS_A_NOTEBOOK} seconds first.")
-        results[task.name] = Result(task.name, "failed", 0, task.points, [("Problem", why)], hints=task.hints)
-    lines = [f"{place}: {text}" for place, text in (problems | fatal).items() if text]
-    return [results[task.name] for task in tasks], lines[:_MOST_PROBLEMS]
+        finished = any("finished" in event for event in events)
+        if events and not finished:  # also between two statements, where a thread may have ended it
+            fatal[events[-1].get("began") or events[-1]["ended"]] = cause
 
-
-def _run_process(
-    job: dict[str, Any], settings: Settings, stop: threading.Event, deadline: float
-) -> tuple[list[dict[str, Any]], str]:
-    with tempfile.TemporaryDirectory(prefix="gridlab-", ignore_cleanup_errors=True) as folder:
-        events, scratch, tag = Path(folder, "events"), Path(folder, "scratch"), secrets.token_hex()
-        scratch.mkdir()
-        events.touch()
-        environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
-        environment |= {"HOME": str(scratch), "TMPDIR": str(scratch), "GRIDLAB_RUN": tag, "MPLBACKEND": "agg"}
-        environment |= {"GRIDLAB_MODEL": "baseline", "OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
-        environment["PYTHONUSERBASE"] = site.getuserbase()
-        limits = {"bytes": settings.megabytes * 10**6, "cpu": _SECONDS_A_NOTEBOOK, "events": str(events)}
-        process = subprocess.Popen(
-            [sys.executable, "-m", "gridlab.course.grading._worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=scratch,
-            env=environment,
-            start_new_session=True,
+    def result_of(task: Task, trial: str) -> Result:
+        why = fatal.pop(trial, f"The notebook used up its {seconds} seconds first.")
+        return results.get(
+            trial, Result(trial, "failed", 0, task.points, [("Problem", why)], hints=task.hints)
         )
-        assert process.stdin is not None
-        try:
-            with suppress(BrokenPipeError):
-                process.stdin.write(json.dumps({**job, **vars(settings), **limits}).encode() + b"\n")
-                process.stdin.flush()
-            size, patience = 0, time.monotonic() + _SECONDS_TO_START
-            while (
-                process.poll() is None and time.monotonic() < min(patience, deadline) and not stop.wait(0.03)
-            ):
-                if size != (size := events.stat().st_size if events.exists() else size):
-                    patience = time.monotonic() + settings.seconds + _GRACE
-            stalled = process.poll() is None
-        finally:
-            _end(process.pid, tag)
-            process.wait()
-            with suppress(BrokenPipeError):
-                process.stdin.close()
-        told: list[dict[str, Any]] = []
-        with suppress(OSError, ValueError):  # a kill can cut the last line short
-            told.extend(map(json.loads, events.read_text(encoding="utf-8").splitlines()))
-    return (
-        told,
-        f"No result after {settings.seconds:g} seconds." if stalled else "It ended the Python process.",
-    )
+
+    found = [[result_of(task, trial) for trial in trials[task.name]] for task in tasks]
+    whole = [merged(t, some) if t.partial_credit else some[0] for t, some in zip(tasks, found, strict=True)]
+    return whole, [f"{place}: {text}" for place, text in (problems | fatal).items() if text]
 
 
-def _end(group: int, tag: str) -> None:
-    """The process group and, on Linux, any descendant that left it. Those still carry this run's tag."""
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)
-    for environment in Path("/proc").glob("[0-9]*/environ"):
-        with suppress(OSError):
-            if f"GRIDLAB_RUN={tag}".encode() in environment.read_bytes():
-                os.kill(int(environment.parent.name), signal.SIGKILL)
+def _trials(task: Task, seed: str) -> list[str]:
+    """With partial credit each case is tried by itself, so that a crash costs only that one."""
+    if not (task.partial_credit and task.cases):
+        return [task.name]
+    return [f"{task.name} {number}" for number, _ in enumerate(task.cases(Random(f"{seed}/{task.name}")))]

@@ -1,7 +1,6 @@
 """Finding the notebooks in a folder or an LMS zip, and what is in each."""
 
 import re
-import runpy
 import unicodedata
 import zipfile
 import zlib
@@ -12,9 +11,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from gridlab._files import FilePath
-from gridlab.course._material import builtin_tasks
-from gridlab.course._notebooks import ANSWER, PLACEHOLDER, Notebook, parse_notebook
+from gridlab.course._notebooks import Notebook, named_tasks, parse_notebook
 from gridlab.course._task import Task
 from gridlab.errors import InputError, LimitError
 
@@ -72,32 +69,9 @@ def _files(source: Path, out: Path) -> Iterator[Submission]:
             yield Submission(unicodedata.normalize("NFC", name.encode(errors="replace").decode()), opener)
 
 
-def all_tasks(checks: FilePath | None) -> dict[str, Task]:
-    """Ours, and the `TASKS` of an instructor's Python file. One with the name of ours replaces it."""
-    if checks is None:
-        return dict(builtin_tasks())
-    try:
-        extra = list(runpy.run_path(str(checks))["TASKS"])
-        known = all(
-            isinstance(t, Task) and t.exercise in {o.exercise for o in builtin_tasks().values()}
-            for t in extra
-        )
-    except Exception as error:  # it is the instructor's own code
-        raise InputError(
-            f"{checks}: {type(error).__name__}: {error}. It must define TASKS, a list."
-        ) from None
-    if not known or not all(
-        task.name.isidentifier() and bool(task.cases) != bool(task.rubric) for task in extra
-    ):
-        raise InputError(
-            f"{checks}: each Task needs a one-word name, an exercise such as '03', and cases or a rubric."
-        )
-    return {**builtin_tasks(), **{task.name: task for task in extra}}
-
-
 def _names_in(notebook: Notebook) -> set[str]:
     text = "\n".join(cell["source"] for cell in notebook["cells"])
-    return set(re.findall(r"""(?:def |check\(\s*["']|Your answer \()(\w+)""", text))
+    return named_tasks(notebook["cells"]) | set(re.findall(r"def (\w+)", text))
 
 
 def tasks_for(notebook: Notebook, tasks: Mapping[str, Task], exercise: str) -> list[Task]:
@@ -118,19 +92,3 @@ def exercise_of(notebook: Notebook, tasks: Mapping[str, Task], expected: str | N
     if expected:
         raise InputError(f"This is exercise {found}, not {expected}. Is it the right file?")
     return found
-
-
-def written_answers(notebook: Notebook) -> dict[str, str]:
-    """The text cells between a written task's heading, or else its marker, and the next task."""
-    answers: dict[str, str] = {}
-    name = None
-    for text in (cell["source"] for cell in notebook["cells"] if cell["cell_type"] != "code"):
-        if marker := ANSWER.search(text):
-            name, text = marker[1], text[marker.end() :]
-        elif heading := re.match(r"## \d+\. (.*)|## Your |# Exercise |\[!\[Open", text):
-            name, text = (heading[1] or "").strip().lower().replace(" ", "_"), ""
-        if name:
-            answers[name] = f"{answers.get(name, '')}\n\n{text.replace(PLACEHOLDER, '')}".strip()
-    code = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
-    own_world = "".join(f"\n({line})" for line in re.findall(r"(?m)^STUDENT_ID *=.{,60}", code)[:1])
-    return {name: text + own_world for name, text in answers.items() if text}

@@ -1,0 +1,38 @@
+# For each written task, what earns its points.
+lying_sign:
+- Gives a sign's text that would mislead a model, and says what the model would then do.
+- Names a defence, and something that the defence can't prevent.
+peeking:
+- Explains that choosing the prompt by its test score makes that score too hopeful.
+- 'Says what to do instead: choose on the tuning split, and report once on fresh cases.'
+paid_to_walk:
+- Says that the agent never enters the goal, because walking on pays without end, so the values diverge.
+- Works out that with gamma = 0.9 walking for ever is worth 10, so the agent goes to the goal after all.
+ambiguity:
+- Gives an instruction with two reasonable readings in the student's own world, and both readings.
+- Reports what the planner really did with it, and whether it told the user of a choice.
+- Argues when to choose and when to ask back, from the cost of being wrong.
+complexity:
+- Reports measured times for at least three numbers of stops.
+- Explains the growth by Held-Karp's table, which more than doubles with each stop.
+- Notices that past 18 stops the time falls because the tour is no longer proved shortest.
+obstacles:
+- Reports one wall that lengthens the tour, with the lengths before and after.
+- Reports walls that make a stop unreachable, and what the planner says.
+- Explains that a new wall needs the solvers again, but not the reader.
+unverified:
+- Separates what was checked (each action can be done) from what wasn't (that they do what the words mean).
+- Explains why the same model's judgement is weak evidence, and names a better check.
+read_only:
+- Says what a hostile sign can do now (a wrong answer), and what it could do with the new tool.
+- Proposes a safeguard outside the prompt, such as a confirmation or a check in the tool.
+judge_or_measure:
+- Describes how a prompt could please the judge without working better.
+- Proposes a test on unseen labelled cases, beside the starting prompt or a search of equal cost.
+report:
+- Says which design was tried, and why it should work on wordings that it has never seen.
+- Gives a result on errands that were not used to build it, with an interval.
+- Runs a control or the rules on the same errands.
+- Compares the two by a paired test, and reads its p-value rightly.
+- Shows a failure, and explains its cause.
+- Says what the result doesn't show.

@@ -1,0 +1,207 @@
+"""A course folder: its settings, its tasks, and the part of it that students may see."""
+
+import hashlib
+import io
+import os
+import runpy
+import sys
+import tempfile
+import zipfile
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from gridlab._files import FilePath, read_text
+from gridlab._words import first_faults
+from gridlab.course._material import CHECKS_FOLDER, MATERIAL, PRIVATE_FOLDER
+from gridlab.course._task import Task
+from gridlab.errors import InputError
+
+SETTINGS_FILE = "course.yaml"
+
+
+class _Settings(BaseModel, defer_build=True):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal["1"] = "1"
+    drop_lessons: list[str] = []
+    drop_tasks: list[str] = []
+    points: dict[str, Annotated[int, Field(ge=0, le=1_000)]] = {}
+    model: str = ""
+    base_url: str = ""
+
+
+@dataclass(frozen=True)
+class Course:
+    """`tasks` have their points and rubrics. `hidden` names those whose cases only the grader has."""
+
+    folder: Path
+    settings: _Settings
+    tasks: dict[str, Task]
+    hidden: frozenset[str]
+
+    def has_lesson(self, name: str) -> bool:
+        return _number(name) not in map(_number, self.settings.drop_lessons)
+
+    def exercise(self, name: str | int) -> str:
+        """ "03" for 3, "03" or "03_tsp"."""
+        known = sorted({task.exercise for task in self.tasks.values()})
+        if _number(name) not in known:
+            raise InputError(f"There is no exercise {name!r}. Use one of: {', '.join(known)}.")
+        return _number(name)
+
+    def files(self, *, private: bool) -> dict[str, bytes]:
+        """All that checking needs, by path in the folder. Without `private`, it is fit for students."""
+        patterns = [
+            SETTINGS_FILE,
+            "worlds/*",
+            f"{CHECKS_FOLDER}/*.py",
+            *([f"{PRIVATE_FOLDER}/*"] if private else []),
+        ]
+        paths = sorted(path for pattern in patterns for path in self.folder.glob(pattern) if path.is_file())
+        files = {path.relative_to(self.folder).as_posix(): path.read_bytes() for path in paths}
+        public = _public_tasks(self.folder)
+        if not private and (leaks := [task.name for task in public.values() if task.rubric]):
+            raise InputError(
+                f"Students would get the rubric of {leaks[0]}. Move it to {PRIVATE_FOLDER}/rubrics.yaml."
+            )
+        if SETTINGS_FILE in files and not private:  # with no comment, and no name of a hidden task
+            points = {name: points for name, points in self.settings.points.items() if name in public}
+            dropped = [name for name in self.settings.drop_tasks if name in public]
+            settings = self.settings.model_dump() | {"points": points, "drop_tasks": dropped}
+            files[SETTINGS_FILE] = yaml.safe_dump(settings).encode()
+        return files
+
+    def variables(self) -> dict[str, str]:
+        """The environment in which `World.load` and `connect` follow this course."""
+        named = {"GRIDLAB_MODEL": self.settings.model, "GRIDLAB_BASE_URL": self.settings.base_url}
+        return {"GRIDLAB_WORLDS": str(self.folder / "worlds")} | {k: v for k, v in named.items() if v}
+
+
+def load_course(folder: FilePath | None = None, checks: FilePath | None = None) -> Course:
+    """The built-in course by default. A task in the file `checks` replaces one of the same name."""
+    root = MATERIAL if folder is None else Path(folder).resolve()
+    if not (root / CHECKS_FOLDER).is_dir():
+        raise InputError(
+            f"{folder} is not a course: it has no {CHECKS_FOLDER}. Make one with 'gridlab new-course'."
+        )
+    settings: _Settings = _read_yaml(root / SETTINGS_FILE, _Settings)
+    if settings.base_url and not settings.model:
+        raise InputError(f"{root / SETTINGS_FILE}: base_url needs a model too. Name the server's model.")
+    files = [(path, _package(root)) for path in sorted(root.glob(f"{PRIVATE_FOLDER}/*.py"))]
+    files += [(Path(checks), "")] if checks else []
+    with worlds_of(root):
+        public = _public_tasks(root)
+        hidden = {task.name: task for file in files for task in _tasks_in(*file)}
+    if strays := [t.name for t in hidden.values() if t.exercise not in {o.exercise for o in public.values()}]:
+        raise InputError(f"The task {strays[0]} is of no exercise that exists. Give one such as '03'.")
+    tasks = public | hidden
+    rubrics = _read_yaml(root / PRIVATE_FOLDER / "rubrics.yaml", dict[str, list[str]])
+    if unknown := sorted({*settings.drop_tasks, *settings.points} - set(tasks)):
+        raise InputError(f"{root / SETTINGS_FILE}: there is no task {unknown[0]!r}. Check its spelling.")
+    lessons = {path.name[:2] for path in root.glob("notebooks/*.ipynb")}
+    if lessons and (unknown := sorted(set(map(_number, settings.drop_lessons)) - lessons)):
+        raise InputError(
+            f"{root / SETTINGS_FILE}: there is no lesson {unknown[0]!r}. Give numbers such as 07."
+        )
+    kept = {
+        name: replace(
+            task, points=settings.points.get(name, task.points), rubric=task.rubric or rubrics.get(name, ())
+        )
+        for name, task in tasks.items()
+        if not {name, task.function} & set(settings.drop_tasks)
+        and task.exercise not in map(_number, settings.drop_lessons)
+    }
+    return Course(root, settings, kept, frozenset(hidden))
+
+
+@contextmanager
+def worlds_of(folder: Path) -> Iterator[None]:
+    """Inside, `World.load` knows the worlds of this course, as its checks expect."""
+    before = os.environ.get("GRIDLAB_WORLDS")
+    os.environ["GRIDLAB_WORLDS"] = str(folder / "worlds")
+    try:
+        yield
+    finally:
+        os.environ["GRIDLAB_WORLDS"] = before or ""
+
+
+_used: list[Course] = []
+
+
+def use_course(course: FilePath | bytes) -> None:
+    """From now on `check`, `summary`, `World.load` and `connect` follow a course folder.
+
+    A handout's set-up cell gives the public part of one as bytes. A model that the environment names stays.
+    """
+    if isinstance(course, bytes):
+        folder = tempfile.mkdtemp(prefix="gridlab-course-")
+        zipfile.ZipFile(io.BytesIO(b64decode(course))).extractall(folder)
+        course = folder
+    _used.append(load_course(course))
+    variables = _used[-1].variables()
+    if os.environ.get("GRIDLAB_MODEL"):
+        variables = {"GRIDLAB_WORLDS": variables["GRIDLAB_WORLDS"]}
+    os.environ.update(variables)
+
+
+def current_course() -> Course:
+    return _used[-1] if _used else builtin_course()
+
+
+@cache
+def builtin_course() -> Course:
+    return load_course()
+
+
+def _number(name: str | int) -> str:
+    return str(name).partition("_")[0].zfill(2)
+
+
+def _read_yaml(path: Path, kind: Any) -> Any:
+    try:  # every value as text, since YAML reads 07 as a number and 08 as a word
+        data = yaml.load(read_text(path), yaml.BaseLoader) if path.exists() else None
+        filled = {k: v for k, v in data.items() if v != ""} if isinstance(data, dict) else data or {}
+        return TypeAdapter(kind).validate_python(filled)
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: this is not valid YAML. {' '.join(str(error).split())}") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_faults(error)}.") from None
+
+
+def _package(root: Path) -> str:
+    """`exercises` as a package, so its files can share code. It is named by their text, so an edit shows."""
+    paths = sorted(root.glob("exercises/*/*.py"))
+    digest = hashlib.sha256(b"".join([bytes(root), *map(Path.read_bytes, paths)])).hexdigest()[:12]
+    package = sys.modules.setdefault(name := f"gridlab_exercises_{digest}", ModuleType(name))
+    package.__path__ = [str(root / "exercises")]
+    return name
+
+
+def _public_tasks(root: Path) -> dict[str, Task]:
+    tasks: dict[str, Task] = {}
+    for path in sorted(root.glob(f"{CHECKS_FOLDER}/exercise_*.py")):
+        for task in _tasks_in(path, _package(root)):
+            if tasks.setdefault(task.name, task) is not task:
+                raise InputError(f"{path}: there is another task called {task.name}. Rename one.")
+    return tasks
+
+
+def _tasks_in(path: Path, package: str = "") -> list[Task]:
+    module = f"{package}.{path.parent.name}.{path.stem}"
+    try:
+        tasks = list((vars(import_module(module)) if package else runpy.run_path(str(path)))["TASKS"])
+    except Exception as error:  # it is the instructor's own code
+        raise InputError(f"{path}: {type(error).__name__}: {error}. It must define TASKS, a list.") from None
+    if not all(isinstance(t, Task) and t.name.isidentifier() and not (t.cases and t.rubric) for t in tasks):
+        raise InputError(f"{path}: each Task needs a one-word name, and can't have both cases and a rubric.")
+    return tasks

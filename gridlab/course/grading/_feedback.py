@@ -1,0 +1,51 @@
+"""What a student is told."""
+
+from collections.abc import Sequence
+
+from gridlab._html import escape, page
+from gridlab.course.grading._marks import Total
+from gridlab.course.grading._runner import Grade
+
+
+def listed(title: str, items: Sequence[str]) -> str:
+    entries = "".join(f"<li>{escape(item)}</li>" for item in items)
+    return f"<p>{escape(title)}</p><ul>{entries}</ul>" if items else ""
+
+
+def feedback_page(grade: Grade, total: Total | None) -> str:
+    """`total` is None for a file that doesn't count."""
+    return page(
+        grade.file,
+        *(f"<p><b>{escape(line)}</b></p>" for line in _headlines(grade, total)),
+        listed(_problems_title(grade), grade.problems),
+        *(result._repr_html_() for result in grade.results),
+        listed("Marked by a person:", _marked(grade, total)),
+    )
+
+
+def feedback_text(total: Total) -> str:
+    grade = total.student.grade
+    problems = ["\n".join([_problems_title(grade), *grade.problems])] if grade.problems else []
+    return "\n\n".join(
+        [*_headlines(grade, total), *problems, *map(repr, grade.results), *_marked(grade, total)]
+    )
+
+
+def _headlines(grade: Grade, total: Total | None) -> list[str]:
+    lines = [f"Code tasks: {grade.score} of {grade.out_of} points." if grade.results else "Not graded."]
+    if total and total.points is not None:
+        lines.insert(0, f"Total: {total.points:g}{f' of {total.out_of}' if total.out_of else ''} points.")
+    return lines
+
+
+def _problems_title(grade: Grade) -> str:
+    return "These lines failed and were left out:" if grade.results else "The reason:"
+
+
+def _marked(grade: Grade, total: Total | None) -> list[str]:
+    states = {
+        name: "received" if text or grade.stray else "no answer found" for name, text in grade.answers.items()
+    }
+    marks = total.marks if total else {}
+    states |= {name: f"{points:g} points. {comment}".strip() for name, (points, comment) in marks.items()}
+    return [f"{name}: {state}" for name, state in states.items()]

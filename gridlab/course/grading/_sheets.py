@@ -1,0 +1,41 @@
+"""CSV files that go through a spreadsheet program, in both directions."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from gridlab._files import read_text, write_text
+from gridlab.errors import InputError
+
+_LARGEST_SHEET = 50_000_000
+
+
+def read_sheet(path: Path) -> tuple[list[list[str]], str]:
+    """Its rows, all as wide as the widest, and its delimiter. Much of Europe saves with semicolons."""
+    text = read_text(path, limit=_LARGEST_SHEET)
+    try:
+        delimiter = max(",;\t", key=lambda each: len(next(csv.reader(io.StringIO(text), delimiter=each), [])))
+        rows = [row for row in csv.reader(io.StringIO(text), delimiter=delimiter) if any(row)]
+    except csv.Error as error:
+        raise InputError(f"{path}: this is not a CSV file ({error}). Save it as CSV.") from None
+    width = max(map(len, rows), default=0)
+    return [row + [""] * (width - len(row)) for row in rows], delimiter
+
+
+def write_sheet(path: Path, rows: Iterable[Iterable[object]], delimiter: str = ",") -> None:
+    """The byte-order mark tells Excel that this is UTF-8."""
+    csv.writer(sheet := io.StringIO(), delimiter=delimiter).writerows(rows)
+    write_text(path, "\ufeff" + sheet.getvalue())
+
+
+def as_text(text: str) -> str:
+    """So that it can't be a formula, also after a semicolon, where Excel may split columns."""
+    text = re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", text)
+    return re.sub(r"(^|;)(?=[\s\"]*[=+@-])", r"\1'", text)
+
+
+def number_in(text: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    return float(text.replace(",", ".")) if re.fullmatch(r"\s*(?:\d+[.,]?\d*|[.,]\d+)\s*", text) else None

@@ -1,0 +1,64 @@
+"""Finding a student's own words among those of the handout."""
+
+import re
+from collections.abc import Sequence
+
+from gridlab.course._course import Course
+from gridlab.course._handouts import for_students
+from gridlab.course._notebooks import ANSWER, PLACEHOLDER, SETUP, Notebook
+from gridlab.errors import InputError
+
+# These differ from one handout of an exercise to the next.
+_HANDOUTS_OWN = re.compile(
+    r"(?s:\A## \d+\..*?A few sentences are enough\.)"
+    r"|(?m:^(?:# Exercise |\[!\[|This goes with|\*\w.* points? · ).*)"
+)
+_TASK_HEADING = re.compile(r"## \d+\. (?:`\w+`|.*\n+\*\w.* points? · )")
+
+
+def handout_lines(course: Course) -> dict[str, set[str]]:
+    """For each exercise. On Gradescope, the course has no notebooks."""
+    try:
+        notebooks = for_students(course)
+    except InputError:
+        return {}
+    return {
+        name.removeprefix("exercises/")[:2]: {
+            line.strip() for cell in notebook["cells"] for line in cell["source"].splitlines()
+        }
+        for name, notebook in notebooks.items()
+        if name.startswith("exercises/")
+    }
+
+
+def written_answers(notebook: Notebook, tasks: Sequence[str], given: set[str]) -> tuple[dict[str, str], str]:
+    """The answer to each task, and any other text of the student's. `given` are the handout's lines.
+
+    A task's answer is all that was added between its heading or its marker and the handout's next heading.
+    """
+    found: dict[str, list[str]] = {name: [] for name in [*tasks, ""]}
+    task, own_world = "", ""
+    for cell in (cell for cell in notebook["cells"] if not cell["source"].startswith(SETUP)):
+        text, is_code = cell["source"], cell["cell_type"] == "code"
+        first = text.partition("\n")[0].strip()
+        title = re.sub(r"^## \d+\. ", "", first).lower().replace(" ", "_")
+        if (marker := ANSWER.search(text)) and marker[1] in tasks:
+            task = marker[1]
+        elif not is_code and first.startswith("## "):
+            is_handouts = first in given or _TASK_HEADING.match(text)
+            task = title if title in tasks else "" if is_handouts else task
+        if identity := re.search(r"(?m)^STUDENT_ID *=.{,60}", text):
+            own_world, text = f"\n({identity[0]})", text.replace(identity[0], "")
+        text = ANSWER.sub("", _HANDOUTS_OWN.sub("", text)).replace(PLACEHOLDER, "")
+        lines = [line for line in text.splitlines() if not line.strip() or line.strip() not in given]
+        if is_code and not task:
+            lines = [line for line in lines if _is_prose(line)]
+        found[task].append("\n".join(lines).strip())
+    texts = {name: "\n\n".join(filter(None, parts)) for name, parts in found.items()}
+    return {name: texts[name] and texts[name] + own_world for name in tasks}, texts[""]
+
+
+def _is_prose(line: str) -> bool:
+    """In code, only a comment, a string or bare words of some length can be an answer."""
+    is_code = re.match(r"\s+\w|from |import ", line) or line.rstrip().endswith(":")
+    return len(line.split()) >= 5 and not is_code and ("=" not in line or bool(re.search(r"#|\"|'", line)))
