@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from gridlab import World
 from gridlab.cli import app
+from gridlab.course import new_course, write_handouts
 from gridlab.verify import spot_available
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,9 +26,13 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     text, names = page.read_text(encoding="utf-8"), {}
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, names)
-    for world in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL):
-        (tmp_path / "world.yaml").write_text(world, encoding="utf-8")
-        assert World.load("world.yaml").cells
+    for data in re.findall(r"```(?:yaml\n|text\n(?=\+---))(.*?)```", text, re.DOTALL):
+        if page.name == "own-course.md":
+            (new_course("course") / "course.yaml").write_text(data, encoding="utf-8")
+            assert write_handouts("handouts", course="course")
+        else:
+            (tmp_path / "world.txt").write_text(data, encoding="utf-8")
+            assert World.load("world.txt").cells
     for link, anchor in re.findall(r"\]\((?!https://)([^)#]+)#?([^)]*)", text):
         assert (page.parent / link).exists() and (not anchor or anchor in anchors(page.parent / link))
 

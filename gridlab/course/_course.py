@@ -108,6 +108,8 @@ def load_course(folder: FilePath | None = None, checks: FilePath | None = None) 
     rubrics = _read_yaml(root / PRIVATE_FOLDER / "rubrics.yaml", dict[str, list[str]])
     if unknown := sorted({*settings.drop_tasks, *settings.points} - set(tasks)):
         raise InputError(f"{root / SETTINGS_FILE}: there is no task {unknown[0]!r}. Check its spelling.")
+    if unknown := sorted(set(rubrics) - set(tasks)):
+        raise InputError(f"{root / PRIVATE_FOLDER / 'rubrics.yaml'}: there is no task {unknown[0]!r}.")
     lessons = {path.name[:2] for path in root.glob("notebooks/*.ipynb")}
     if lessons and (unknown := sorted(set(map(_number, settings.drop_lessons)) - lessons)):
         raise InputError(
@@ -175,7 +177,10 @@ def _read_yaml(path: Path, kind: Any) -> Any:
     except yaml.YAMLError as error:
         raise InputError(f"{path}: this is not valid YAML. {' '.join(str(error).split())}") from None
     except ValidationError as error:
-        raise InputError(f"{path}: {first_faults(error)}.") from None
+        advice = (
+            " Put a text that has a colon in quotes." if error.errors()[0]["type"] == "string_type" else ""
+        )
+        raise InputError(f"{path}: {first_faults(error)}.{advice}") from None
 
 
 def _package(root: Path) -> str:
@@ -202,6 +207,8 @@ def _tasks_in(path: Path, package: str = "") -> list[Task]:
         tasks = list((vars(import_module(module)) if package else runpy.run_path(str(path)))["TASKS"])
     except Exception as error:  # it is the instructor's own code
         raise InputError(f"{path}: {type(error).__name__}: {error}. It must define TASKS, a list.") from None
-    if not all(isinstance(t, Task) and t.name.isidentifier() and not (t.cases and t.rubric) for t in tasks):
+    if not all(isinstance(t, Task) and isinstance(t.exercise, str) and len(t.exercise) == 2 for t in tasks):
+        raise InputError(f"{path}: each entry of TASKS must be a Task, of an exercise such as '03'.")
+    if not all(t.name.isidentifier() and not (t.cases and t.rubric) for t in tasks):
         raise InputError(f"{path}: each Task needs a one-word name, and can't have both cases and a rubric.")
     return tasks

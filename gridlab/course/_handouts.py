@@ -21,6 +21,7 @@ from gridlab.course._notebooks import (
     student_copy,
     without_outputs,
 )
+from gridlab.course._vetting import vet_handouts
 from gridlab.course._wheel import build_wheel, zipped
 from gridlab.errors import InputError
 
@@ -88,7 +89,10 @@ def for_students(course: Course) -> dict[str, Notebook]:
     for name, notebook in source_notebooks(course.folder).items():
         if course.has_lesson(Path(name).name):
             is_lesson = name.startswith("notebooks/")
-            copy = without_outputs(notebook) if is_lesson else adapted(student_copy(notebook), course)
+            try:
+                copy = without_outputs(notebook) if is_lesson else adapted(student_copy(notebook), course)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
             ready[name.replace("solutions/", "")] = copy
     return ready
 
@@ -111,7 +115,8 @@ def _texts(course: Course, source: str | None) -> dict[str, str]:
 
     packed, texts = "" if source else _unpacking_lines(), {}
     own = b64encode(zipped(course.files(private=False))).decode()
-    for name, notebook in for_students(course).items():
+    vet_handouts(course, notebooks := for_students(course))
+    for name, notebook in notebooks.items():
         stamped = _stamped(notebook, name, source)
         if course.folder != MATERIAL or (MATERIAL / SETTINGS_FILE).exists():
             stamped = following(stamped, f'b"""\n{_in_lines(own)}"""')

@@ -20,6 +20,7 @@ from gridlab.course._showing import named_arguments, shown
 from gridlab.course._task import Case, Task, plain, same
 
 SECONDS_A_TASK = 10.0
+NO_FUNCTION = "There is no function"
 _SOLVER_CALLED = "gridlab's own solver called: This task is to be solved without it."
 # By the names that `Task.may_use` takes.
 SOLVING_FOLDERS = {
@@ -91,7 +92,7 @@ def try_all(task: Task, function: Any, cases: Sequence[Case], seconds: float) ->
 
     if not callable(function):
         return failed(
-            [("Problem", f"There is no function {task.function or task.name}. Define it, and run its cell.")]
+            [("Problem", f"{NO_FUNCTION} {task.function or task.name}. Define it, and run its cell.")]
         )
     case, answers, failures = cases[0], list[tuple[Case, Any]](), list[tuple[Case, Any]]()
     try:

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import shutil
 import zipfile
 from base64 import b64decode
 
@@ -341,14 +342,60 @@ def test_whose_file(name, sender):
             OWN_TASK.replace(", cases)]", ", rubric=['a'])]"),
             "would get the rubric",
         ),
+        ("exercises/checks/exercise_own.py", OWN_TASK.replace('"02"', "2"), "such as '03'"),
+        ("exercises/checks/exercise_own.py", OWN_TASK, "check of count_dogs is broken"),
+        (
+            "exercises/checks/exercise_own.py",
+            OWN_TASK.replace('"lab"', '"tiny"'),
+            r'lacks check\("count_dogs"',
+        ),
+        ("exercises/private/rubrics.yaml", "peekin: [a]", "no task 'peekin'"),
+        ("exercises/private/rubrics.yaml", "peeking:\n- a: b", "colon in quotes"),
+        ("worlds/lab.txt", LAB.replace("dog", "cat"), "lab.txt.*cat"),
     ],
-    ids=range(9),
+    ids=range(15),
 )
 def test_a_slip_in_a_course_is_named_and_nothing_is_handed_out(tmp_path, file, text, words):
     (new_course(tmp_path / "course") / file).write_text(text)
     with pytest.raises(InputError, match=words):
         write_handouts(tmp_path / "out", course=tmp_path / "course")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_task_that_is_unknown_or_unmarked_is_not_handed_out(course, tmp_path):
+    shutil.copytree(course, copy := tmp_path / "course")
+    (path,) = copy.glob("exercises/solutions/02*")
+    whole = path.read_text(encoding="utf-8")
+    path.write_text(re.sub("# (BEGIN|END) SOLUTION", "", whole), encoding="utf-8")
+    with pytest.raises(InputError, match="would give away"):
+        write_handouts(tmp_path / "out", course=copy)
+    path.write_text(whole.replace("count_dogs", "count_cats"), encoding="utf-8")
+    with pytest.raises(InputError, match="names the task count_cats"):
+        write_handouts(tmp_path / "out", course=copy)
+
+
+def test_a_person_overrules_and_a_forgotten_course_is_noticed(course, tmp_path):
+    def total_after(row):
+        with (out / "marks.csv").open("a", encoding="utf-8") as marks:
+            marks.write(row + "\n")
+        grade(file, out, course=course, progress=False)
+        return sheet(out / "students.csv")[0]["total"]
+
+    file, out = tmp_path / "zoe_12_34_a.ipynb", tmp_path / "out"
+    file.write_bytes(work(course, 12))
+    with pytest.raises(InputError, match="--course"):
+        grade(file, out)
+    grade(file, out, course=course, progress=False)
+    (out / "marks.csv").write_text((out / "marks.csv").read_text("utf-8").replace(",3,,", ",3,3,"), "utf-8")
+    assert total_after("canvas 12,,peeking,2,1") == "11"
+    assert "peeking is now worth 3" in (out / "notices.txt").read_text()
+    assert total_after("canvas 12,,vote,,0") == "7"
+    assert total_after("zoe,,vote,,4") == "7"
+    assert "'zoe' that count for nobody" in (out / "notices.txt").read_text()
+    assert total_after("canvas 12,,total,,5") == "5"
+    (out / "marks.csv").write_text("student,task,points,version\n")
+    with pytest.raises(InputError, match="at most 13"):
+        total_after("canvas 12,total,40,")
 
 
 def test_a_new_course_overwrites_nothing_and_its_own_notebooks_follow_it(course):

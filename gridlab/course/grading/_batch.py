@@ -5,18 +5,18 @@ import os
 import secrets
 import threading
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
-from random import Random
 
 from gridlab._files import FilePath, make_folder, read_text, write_text
-from gridlab._words import count_of
-from gridlab.course._course import Course, load_course, worlds_of
+from gridlab._words import and_list, count_of
+from gridlab.course._course import SETTINGS_FILE, Course, load_course, worlds_of
 from gridlab.course._material import PACKAGE
-from gridlab.course._task import Task
+from gridlab.course._trial import NO_FUNCTION
+from gridlab.course._vetting import vet_checks
 from gridlab.course.grading._gradebook import Gradebook, write_feedback_zip
 from gridlab.course.grading._gradescope import write_autograder
 from gridlab.course.grading._marks import Marks, Total
@@ -61,8 +61,7 @@ def grade(
     results, own = Path(out), load_course(course, checks)
     number = own.exercise(exercise) if exercise else None
     files = submissions(Path(folder), results)
-    with worlds_of(own.folder):
-        _try_the_checks(files, own.tasks, number)
+    _vet(files, own, number, is_built_in=course is None)
     book = Gradebook(Path(gradebook), column) if gradebook else None
     Marks(results / "marks.csv", own.tasks)  # a slip in it should show before the long part
     make_folder(kept := results / ".resume")
@@ -85,9 +84,7 @@ def grade(
     write_reports(grades, totals, prints, own.tasks, results)
     write_feedback_zip(results / "feedback.zip", totals)
     write_autograder(results / "autograder.zip", settings, own)
-    notices = _notices(totals) + [
-        f"marks.csv has marks for {key}, who has no file." for key in marks.unused(students)
-    ]
+    notices = _notices(totals) + marks.notices(students)
     notices += book.write(results / "gradebook.csv", totals) if book else []
     write_text(results / "notices.txt", "".join(f"{notice}\n" for notice in notices))
     return grades
@@ -131,6 +128,15 @@ def _notices(totals: Sequence[Total]) -> list[str]:
         f"You lack {name}, which holds up {count_of(count, 'student')}. Install it, and grade again."
         for name, count in held.items()
     ]
+    for total in totals:
+        file, sender = total.student.grade.file, total.student.sender
+        results = (
+            r for r in total.student.grade.results if r.status == "failed" and r.task not in total.marks
+        )
+        if absent := [r.task for r in results if NO_FUNCTION in dict(r.details).get("Problem", "")]:
+            notices.append(f"{file} has no function for {and_list(absent)}. Is it under another name?")
+        if sender.system == "canvas" and total.points is not None and not file.lower().endswith(".ipynb"):
+            notices.append(f"feedback.zip has nothing for {sender.name}, who handed in no notebook.")
     if waiting := sum(total.points is None for total in totals):
         notices.append(
             f"No total yet for {count_of(waiting, 'student')}. Fill in marks.csv, and grade again."
@@ -138,16 +144,17 @@ def _notices(totals: Sequence[Total]) -> list[str]:
     return notices
 
 
-def _try_the_checks(files: list[Submission], tasks: Mapping[str, Task], exercise: str | None) -> None:
-    """A check that can't make its cases, as without Z3, must not cost a whole class its points."""
-    needed = {exercise}
-    for file in [] if exercise else files:
+def _vet(files: list[Submission], course: Course, exercise: str | None, *, is_built_in: bool) -> None:
+    needed, of_an_own_course = {exercise}, []
+    for file in files:
         with suppress(InputError):
-            needed.add(exercise_of(file.notebook(), tasks))
-    for task in (task for task in tasks.values() if task.exercise in needed):
-        try:
-            has_cases = task.cases is None or next(iter(task.cases(Random(0))), None)
-        except Exception as error:  # it may be the instructor's own code
-            raise InputError(f"The check of {task.name} is broken. {type(error).__name__}: {error}") from None
-        if not has_cases:
-            raise InputError(f"The check of {task.name} has no cases. Give it one.")
+            notebook = file.notebook()
+            of_an_own_course.append(any(").use_course(" in cell["source"] for cell in notebook["cells"]))
+            needed.add(exercise_of(notebook, course.tasks, exercise))
+    if (
+        is_built_in
+        and not (course.folder / SETTINGS_FILE).exists()
+        and 2 * sum(of_an_own_course) > len(of_an_own_course)
+    ):
+        raise InputError("These notebooks are of a course of your own. Name its folder with --course.")
+    vet_checks(course, (task for task in course.tasks.values() if task.exercise in needed))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gridlab._html import escape, page
+from gridlab.course._result import Result
 from gridlab.course.grading._marks import Total
 from gridlab.course.grading._runner import Grade
 
@@ -18,7 +19,7 @@ def feedback_page(grade: Grade, total: Total | None) -> str:
         grade.file,
         *(f"<p><b>{escape(line)}</b></p>" for line in _headlines(grade, total)),
         listed(_problems_title(grade), grade.problems),
-        *(result._repr_html_() for result in grade.results),
+        *(result._repr_html_() for result in _standing(grade, total)),
         listed("Marked by a person:", _marked(grade, total)),
     )
 
@@ -27,12 +28,22 @@ def feedback_text(total: Total) -> str:
     grade = total.student.grade
     problems = ["\n".join([_problems_title(grade), *grade.problems])] if grade.problems else []
     return "\n\n".join(
-        [*_headlines(grade, total), *problems, *map(repr, grade.results), *_marked(grade, total)]
+        [*_headlines(grade, total), *problems, *map(repr, _standing(grade, total)), *_marked(grade, total)]
     )
 
 
+def _standing(grade: Grade, total: Total | None) -> list[Result]:
+    """Without those that a person has overruled."""
+    return [result for result in grade.results if not (total and result.task in total.marks)]
+
+
 def _headlines(grade: Grade, total: Total | None) -> list[str]:
-    lines = [f"Code tasks: {grade.score} of {grade.out_of} points." if grade.results else "Not graded."]
+    score, out_of = (sum(getattr(r, part) for r in _standing(grade, total)) for part in ("points", "out_of"))
+    lines = [
+        f"Code tasks, by the checks: {score} of {out_of} points."
+        if grade.results
+        else "Not graded by the checks."
+    ]
     if total and total.points is not None:
         lines.insert(0, f"Total: {total.points:g}{f' of {total.out_of}' if total.out_of else ''} points.")
     return lines

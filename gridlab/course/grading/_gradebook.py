@@ -65,6 +65,10 @@ class Gradebook:
             if most is not None and total.out_of and most != total.out_of:
                 scales[most, total.out_of] += 1
             if total.points is not None:
+                if number_in(before := found[0][self._column]) != total.points and before.strip():
+                    notices.append(
+                        f"{sender.name} had {before} in the gradebook, and now gets {total.points:g}."
+                    )
                 found[0][self._column] = f"{total.points:g}"
         notices += [
             f"The gradebook allows {most:g} points, but the exercise has {ours}." for most, ours in scales

@@ -12,7 +12,7 @@ from gridlab.course.grading._students import Student
 from gridlab.errors import InputError
 
 _COLUMNS = ["student", "name", "task", "out_of", "points", "comment", "answer", "version"]
-_WHOLE = "total"  # as a task, it stands for a file that can't be graded
+_WHOLE = "total"  # as a task, it stands for the whole mark
 _LONGEST_ANSWER = 2_000
 
 
@@ -36,6 +36,7 @@ class Marks:
         if lacking := [name for name in ("student", "task", "points", "version") if name not in self._names]:
             raise InputError(f"{path}: the first row lacks the column {lacking[0]!r}. Put it back.")
         self._entered: dict[tuple[str, str, str], tuple[float, str]] = {}
+        self._rescaled: set[str] = set()
         self._listed: set[tuple[str, str, str]] = set()
         for number, row in enumerate(self._rows, 2):
             self._read(number, dict(zip(self._names, map(str.strip, row), strict=True)))
@@ -48,13 +49,20 @@ class Marks:
         awaited = {name: text or grade.stray for name, text in grade.answers.items() if text or grade.stray}
         lacking = f"The grader lacks {and_list(grade.missing)}." if grade.missing else ""
         awaited |= {name: lacking for name, result in results.items() if result.status == "held"}
-        if student.fault:
-            own, awaited = {_WHOLE: 0}, {_WHOLE: student.fault}
+        if student.fault or (key, _WHOLE, "") in self._entered:
+            whole = sum(task.points for task in self._tasks.values() if task.exercise == student.exercise)
+            own, awaited, results = (
+                {_WHOLE: whole if student.fault else sum(own.values())},
+                {_WHOLE: student.fault},
+                {},
+            )
         marks, needs = {}, []
         for name, out_of in own.items():
             # A mark is for the answer that was read, and doesn't pass on to a changed one.
             version = "v" + hashlib.sha256(ascii(awaited.get(name, "")).encode()).hexdigest()[:8]
-            if mark := self._entered.get((key, name, version)) or self._entered.get((key, name, "")):
+            if mark := self._entered.get((key, name, "")) or self._entered.get((key, name, version)):
+                if mark[0] > out_of > 0:
+                    raise InputError(f"{self._path}: {key} has {mark[0]:g} points. Give at most {out_of}.")
                 marks[name] = mark
             elif name in awaited:
                 is_stray = name in grade.answers and not grade.answers[name]
@@ -75,15 +83,18 @@ class Marks:
                     ]
                     new = dict(zip(_COLUMNS, map(str, values), strict=True))
                     self._rows.append([new.get(column, "") for column in self._names])
-        automatic = 0 if student.fault else sum(r.points for name, r in results.items() if name not in marks)
+        automatic = sum(result.points for name, result in results.items() if name not in marks)
         points = automatic + sum(points for points, _ in marks.values())
         return Total(student, None if needs else points, sum(own.values()), marks, needs)
 
-    def unused(self, students: Sequence[Student]) -> list[str]:
-        """Those with marks, but with no file in this run."""
-        return sorted(
-            {key for key, _, _ in self._entered} - {as_text(s.sender.key).strip() for s in students}
-        )
+    def notices(self, students: Sequence[Student]) -> list[str]:
+        known = {as_text(student.sender.key).strip() for student in students}
+        unused = sorted({key for key, _, _ in self._entered} - known)
+        advice = "Is their file there, and are they named as in its other rows, such as 'canvas 12'?"
+        return [f"marks.csv has marks for {key!r} that count for nobody. {advice}" for key in unused] + [
+            f"{name} is now worth {self._tasks[name].points}, but marks.csv has marks out of another number."
+            for name in sorted(self._rescaled)
+        ]
 
     def save(self) -> None:
         write_sheet(self._path, [self._header, *self._rows], self._delimiter)
@@ -99,5 +110,7 @@ class Marks:
         if points is None or (task and points > task.points):
             wanted = f"from 0 to {task.points}" if task else "of 0 or more"
             raise InputError(f"{where}: the points are {row['points']!r}. Give a number {wanted}.")
+        if task and number_in(row.get("out_of", "")) not in (None, task.points):
+            self._rescaled.add(task.name)
         if self._entered.setdefault(key, (points, row.get("comment", "")))[0] != points:
             raise InputError(f"{where}: an earlier row gives this answer other points. Keep one.")

@@ -37,6 +37,7 @@ class Student:
     grade: Grade
     why: str
     fault: str
+    exercise: str
 
 
 def sender_of(file: str) -> Sender:
@@ -82,4 +83,4 @@ def _student(files: list[Grade], usual: str) -> Student:
         fault = " ".join(best.problems)
     elif best.exercise != usual and sender.system != "file":
         fault = f"This is exercise {best.exercise}, and most are {usual}."
-    return Student(sender, best, why, fault)
+    return Student(sender, best, why, fault, usual if fault else best.exercise)

@@ -50,6 +50,9 @@ def written_answers(notebook: Notebook, tasks: Sequence[str], given: set[str]) -
         if identity := re.search(r"(?m)^STUDENT_ID *=.{,60}", text):
             own_world, text = f"\n({identity[0]})", text.replace(identity[0], "")
         text = ANSWER.sub("", _HANDOUTS_OWN.sub("", text)).replace(PLACEHOLDER, "")
+        text = re.sub(
+            r"!\[.*?]\((?:attachment|data):.*?\)", "(A picture: open the notebook to see it.)", text
+        )
         lines = [line for line in text.splitlines() if not line.strip() or line.strip() not in given]
         if is_code and not task:
             lines = [line for line in lines if _is_prose(line)]
