@@ -18,11 +18,11 @@ def check_the_install(colab, folder):
     command = colab.python.with_name("gridlab")
     assert json.loads(colab.run(command, "plan", "Go to the flower", "--json", cwd=folder))["length"] == 12
     listed = set(colab.run(colab.python, "-m", "pip", "show", "-f", "gridlab", cwd=folder).split())
-    own = (path for path in (ROOT / "gridlab").rglob("*.*") if path.suffix != ".pyc")
+    own = (path for path in (ROOT / "gridlab").rglob("*.*") if path.is_file() and path.suffix != ".pyc")
     assert {path.relative_to(ROOT).as_posix() for path in own} <= listed
     assert not any("solutions" in name for name in listed)
     colab.run(command, "handout", "--out", "handouts", cwd=folder)
-    assert len(list((folder / "handouts").rglob("*.ipynb"))) == len(LESSONS) + 11
+    assert len(list((folder / "handouts").rglob("*.ipynb"))) == len(LESSONS) + 12
 
 
 def test_the_setup_cell_installs_a_wheel_and_changes_nothing_else(colab):

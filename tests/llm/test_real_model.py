@@ -22,9 +22,9 @@ def classroom():
 
 
 def it_answers_and_the_server_counts(llm):
-    assert "Berlin" in llm.ask("What is the capital of Germany?")
+    assert "Berlin" in llm.chat("What is the capital of Germany?").text  # it may talk on until it is cut off
     short = llm.usage.input_tokens
-    assert "Paris" in llm.ask("What is the capital of the country of France?")
+    assert "Paris" in llm.chat("What is the capital of the country of France?").text
     assert llm.usage.input_tokens - short > short > 0
 
 
