@@ -1,5 +1,6 @@
 """A wrong answer fails on the fixed cases, which every seed has. So its mark can't depend on the seed."""
 
+import json
 import threading
 from random import Random
 
@@ -8,7 +9,6 @@ from mutation import mutants
 
 from exercises import function, load
 from gridlab.course import check, personal_world
-from gridlab.course._showing import shown
 from gridlab.course._trial import cases_of, fixed_cases, try_out
 from gridlab.course.tasks import TASKS
 from gridlab.planning import TaskPlanner
@@ -91,12 +91,16 @@ def test_every_mutant_that_behaves_otherwise_fails_whatever_the_seed(name):
 def test_a_table_of_the_cases_of_many_seeds_fails(name):
     solution = function(name)
     seen = {
-        shown(case.arguments): solution(*case.arguments)
+        json.dumps(case.arguments, default=sorted): solution(*case.arguments)
         for seed in range(30)
         for case in cases_of(TASKS[name], seed)
     }
-    assert check(name, lambda *arguments: seen[shown(arguments)], seed=0)
-    assert not check(name, lambda *arguments: seen[shown(arguments)], seed="private")
+
+    def looked_up(*arguments):
+        return seen[json.dumps(arguments, default=sorted)]
+
+    assert check(name, looked_up, seed=0)
+    assert not check(name, looked_up, seed="private")
 
 
 def test_the_package_is_noticed_in_another_thread_too():
