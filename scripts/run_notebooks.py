@@ -41,7 +41,7 @@ def record(lesson: Path, options: argparse.Namespace) -> None:
     settings = {"base_url": options.base_url, "max_output_tokens": options.max_output_tokens}
     settings |= {} if options.temperature is None else {"options": {"temperature": options.temperature}}
     settings = {name: value for name, value in settings.items() if value is not None}
-    if (llm := gridlab.connect(options.record, **settings)) is None:
+    if (llm := gridlab.connect(options.record, load=False, **settings)) is None:
         raise SystemExit(f"{options.record} is not a model. Name one, such as groq or local.")
     new = re.sub(r"[^\w.-]", "-", llm.name.rpartition("/")[2])
     # A run that fails leaves the old recording whole, and the next one goes on from the draft.

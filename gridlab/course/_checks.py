@@ -44,7 +44,8 @@ def quick_check(function: Callable[..., Any], cases: Iterable[Sequence[Any]]) ->
 def summary(exercise: str) -> Table:
     """The score so far for an exercise such as "03", from the latest `check` of each task."""
     course = current_course()
-    tasks = [task for task in course.tasks.values() if task.exercise == course.exercise(exercise)]
+    number = course.exercise(exercise)
+    tasks = [task for task in course.tasks.values() if task.exercise == number]
     rows, score = [], 0
     for task in tasks:
         result = _LATEST.get(task.name)

@@ -69,12 +69,14 @@ class Course:
         ]
         paths = sorted(path for pattern in patterns for path in self.folder.glob(pattern) if path.is_file())
         files = {path.relative_to(self.folder).as_posix(): path.read_bytes() for path in paths}
-        public = _public_tasks(self.folder)
-        if not private and (leaks := [task.name for task in public.values() if task.rubric]):
+        if private:
+            return files
+        public = _public_tasks(self.folder, _package(self.folder))
+        if leaks := [task.name for task in public.values() if task.rubric]:
             raise InputError(
                 f"Students would get the rubric of {leaks[0]}. Move it to {PRIVATE_FOLDER}/rubrics.yaml."
             )
-        if SETTINGS_FILE in files and not private:  # with no comment, and no name of a hidden task
+        if SETTINGS_FILE in files:  # with no comment, and no name of a hidden task
             points = {name: points for name, points in self.settings.points.items() if name in public}
             dropped = [name for name in self.settings.drop_tasks if name in public]
             settings = self.settings.model_dump() | {"points": points, "drop_tasks": dropped}
@@ -97,10 +99,11 @@ def load_course(folder: FilePath | None = None, checks: FilePath | None = None) 
     settings: _Settings = _read_yaml(root / SETTINGS_FILE, _Settings)
     if settings.base_url and not settings.model:
         raise InputError(f"{root / SETTINGS_FILE}: base_url needs a model too. Name the server's model.")
-    files = [(path, _package(root)) for path in sorted(root.glob(f"{PRIVATE_FOLDER}/*.py"))]
+    package = _package(root)
+    files = [(path, package) for path in sorted(root.glob(f"{PRIVATE_FOLDER}/*.py"))]
     files += [(Path(checks), "")] if checks else []
     with worlds_of(root):
-        public = _public_tasks(root)
+        public = _public_tasks(root, package)
         hidden = {task.name: task for file in files for task in _tasks_in(*file)}
     if strays := [t.name for t in hidden.values() if t.exercise not in {o.exercise for o in public.values()}]:
         raise InputError(f"The task {strays[0]} is of no exercise that exists. Give one such as '03'.")
@@ -192,10 +195,10 @@ def _package(root: Path) -> str:
     return name
 
 
-def _public_tasks(root: Path) -> dict[str, Task]:
+def _public_tasks(root: Path, package: str) -> dict[str, Task]:
     tasks: dict[str, Task] = {}
     for path in sorted(root.glob(f"{CHECKS_FOLDER}/exercise_*.py")):
-        for task in _tasks_in(path, _package(root)):
+        for task in _tasks_in(path, package):
             if tasks.setdefault(task.name, task) is not task:
                 raise InputError(f"{path}: there is another task called {task.name}. Rename one.")
     return tasks
