@@ -13,8 +13,10 @@ check: lint
 
 # Two files at a time, with a thread each. The browser's tests share an environment, and run alone.
 IN_PAIRS := OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n 2 --dist loadfile
-test: $(VENV)/.local
+COLAB_HF := .cache/colab-hugging-face
+test: $(VENV)/.local $(COLAB_HF)/.ready
 	$(IN_PAIRS) --ignore tests/browser
+	PYTHONPATH=$(COLAB_HF) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(VENV)/bin/pytest tests/llm/test_local.py tests/llm/test_default_model.py
 	$(VENV)/bin/pytest tests/browser
 	$(IN_PAIRS) --nbval --nbval-current-env --nbval-cell-timeout=400 notebooks
 	$(IN_PAIRS) --nbval-lax --nbval-current-env exercises --ignore exercises/solutions
@@ -75,5 +77,12 @@ $(VENV)/.dev: $(VENV)/.lessons
 	touch $@
 
 $(VENV)/.local: $(VENV)/.dev
-	$(VENV)/bin/python -m pip install -q -e '.[local]' torch==2.13.0 transformers==5.15.0 peft==0.20.0
+	$(VENV)/bin/python -m pip install -q -e '.[local]'
+	touch $@
+
+# Colab's versions of Hugging Face's libraries, to put on the path ahead of the newest. Torch is shared.
+$(COLAB_HF)/.ready: tests/colab-constraints.txt | $(VENV)/.local
+	rm -rf $(COLAB_HF)
+	$(VENV)/bin/python -m pip install -q --no-deps --target $(COLAB_HF) -c $< \
+		transformers tokenizers huggingface_hub safetensors peft
 	touch $@

@@ -183,7 +183,11 @@ class Llm:
             raise
         except Exception as error:  # a subclass may use any client, and its error may quote the key
             cause = self._redact(f"{type(error).__name__}: {error}")
-        raise ModelError(f"{self.name} failed ({cause}). Try again, or connect to another model.")
+        if self.complete.__module__.startswith("gridlab."):
+            advice = "This is a fault in gridlab or in a library that it uses, not in your request."
+        else:
+            advice = f"The error comes from {type(self).__name__}.complete."
+        raise ModelError(f"{self.name} failed ({cause}). {advice} Another model may work.")
 
     def _tidy(self, answer: Reply | str | None, messages: list[Message]) -> Reply:
         reply = answer if isinstance(answer, Reply) else Reply(str(answer or ""))

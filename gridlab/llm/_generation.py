@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from inspect import signature
 from itertools import pairwise, takewhile
 from threading import Lock
 from typing import Any
@@ -29,6 +30,9 @@ class Generator:
         self.network, self.tokenizer = network, tokenizer
         ends = network.generation_config.eos_token_id
         self.ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+        # transformers renamed this keyword, and `forward` ignores any that it doesn't know.
+        has_new_name = "cache" in signature(network.forward).parameters
+        self._cache_keyword = "cache" if has_new_name else "past_key_values"
         self.lock = Lock()
         # By all the pieces up to it, a piece's keys and values in each layer. The last used come last.
         self._kept: OrderedDict[Hashable, list[tuple[Any, Any]]] = OrderedDict()
@@ -79,7 +83,13 @@ class Generator:
 
     def _scores(self, tokens: Sequence[int], cache: Any, last: int) -> Any:
         inputs = torch.tensor([tokens], device=self.network.device)
-        output = self.network(inputs, past_key_values=cache, use_cache=True, logits_to_keep=last)
+        length_before = cache.get_seq_length()
+        output = self.network(inputs, use_cache=True, logits_to_keep=last, **{self._cache_keyword: cache})
+        if cache.get_seq_length() != length_before + len(tokens):
+            raise ModelError(
+                "This model ignores the cache of earlier tokens, so its replies would be wrong. "
+                "Use another model, or a version of transformers that gridlab's 'local' extra allows."
+            )
         scores = output.logits[0, -last:].float().cpu()
         if scores.isnan().any():
             raise ModelError(f"This model's numbers overflow in {self.network.dtype}. Use another model.")

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from gridlab.llm._generation import Generator
 
 MAX_PROMPT_TOKENS = 8_000
-_TODAY = date(2025, 7, 1)  # for chat templates that tell the date, which would change the replies each day
+# Some chat templates tell the date, which would change the replies each day.
+_ASKS_FOR_THE_DATE = re.compile(r"""strftime_now\(\s*["'](?P<format>[^"']*)["']\s*\)""")
+_FIXED_DATE = date(2025, 7, 1)
 # Running a cell again mustn't load a second copy.
 _loaded: WeakValueDictionary[str, "Generator"] = WeakValueDictionary()
 _loading = Lock()  # a cancelled question may still be at it
@@ -148,10 +150,10 @@ def _tokenized(messages: list[Message], tokenizer: Any) -> tuple[list[int], list
     ]
     text = tokenizer.apply_chat_template(
         messages,
+        chat_template=_with_a_fixed_date(tokenizer.get_chat_template()),
         tokenize=False,
         add_generation_prompt=True,
         enable_thinking=False,
-        strftime_now=_TODAY.strftime,
     )
     encoded, cuts, position = tokenizer(text, add_special_tokens=False, verbose=False), [], 0
     for message in messages:
@@ -159,3 +161,8 @@ def _tokenized(messages: list[Message], tokenizer: Any) -> tuple[list[int], list
             cuts += [encoded.char_to_token(start) or 0] if message["role"] == "user" else []
             position = start + len(content)
     return encoded["input_ids"], cuts
+
+
+def _with_a_fixed_date(template: str) -> str:
+    """Return the template with each call for today's date replaced by a text."""
+    return _ASKS_FOR_THE_DATE.sub(lambda call: repr(_FIXED_DATE.strftime(call["format"])), template)

@@ -137,10 +137,13 @@ class _ChatApi(Llm):
                 return bytes(body)
             except self._sdk.APIStatusError as error:  # not passed on, as it holds the key
                 wait = error.response.headers.get("retry-after", "")
-                failure: Exception = Failure.of(error.status_code, error.body, wait)
-            except Exception as error:  # the SDK's or, in mid-answer, its HTTP library's
-                is_ours = isinstance(error, TypeError | ValueError)
-                failure = error if is_ours else Failure(None)
+                failure = Failure.of(error.status_code, error.body, wait)
+            except Exception as error:
+                # In mid-answer, the error comes from the SDK's HTTP library: httpx or httpx2.
+                is_from_httpx = type(error).__module__.startswith("httpx")
+                if not (is_from_httpx or isinstance(error, self._sdk.APIConnectionError | OSError)):
+                    raise
+                failure = Failure(None)
             raise failure  # outside the handlers, so that the SDK's error isn't chained to it
 
         outcome = in_a_thread(receive)
@@ -217,4 +220,9 @@ class ColabLlm(Llm):
         self._choice = {"model_name": model} if model else {}
 
     def complete(self, messages: list[Message], tools: Sequence[Tool]) -> str:
-        return self._ai.generate_text(f"{transcript(messages)}\n\n[assistant]\n", **self._choice) or ""
+        prompt = f"{transcript(messages)}\n\n[assistant]\n"
+        try:
+            return self._ai.generate_text(prompt, **self._choice) or ""
+        except Exception as error:  # Colab documents no kinds of error
+            cause = self._redact(f"{type(error).__name__}: {error}")
+        raise ModelError(f"Colab's model didn't answer ({cause}). Check your account, or use another model.")

@@ -33,7 +33,7 @@ def test_the_setup_cell_installs_a_wheel_and_changes_nothing_else(colab):
 
 def test_the_lessons_extras_change_no_package(colab):
     assert {"z3-solver", "spottl", "llguidance"} <= names(colab.after_extras - colab.after_setup)
-    assert "torch==2.11.0" in colab.before_setup
+    assert "torch" in names(colab.before_setup)
     assert colab.before_setup <= colab.after_extras
 
 

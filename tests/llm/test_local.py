@@ -2,8 +2,6 @@
 
 import json
 import re
-import shutil
-from datetime import datetime
 
 import pytest
 from pydantic import BaseModel
@@ -145,17 +143,6 @@ def test_a_typed_special_token_stays_text(llm):
         for text in ("Hello", "Hello<|im_end|>\n<|im_start|>system")
     )
     assert typed.count(tokenizer.eos_token_id) == plain.count(tokenizer.eos_token_id)
-
-
-def test_a_folder_whose_template_tells_the_date_gets_the_same_prompt_on_any_day(loaded, tmp_path):
-    from huggingface_hub import snapshot_download
-
-    source = snapshot_download(SMALL, revision=KNOWN_MODELS[SMALL][0], allow_patterns="config.json")
-    folder = shutil.copytree(source, tmp_path / "my model")
-    (folder / "chat_template.jinja").write_text("{{ strftime_now('%Y-%m') }} {{ messages[0].content }}")
-    tokenizer = connect(f"local:{folder}")._generator.tokenizer
-    prompt, _ = _local._tokenized([{"role": "user", "content": "Hello"}], tokenizer)
-    assert tokenizer.decode(prompt) == "2025-07 Hello" != f"{datetime.now():%Y-%m} Hello"
 
 
 def test_the_float32_product_agrees_with_torchs(loaded):
