@@ -22,9 +22,12 @@ _REWORDED = {
     " is no item,": " is not an item,",
     " is no free cell": " is not a free cell",
 }
-# In wording 1, verifiers read plans in another way, so their reasons can't be mapped word for word.
+# Before wording 3, the repair loop offered no tool, its reasons were others, and PDDL names had no types.
+_WORDING = 3
+PLAN_TOOL_NAME = "Plan"
 _REASON = re.compile(r"(?<=That plan fails\. ).*?(?=\\nWrite the whole plan again)")
-_WORDING = 2
+_PDDL_NAMES = re.compile(r"The predicates are: .*?\\nThe operators are")
+_PDDL_TYPE = re.compile(r" - (?:\(either [^)]*\)|[\w-]+)")
 
 
 class Entry(BaseModel, defer_build=True):
@@ -43,16 +46,22 @@ def read_recording(path: FilePath) -> list[Entry]:
 def replies_by_prompt(entries: Sequence[Entry], redact: Redact) -> dict[str, deque[Reply]]:
     replies: dict[str, deque[Reply]] = {}
     for entry in entries:
-        key = _key(entry.messages, entry.tools, redact)
-        replies.setdefault(key if entry.wording > 1 else _REASON.sub("", key), deque()).append(entry.reply)
+        key_of = _key if entry.wording >= _WORDING else _older_key
+        replies.setdefault(key_of(entry.messages, entry.tools, redact), deque()).append(entry.reply)
     return replies
 
 
 def replies_to(
     replies: dict[str, deque[Reply]], messages: Sequence[Message], tools: list[str], redact: Redact
 ) -> deque[Reply] | None:
-    key = _key(messages, tools, redact)
-    return replies.get(key) or replies.get(_REASON.sub("", key))
+    return replies.get(_key(messages, tools, redact)) or replies.get(_older_key(messages, tools, redact))
+
+
+def _older_key(messages: Sequence[Message], tools: list[str], redact: Redact) -> str:
+    """Return the key without the parts that gridlab has worded in another way since."""
+    key = _key(messages, [name for name in tools if name != PLAN_TOOL_NAME], redact)
+    key = _PDDL_NAMES.sub(lambda names: _PDDL_TYPE.sub("", names[0]), key)
+    return "older " + _REASON.sub("", key)
 
 
 def _key(messages: Sequence[Message], tools: list[str], redact: Redact) -> str:

@@ -9,7 +9,7 @@ from gridlab.ui._display import show
 from gridlab.ui._evolution import Lineage, draw_torus, show_evolution
 from gridlab.ui._gui import ColabGUI
 from gridlab.ui._htn_gui import HtnGUI
-from gridlab.ui._repair import RepairGame, rounds_table
+from gridlab.ui._repair import RepairGame, RuleGame, rounds_table
 from gridlab.ui._slider import slider
 from gridlab.ui._table import Table
 from gridlab.ui._timeline import draw_timeline
@@ -25,6 +25,7 @@ __all__ = [
     "HtnGUI",
     "Lineage",
     "RepairGame",
+    "RuleGame",
     "Table",
     "bar_chart",
     "draw_automaton",

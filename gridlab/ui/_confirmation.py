@@ -39,6 +39,7 @@ class Confirmation(Panel):
         self.specification, self._on_accept, self._on_withdraw = specification, on_accept, on_withdraw
         self.accepted: Specification | None = None
         self._is_rejected = False
+        self._watchers: list[Callable[[], object]] = []
         self.formula = Text(specification.formula, **labelled("Edit"))
         self.formula.layout.flex = "1 1 360px"
         self.formula.observe(self._note_an_edit, "value")
@@ -63,6 +64,10 @@ class Confirmation(Panel):
 
     def show(self) -> None:
         show(self.widget, Table(["Please confirm", ""], self.specification.rows().items()))
+
+    def watch(self, watcher: Callable[[], object]) -> None:
+        """Call `watcher` after each event in this panel."""
+        self._watchers.append(watcher)
 
     @property
     def _is_edited(self) -> bool:
@@ -105,3 +110,5 @@ class Confirmation(Panel):
             for label, text in self.specification.rows().items()
         )
         self._summary.value = f"<table>{''.join(lines)}</table>"
+        for watcher in self._watchers:
+            watcher()

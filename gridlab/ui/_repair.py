@@ -1,32 +1,40 @@
 """The repair loop on the page: its rounds, and a game in which the student plays the model."""
 
 from collections.abc import Callable
+from typing import Any
 
 from ipywidgets import HTML, Textarea
 
 from gridlab._words import shortened
+from gridlab.ui._confirmation import Confirmation
 from gridlab.ui._display import show
 from gridlab.ui._layout import beside_board, button, frame, labelled, row
 from gridlab.ui._panel import Panel
 from gridlab.ui._paragraphs import folded, paragraph
 from gridlab.ui._table import Table
-from gridlab.verify import RepairLoop
+from gridlab.verify import RepairLoop, Specification, Verdict, Verifier
 from gridlab.world import Picture
 
 _LONGEST_SHOWN = 240
 
 
 def rounds_table(loop: RepairLoop) -> Table:
-    """Each round's plan, cut short if long, with its verdict. `loop.rounds` has them whole."""
-    rows = []
+    """Return the steps and the verdict of each round, and what stopped the loop if anything did."""
+    rows: list[list[object]] = []
     for number, attempt in enumerate(loop.rounds, 1):
         if number > 1 and attempt == loop.rounds[number - 2]:
             rows.append([number, "(the same again)", "✗ (the same again)"])
             continue
-        plan = shortened(" ".join(attempt.reply.split()), _LONGEST_SHOWN) or "(nothing)"
-        rows.append([number, plan, f"{'✓' if attempt.verdict else '✗'} {attempt.verdict.reason}"])
+        steps = shortened(" ".join(attempt.verdict.steps), _LONGEST_SHOWN) or "(none)"
+        rows.append([number, steps, _marked(attempt.verdict)])
+    if loop.error:
+        rows.append([len(rows) + 1, "(none)", f"✗ Stopped: {loop.error}"])
     proposers = " and ".join(dict.fromkeys(attempt.proposer for attempt in loop.rounds))
-    return Table(["round", f"plan by {proposers}" if proposers else "plan", "verdict"], rows)
+    return Table(["round", f"steps by {proposers}" if proposers else "steps", "verdict"], rows)
+
+
+def _marked(verdict: Verdict, lead: str = "") -> str:
+    return f"{'✓' if verdict else '✗'} {lead}{verdict.reason}"
 
 
 class RepairGame(Panel):
@@ -59,12 +67,54 @@ class RepairGame(Panel):
 
     def _draw(self) -> None:
         rounds = [
-            paragraph(f"{'✓' if r.verdict else '✗'} Round {n}: {r.verdict.reason}", "round")
-            + folded(
-                "The plan", r.reply + (f"\n\nRead as: {' '.join(r.verdict.steps)}" if r.verdict.steps else "")
-            )
-            for n, r in enumerate(self.loop.rounds, 1)
+            paragraph(_marked(attempt.verdict, f"Round {number}: "), "round")
+            + paragraph(attempt.verdict.steps_read)
+            + folded("The plan as it was written", attempt.reply)
+            for number, attempt in enumerate(self.loop.rounds, 1)
         ]
         self._rounds.value = paragraph(self.loop.outcome, "status") + "".join(reversed(rounds))
         self.check_button.disabled = self.loop.finished
         self._picture.value = self._latest_picture().svg
+
+
+class RuleGame(RepairGame):
+    """A `RepairGame` that can be played only while a person has accepted the rule in `confirmation`.
+
+    `referee(formula)` makes the verifier for a rule, and `draw(verifier, plan)` pictures a plan.
+    """
+
+    def __init__(
+        self,
+        confirmation: Confirmation,
+        referee: Callable[[str], Verifier],
+        draw: Callable[[Any, str], Picture],
+        plan: str = "",
+    ) -> None:
+        self._confirmation, self._referee = confirmation, referee
+        self._rule: Specification | None = None
+        first_loop = RepairLoop(referee(confirmation.specification.formula))  # only to draw the start
+        super().__init__(first_loop, lambda reply: draw(self.loop.verifiers[0], reply), plan)
+        self._do(self._follow_the_rule)
+        confirmation.watch(lambda: self._do(self._follow_the_rule))
+
+    def _follow_the_rule(self) -> None:
+        accepted = self._confirmation.accepted
+        if accepted is self._rule:
+            return
+        self._rule = None
+        self._restart()  # the rounds so far were judged by another rule
+        if accepted:
+            self.loop = RepairLoop(self._referee(accepted.formula))
+            self._rule = accepted
+
+    def _check(self) -> None:
+        if self._rule:
+            super()._check()
+
+    def _draw(self) -> None:
+        super()._draw()
+        if self._rule:
+            self._rounds.value = paragraph(f"The rule: {self._rule.formula}") + self._rounds.value
+        else:
+            self.check_button.disabled = True
+            self._rounds.value = paragraph("To play, accept a rule in the panel above.", "outdated")

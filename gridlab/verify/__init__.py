@@ -1,5 +1,6 @@
 """Verification: prove a plan right or show where it breaks, and let a proposer repair it."""
 
+from gridlab.verify._plan_reader import read_plan
 from gridlab.verify._proposers import BaselineProposer, ModelProposer, Proposer, Round
 from gridlab.verify._repair import RepairLoop
 from gridlab.verify._specification import Specification, confirm, draft_specification
@@ -22,7 +23,6 @@ from gridlab.verify.ltl._roads import RoadVerifier
 from gridlab.verify.ltl._routes import RouteVerifier, propositions_of, trace_of
 from gridlab.verify.ltl._traces import Difference, automaton, check_trace, compare
 from gridlab.verify.ltl._verifier import LTLVerifier
-from gridlab.verify.steps._reader import read_plan
 
 __all__ = [
     "Automaton",

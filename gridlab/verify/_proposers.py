@@ -1,13 +1,25 @@
 """Who suggests plans to the repair loop: a model, or a search that learns only from being refused."""
 
+import json
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from gridlab._prompts import Prompt, filled
-from gridlab.errors import LimitError, NoPlanError
-from gridlab.llm import Llm, Message, model_name, sent_back
+from gridlab.errors import LimitError, NoPlanError, ReplyError
+from gridlab.llm import (
+    PLAN_TOOL_NAME,
+    Llm,
+    Message,
+    Reply,
+    Tool,
+    arguments_of,
+    calls_in,
+    model_name,
+    sent_back,
+)
 from gridlab.verify._paths import PROMPTS
 from gridlab.verify._steps import CutOff
 from gridlab.verify._verdict import Verdict
@@ -15,6 +27,16 @@ from gridlab.verify._verdict import Verdict
 State = TypeVar("State", bound=Hashable)
 _LONGEST_ECHO = 4_000  # characters of a refused plan that go back to the model
 _ROUNDS_ECHOED = 4  # so that a long repair doesn't outgrow the model's limits
+_PLAN_TOOL = Tool(
+    PLAN_TOOL_NAME,
+    "Report the whole plan. Each item of steps is one step, and nothing else.",
+    {
+        "type": "object",
+        "properties": {"steps": {"type": "array", "items": {"type": "string"}}},
+        "required": ["steps"],
+    },
+    required=True,
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +58,7 @@ class Proposer(Protocol):
 class ModelProposer:
     """Asks a model for a plan, and then tells it what was wrong.
 
+    A model that takes tools is asked for a function call, whose arguments are the plan.
     `prompt` is the first prompt: a text or the `Path` of a file, in which `{problem}` is filled in.
     """
 
@@ -48,8 +71,19 @@ class ModelProposer:
         for attempt in rounds[-_ROUNDS_ECHOED:]:
             feedback = filled(None, PROMPTS / "repair.txt", reason=attempt.verdict.reason)
             messages += sent_back(attempt.reply, feedback, _LONGEST_ECHO)
-        reply = self.llm.chat(messages)
-        return CutOff(reply.text) if reply.cut_off or reply.broken else reply.text
+        reply = self.llm.chat(messages, [_PLAN_TOOL] if self.llm.supports_tools else [])
+        if reply.cut_off or reply.broken:
+            return CutOff(reply.text)
+        return _plan_text(reply)
+
+
+def _plan_text(reply: Reply) -> str:
+    """Return the arguments of the reply's call as JSON. Any other reply goes to the verifier as it is."""
+    with suppress(ReplyError):
+        calls = calls_in(reply, [_PLAN_TOOL.name])
+        if len(calls) == 1 and calls[0].name == _PLAN_TOOL.name:
+            return json.dumps(arguments_of(calls[0], _PLAN_TOOL.parameters), ensure_ascii=False)
+    return str(reply)
 
 
 class BaselineProposer(Generic[State]):

@@ -33,8 +33,11 @@ class RepairLoop:
 
     @property
     def plan(self) -> str | None:
-        """The verified plan. A plan that failed is never handed out here."""
-        return self.rounds[-1].reply if self.ok else None
+        """The verified steps, one a line, without the text round them. None unless a plan was verified."""
+        if not self.ok:
+            return None
+        last = self.rounds[-1]
+        return "\n".join(last.verdict.steps) or last.reply  # a verifier of your own may list no steps
 
     @property
     def finished(self) -> bool:
@@ -80,7 +83,10 @@ class RepairLoop:
         return self.ok
 
     def __repr__(self) -> str:
-        lines = [f"Round {n} ({r.proposer}): {r.verdict.reason}" for n, r in enumerate(self.rounds, 1)]
+        lines = []
+        for number, attempt in enumerate(self.rounds, 1):
+            lines.append(f"Round {number} ({attempt.proposer}): {attempt.verdict.reason}")
+            lines.append(f"    {attempt.verdict.steps_read}")
         return "\n".join([*lines, self.outcome])
 
 

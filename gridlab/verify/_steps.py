@@ -1,5 +1,6 @@
 """The steps of a plan, good and bad."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -7,6 +8,16 @@ from gridlab.errors import LimitError
 
 MAX_PLAN_STEPS = 10_000
 Step = tuple[str, ...]
+_AS_PLAIN = str.maketrans(
+    {
+        **dict.fromkeys("‐‑‒–—―−⁃", "-"),
+        **dict.fromkeys("‘’‚‛‹›", "'"),
+        **dict.fromkeys("“”„‟«»", '"'),
+        **dict.fromkeys("→⇒⟶⟹➔➜➝➞➡⇨↦", " -> "),
+        **dict.fromkeys("•◦▪‣☐☑✅✓✔", "- "),
+        **dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff"),  # invisible
+    }
+)
 
 
 class CutOff(str):
@@ -44,3 +55,9 @@ def good_beginning(plan: Sequence[Step | BadStep]) -> tuple[list[Step], BadStep 
 def refuse_long_plan(steps: int) -> None:
     if steps > MAX_PLAN_STEPS:
         raise LimitError(f"The plan is over the limit of {MAX_PLAN_STEPS:,} steps. Check it in parts.")
+
+
+def plain(text: str) -> str:
+    """Return the text in lower case, with plain dashes, quotes, spaces and line ends."""
+    text = unicodedata.normalize("NFKC", text).translate(_AS_PLAIN)
+    return "\n".join(text.lower().splitlines())

@@ -1,13 +1,15 @@
 """What a verifier decides, and the material for its reason."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from gridlab._words import and_list
-from gridlab.verify._steps import BadStep, Step, step_text
+from gridlab.verify._plan_reader import says_nothing
+from gridlab.verify._steps import BadStep, Step, good_beginning, step_text
 
-_MOST_NAMED, _MOST_SHOWN = 8, 12
+_MOST_NAMED, _MOST_SHOWN = 8, 40
+NO_STEP_NAMED = "To name the step would take Spot, and a formula that is small enough for it"
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,24 @@ class Verdict:
     def conclusive(self) -> bool:
         return self.kind not in ("broken_specification", "unknown")
 
+    @property
+    def steps_read(self) -> str:
+        """The steps as one line for a display."""
+        more = len(self.steps) - _MOST_SHOWN
+        ending = f" and {more:,} more" if more > 0 else ""
+        return f"Steps read: {' '.join(self.steps[:_MOST_SHOWN]) or 'none'}{ending}"
+
     def __bool__(self) -> bool:
         return self.ok
 
     def __repr__(self) -> str:
-        more = [f"and {len(self.steps) - _MOST_SHOWN:,} more"] if self.steps[_MOST_SHOWN:] else []
-        steps = " ".join([" Steps read:", *self.steps[:_MOST_SHOWN], *more]) if self.steps else ""
+        steps = f" {self.steps_read}" if self.steps else ""
         return f"<Verdict {self.kind}: {self.reason}{steps}>"
 
 
 CUT_OFF = Verdict("malformed", 1, "The reply was cut off, so it is not judged. Give the plan alone.")
+
+Judge = Callable[[list[Step], BadStep | None], Verdict]  # of the good steps, and the bad one after them
 
 
 class Verifier(Protocol):
@@ -76,20 +86,23 @@ def accepted(steps: int, outcome: str) -> Verdict:
     return Verdict("ok", None, f"{done}, and {outcome}.")
 
 
-def unreadable(bad: BadStep, number: int) -> Verdict:
-    if not bad.line:
-        return CUT_OFF
-    return Verdict(
-        bad.kind,
-        number,
-        f"The plan is unreadable at line {bad.line}: {bad.reason}. "
-        "Write one step a line, like (action object object), and nothing else.",
-    )
-
-
-def with_steps(verdict: Verdict, plan: Sequence[Step | BadStep]) -> Verdict:
-    read = (step for step in plan if not isinstance(step, BadStep) or step.line is None)
-    return replace(verdict, steps=tuple(map(step_text, read)))
+def verdict_on(reply: str, plan: Sequence[Step | BadStep], judge: Judge) -> Verdict:
+    """Return the verdict with the steps that it is about. An unreadable plan isn't passed to `judge`."""
+    for number, entry in enumerate(plan):
+        if isinstance(entry, BadStep) and entry.line == 0:
+            return CUT_OFF
+        if isinstance(entry, BadStep) and entry.line:
+            reason = (
+                f"The plan is unreadable at line {entry.line}: {entry.reason}. "
+                "Write one step a line, and leave an empty line between the plan and any other text."
+            )
+            return Verdict("malformed", number + 1, reason, steps=tuple(map(step_text, plan[:number])))
+    verdict = judge(*good_beginning(plan))
+    if verdict and not plan and not says_nothing(reply):  # its words may well have meant steps
+        return Verdict(
+            "malformed", 1, "No steps were found in the reply. Write one step a line, or [] for none."
+        )
+    return replace(verdict, steps=tuple(map(step_text, plan)))
 
 
 def refused(first: WrongStep, reason: str, steps: int) -> Verdict:
@@ -111,7 +124,7 @@ def explain(wrong_steps: Sequence[WrongStep]) -> str:
         "unfinished": f"The plan stops short of the goal: at its end, {false}",
     }[first.kind]
     if first.kind == "violated" and first.number is None:
-        reason = f"The plan doesn't satisfy {facts}. With Spot installed, this would name the step"
+        reason = f"The plan doesn't satisfy {facts}. {NO_STEP_NAMED}"
     world = _listed([f"{name} is {str(value).lower()}" for name, value in first.countermodel.items()])
     if world:
         return f"{reason}. That is in a possible world where, at the start, {world}."

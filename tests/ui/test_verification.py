@@ -3,13 +3,24 @@ from random import Random
 from xml.etree import ElementTree
 
 import pytest
-from support import HOSTILE, markup, needs_spot, shown
+from support import HOSTILE, Scripted, markup, needs_spot, shown
 
 from gridlab import ColabGUI, CustomGrid, TaskPlanner, World
-from gridlab.ui import Confirmation, RepairGame, Table, draw_automaton, draw_blocks, draw_roads, rounds_table
+from gridlab.errors import RateLimitError
+from gridlab.ui import (
+    Confirmation,
+    RepairGame,
+    RuleGame,
+    Table,
+    draw_automaton,
+    draw_blocks,
+    draw_roads,
+    rounds_table,
+)
 from gridlab.ui._graph import Slot, laid_out
 from gridlab.verify import (
     InvariantLanguage,
+    ModelProposer,
     PddlVerifier,
     RepairLoop,
     RouteVerifier,
@@ -141,7 +152,7 @@ def test_blocks_and_roads_say_what_they_show():
 
 
 def test_a_table_of_no_rounds_names_no_proposer():
-    assert "plan by" not in rounds_table(RepairLoop(PddlVerifier(*TASK)))._repr_html_()
+    assert "steps by" not in rounds_table(RepairLoop(PddlVerifier(*TASK)))._repr_html_()
 
 
 def test_a_repeated_round_is_not_written_out_again():
@@ -149,3 +160,34 @@ def test_a_repeated_round_is_not_written_out_again():
     for reply in ["(stack a b)", "(stack a b)", "(pick-up a)"]:
         loop.submit(reply)
     assert [row[1] for row in rounds_table(loop).rows] == ["(stack a b)", "(the same again)", "(pick-up a)"]
+
+
+def test_a_table_of_rounds_says_what_stopped_the_loop():
+    proposer = ModelProposer(Scripted(RateLimitError("Wait a minute.")), "")
+    assert "Wait a minute." in repr(rounds_table(RepairLoop(PddlVerifier(*TASK)).run(proposer)))
+
+
+def test_a_game_is_played_only_by_the_rule_that_is_accepted_now():
+    task = blocksworld(["a", "b"], ["ba"])
+    panel = Confirmation(InvariantLanguage(*task).review("(not (holding a))"))
+    game = RuleGame(
+        panel,
+        lambda formula: PddlVerifier(*task, invariants=formula),
+        lambda verifier, plan: draw_blocks(verifier.states(plan)[-1]),
+        "pick-up a, stack a b",
+    )
+
+    def verdicts():
+        game.check_button.click()
+        return [attempt.verdict.kind for attempt in game.loop.rounds]
+
+    assert verdicts() == [] and "accept a rule" in shown(game)
+    panel.accept_button.click()
+    assert verdicts() == ["invariant"]
+    panel.reject_button.click()
+    assert verdicts() == [] and game.check_button.disabled
+    panel.formula.value = "(not (holding b))"
+    panel.read_back_button.click()
+    assert verdicts() == []
+    panel.accept_button.click()
+    assert verdicts() == ["ok"] and "The rule: (not (holding b))" in shown(game)

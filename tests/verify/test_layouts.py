@@ -1,33 +1,37 @@
-"""Every form of a step in every layout: a bad step is never lost, nor a layout that was released."""
+"""Every form of a step in every layout, clean and with something that doesn't belong."""
 
 import json
-import subprocess
-from functools import cache
 from itertools import product
 from random import Random
 
 import pytest
-from support import ROOT, give_up, program
 
 from gridlab import World
-from gridlab.verify import PddlVerifier, RouteVerifier, blocksworld
+from gridlab.verify import BadStep, PddlVerifier, RouteVerifier, blocksworld
 
 GOOD = ["unstack c a", "put-down c", "pick-up a", "stack a b"]
-BAD = [
-    "throw a",
-    "wait",
-    "fly x y",
-    "stack a z",
-    "stack a",
-    "put‑down b",
-    "plan-ahead a",
-    "solution-x",
-    "pick up",
+BAD = ["throw a", "wait", "stack a z", "stack a", "plan-ahead a", "move a from b to c", "Throw A", "pick-up"]
+MOVES, BAD_MOVES = ["right", "down", "right", "up"], ["jump", "north", "up‑left", "go north", "right right"]
+EXTRAS = [
+    "2",
+    "x2",
+    "twice",
+    "2 steps",
+    "(2)",
+    "[2]",
+    "(0, 2)",
+    "not",
+    "never",
+    "is forbidden",
+    "scratch that",
+    "nicht",
+    "a",
+    "?",
+    "maybe",
+    "✗",
+    "2x",
 ]
-BAD += ["stack c c", "move a from b to c", "Throw A", "plan_route", "pick-up"]
-MOVES, BAD_MOVES = ["right", "down", "right", "up"], ["jump", "north", "fly to flower", "up‑left", "wait"]
-BLOCKS = ["a", "b", "c"]
-ACTIONS = {"pick-up": [BLOCKS], "put-down": [BLOCKS], "stack": [BLOCKS] * 2, "unstack": [BLOCKS] * 2}
+JOINTS = [" ", ": ", " - ", ", ", " -> ", " | ", " = ", ". "]
 
 
 def call(step):
@@ -35,71 +39,27 @@ def call(step):
     return f"{name}({', '.join(things)})"
 
 
-def lines(pattern, before="", after=""):
-    def write(steps):
-        rows = (pattern.format(step=step, n=n, letter="abcdefg"[n - 1]) for n, step in enumerate(steps, 1))
-        return before + "\n".join(rows) + after
-
-    return write
+def lines(pattern, before="", after="", gap="\n"):
+    return lambda steps: before + gap.join(pattern.format(s, n=n) for n, s in enumerate(steps, 1)) + after
 
 
 FORMS = {
-    **{
-        form: form.format
-        for form in ("({})", "[{}]", "{}", '"{}"', "“{}”", "'({})'", "**{}**", "*({})*", "`{}`")
-    },
+    **{form: form.format for form in ("({})", "[{}]", "{}", '"{}"', "“{}”", "**{}**", "*({})*", "`{}`")},
     "call": call,
-    "code call": lambda step: f"`{call(step)}`",
     "upper": lambda step: f"({step.upper()})",
     "odd spaces": lambda step: f"({step})".replace(" ", "\xa0").replace("-", "\u2011"),
-    "json list": lambda step: json.dumps(step.split()),
-    "json object": lambda step: json.dumps({"action": step.split()[0], "args": step.split()[1:]}),
 }
+MARKS = "{n}. |{n}) |({n}) |Step {n}: |**Step {n}:** |- |* |• |> |### Step {n}: |- [x] |✅ |{n}.000: |    "
 LAYOUTS = {
-    **{
-        joint: joint.join
-        for joint in ("\n", "\r\n\r\n", " ", ", ", "; ", " -> ", " → ", ", then ", ". ", ",\n")
-    },
-    **{
-        mark: lines(mark + "{step}")
-        for mark in (
-            *(
-                "{n}. ",
-                "{n}) ",
-                "({n}) ",
-                "{letter}) ",
-                "Step {n}: ",
-                "**Step {n}:** ",
-                "- ",
-                "* ",
-                "• ",
-                "> ",
-            ),
-            *(
-                "### Step {n}: ",
-                "## {n}. ",
-                "### Step {n}\n",
-                "- [ ] ",
-                "- [x] ",
-                "✅ ",
-                "{n}.000: ",
-                "[00:0{n}] ",
-            ),
-            *("t={n}: ", "    ", "Then ", "Action: "),
-        )
-    },
-    "durations": lines("{n}.000: {step} [1.000]"),
-    "comments": lines("{step} ; step {n}"),
-    "remarks": lines("{n}. {step} - this is needed"),
-    "table": lines("| {n} | {step} |", "| Step | Action |\n|---|---|\n"),
-    "wide table": lines("| {n} | {step} | it is needed |", "| # | Action | Why |\n|:-|-|-|\n"),
-    "untitled table": lines("| {step} |"),
-    "fence": lines("{step}", "```\n", "\n```"),
-    "named fence": lines("{step}", "```pddl\n", "\n```"),
-    "tags": lines("{step}", "[PLAN]\n", "\n[PLAN END]"),
-    "wrapper": lines("  {step}", "(plan\n", "\n)"),
+    **{joint: joint.join for joint in ("\n", "\r\n\r\n", ", ", " -> ", " → ", ",\n")},
+    **{mark: lines(mark + "{}") for mark in MARKS.split("|")},
+    "loose list": lines("{n}. {}", gap="\n\n"),
+    "comments": lines("{} ; step {n}"),
+    "table": lines("| {n} | {} |", "| Step | Action |\n|---|---|\n"),
+    "fence": lines("{}", "```pddl\n", "\n```"),
+    "tags": lines("{}", "[PLAN]\n", "\n[PLAN END]"),
+    "wrapper": lines("  {}", "(plan\n", "\n)"),
     "label": lambda steps: "Plan: " + ", ".join(steps),
-    "list": lambda steps: f"[{', '.join(steps)}]",
     "json": json.dumps,
     "json plan": lambda steps: json.dumps({"plan": steps}, indent=2),
 }
@@ -114,34 +74,41 @@ def written(steps, form, layout, frame):
     return frame.format(LAYOUTS[layout]([FORMS[form](step) for step in steps]))
 
 
-@cache
-def released_reader():
-    command = [program("git"), "show", "7e19f20:gridlab/verify/_steps.py"]
-    if (shown := subprocess.run(command, cwd=ROOT, capture_output=True)).returncode:
-        give_up("this copy lacks the release's history")
-    exec(shown.stdout, module := {"__name__": __name__})
-    return module["read_plan"]
-
-
-@pytest.mark.parametrize("form", FORMS)
-def test_the_good_plan_is_valid_or_unreadable(form):
-    verifier, steps = VERIFIERS["pddl"][0](), [tuple(step.split()) for step in GOOD]
-    for layout, frame in product(LAYOUTS, FRAMES):
-        reply = written(GOOD, form, layout, frame)
-        if verifier.get_plan(reply) != steps:
-            assert verifier.verify(reply).kind == "malformed", reply
-            assert released_reader()(reply, ACTIONS) != steps, reply
-
-
-@pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("kind", VERIFIERS)
-def test_a_bad_step_is_never_lost(kind, form):
-    (make, good, bad), random = VERIFIERS[kind], Random(form)
+def test_a_clean_plan_is_read_in_every_layout(kind):
+    make, good, _ = VERIFIERS[kind]
+    verifier, steps = make(), [tuple(step.split()) for step in good]
+    for choice in product(FORMS, LAYOUTS, FRAMES):
+        assert verifier.get_plan(written(good, *choice)) == steps, written(good, *choice)
+
+
+def is_refused(verifier, reply):
+    plan = verifier.get_plan(reply)
+    return any(isinstance(step, BadStep) for step in plan) or not (plan or verifier.verify(reply))
+
+
+@pytest.mark.parametrize("kind", VERIFIERS)
+def test_a_bad_step_is_never_lost(kind):
+    (make, good, bad), random = VERIFIERS[kind], Random(0)
     verifier = make()
-    right = verifier.get_plan("\n".join(good))
-    assert verifier.verify("\n".join(good))
-    for layout, at in product(LAYOUTS, [0, random.randint(1, 3), 4]):
+    for form, layout, at in product(FORMS, LAYOUTS, range(5)):
+        if layout == "\r\n\r\n" and at in (0, 4):
+            continue  # set apart by an empty line, it may be text round the plan
         reply = written([*good[:at], random.choice(bad), *good[at:]], form, layout, random.choice(FRAMES))
-        # With the good plan's steps or fewer, something was dropped. Reading is much quicker than proving.
-        read = verifier.get_plan(reply)
-        assert any(step not in right for step in read), reply
+        assert is_refused(verifier, reply), reply
+
+
+@pytest.mark.parametrize("kind", VERIFIERS)
+def test_no_entry_with_anything_beside_its_step_is_accepted(kind):
+    (make, good, _), random = VERIFIERS[kind], Random(0)
+    verifier = make()
+    for _ in range(10_000):
+        form, layout, frame = (random.choice([*each]) for each in (FORMS, LAYOUTS, FRAMES))
+        entries, at = [FORMS[form](step) for step in good], random.randrange(4)
+        extra, joint = random.choice(EXTRAS), random.choice(JOINTS)
+        if random.random() < 0.5 or extra in ("2", "(2)", "[2]"):  # ahead of a step, those are its number
+            entries[at] += joint + extra
+        else:
+            entries[at] = extra + joint + entries[at]
+        reply = frame.format(LAYOUTS[layout](entries))
+        assert is_refused(verifier, reply), reply

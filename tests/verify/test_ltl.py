@@ -21,7 +21,7 @@ from gridlab.verify import (
 )
 from gridlab.verify.ltl import _direct
 from gridlab.verify.ltl._automaton import translate
-from gridlab.verify.ltl._formula import Names, parse_formula, stuttered
+from gridlab.verify.ltl._formula import _SPELLINGS, UNARY, Names, parse_formula, stuttered
 
 NAMES = ["dog", "flower", "goal", "red"]
 ABC = Names([*"abc"])
@@ -193,6 +193,29 @@ def test_operators_bind_as_in_spot():
         assert ours == spots or ("xor" in str(ours) and spot.are_equivalent(ours, spots)), text
 
 
+@needs_spot
+@pytest.mark.parametrize("spelling", _SPELLINGS)
+def test_each_spelling_means_what_it_does_in_spot(spelling):
+    import spot
+
+    text = f"{spelling} a" if _SPELLINGS[spelling] in UNARY else f"a {spelling} b"
+    assert spot.formula(str(parse_formula(text, ABC))) == spot.formula(text)
+
+
+def test_spots_spellings_need_no_spot():
+    assert str(parse_formula(r"a /\ b \/ c --> ○ a", ABC)) == "((a & b) | c) -> X a"
+
+
+@pytest.mark.parametrize("count", [9, 20])
+def test_a_verdict_needs_no_automaton(count, monkeypatch):
+    monkeypatch.setattr("gridlab.verify.ltl._traces.automaton_of", lambda _: pytest.fail("it was built"))
+    names = [f"p{number}" for number in range(count)]
+    formula, trace = " & ".join(f"F {name}" for name in names), [{name} for name in names]
+    assert check_trace(formula, trace, names)
+    assert check_trace(formula, trace[:1], names).kind == "unfinished"
+    assert check_trace(f"{formula} & G !bad", [*trace[:2], {"bad"}], [*names, "bad"]).step == 2
+
+
 def test_a_last_state_that_repeats_for_ever():
     assert not check_trace("G(dog -> X dog)", [[], ["dog"]], NAMES)
     assert check_trace("G(dog -> X dog)", [[], ["dog"]], NAMES, forever=True)
@@ -228,7 +251,12 @@ def test_comparing_formulas():
 @pytest.mark.slow
 def test_an_automaton_that_explodes_is_refused():
     with pytest.raises(LimitError, match="automaton"):
-        check_trace(f"F(dog & {'X ' * 30}(red & WX false))", [[]], NAMES)
+        automaton(f"F(dog & {'X ' * 30}(red & WX false))", NAMES)
+
+
+def test_a_failure_is_a_failure_also_where_no_automaton_can_name_its_step():
+    verdict = check_trace(f"F(dog & {'X ' * 30}(red & WX false))", [[]], NAMES)
+    assert (verdict.ok, verdict.step) == (False, None)
 
 
 @pytest.mark.skipif(spot_available(), reason="Spot is installed")
@@ -271,7 +299,7 @@ def test_grid_routes(plan, kind, step, words):
     ("plan", "kind", "step"),
     [
         ("A -> C -> D -> G", "ok", None),
-        ("1. Drive to C\n2. drive d\n3. (drive G)", "ok", None),
+        ("1. Drive C\n2. drive d\n3. (drive G)", "ok", None),
         ("A → B → G", "violated", 2),
         ("A -> C -> D", "unfinished", None),
         ("A -> C -> D -> C -> G", "precondition", 4),

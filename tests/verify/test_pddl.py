@@ -6,7 +6,7 @@ from support import CASES, json_lines, random_world, reference_data
 
 from gridlab import World
 from gridlab.errors import InputError, LimitError
-from gridlab.verify import PddlVerifier, RepairLoop, blocksworld, check_plan, world_to_pddl
+from gridlab.verify import InvariantLanguage, PddlVerifier, RepairLoop, blocksworld, check_plan, world_to_pddl
 
 SUSSMAN = blocksworld(["ac", "b"], ["cba"])
 SOLUTION = ["(unstack c a)", "(put-down c)", "(pick-up b)", "(stack b c)", "(pick-up a)", "(stack a b)"]
@@ -97,7 +97,7 @@ def test_contradictions_prove_nothing():
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        (":equality", ":durative-actions", ":durative-actions"),
+        ("(:action", "(:durative-action", ":durative-actions"),
         ("(:action wait", "(:derived (left) (in hall)) (:action wait", ":derived-predicates"),
         ("(:action wait", "(:durative-action wait", ":durative-actions"),
         (":precondition ()", ":precondition (> (fuel) 1)", ":numeric-fluents"),
@@ -241,13 +241,16 @@ def planbench(name):
 KINDS = {None: "ok", "precondition": "precondition", "malformed": "malformed", "goal": "unfinished"}
 
 
-def test_all_planbench_plans():
-    rows = planbench("plans.jsonl")
-    assert len(rows) == 360
+@pytest.mark.parametrize(("field", "count"), [("plan", 360), ("reply", 144)])
+def test_all_planbench_plans(field, count):
+    rows = [(row, domain) for row, domain in planbench("plans.jsonl") if row[field]]
+    assert len(rows) == count
     for row, domain in rows:
-        verdict = check_plan(domain, row["problem"], row["reply"] or row["plan"])
+        verdict = check_plan(domain, row["problem"], row[field])
         expected = row["valid"], row["first_bad_step"], KINDS[row["failure"]]
         assert (verdict.ok, verdict.step, verdict.kind) == expected, row["id"]
+        published = tuple(row["plan"].lower().strip().splitlines())
+        assert published in (verdict.steps, 2 * verdict.steps), row["id"]  # one reply gives its plan twice
 
 
 def test_all_planbench_repair_dialogues():
@@ -275,5 +278,54 @@ def test_common_slips_are_named(texts, options, words):
         check_plan(*texts, "", **options)
 
 
-def test_an_object_without_its_type_is_not_called_missing():
-    assert "wrong type" in check_plan(SUSSMAN[0], SUSSMAN[1].replace(" - block", ""), "(pick-up b)").reason
+POST = """(define (domain post) (:requirements :strips :typing) (:types parcel room - object hall - room)
+  (:predicates (at ?p - parcel ?r - room))
+  (:action send :parameters (?p - parcel ?from ?to - room)
+    :precondition (at ?p ?from) :effect (and (not (at ?p ?from)) (at ?p ?to))))"""
+DELIVERY = """(define (problem one) (:domain post) (:objects box - parcel lab - room foyer - hall)
+  (:init (at box foyer)) (:goal (at box lab)))"""
+SEND = "(send box foyer lab)"
+
+
+def test_an_object_of_the_wrong_type_is_not_called_missing():
+    assert "wrong type" in check_plan(POST, DELIVERY, "(send lab foyer lab)").reason
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("(:goal (at box lab))", "(:goal (not (at lab box)))"),
+        ("(:init (at box foyer))", "(:init (at box foyer) (at lab box))"),
+        (":precondition (at ?p ?from)", ":precondition (not (at ?from ?p))"),
+        ("(at ?p ?to)", "(at ?to ?p)"),
+        ("box - parcel", "box - object"),
+    ],
+)
+def test_an_ill_typed_fact_is_an_error(right, wrong):
+    with pytest.raises(InputError, match=r"must fit \(at \?p - parcel \?r - room\)"):
+        check_plan(POST.replace(right, wrong), DELIVERY.replace(right, wrong), SEND)
+
+
+@pytest.mark.parametrize("option", ["invariants", "assume", "unknown"])
+@pytest.mark.parametrize("text", ["(not (at lab box))", "(forall (?r - room) (not (at ?r lab)))"])
+def test_an_ill_typed_condition_is_an_error(option, text):
+    with pytest.raises(InputError, match="is of type room"):
+        check_plan(POST, DELIVERY, SEND, **{option: text})
+
+
+@pytest.mark.parametrize("variable", ["?r", "?r - room", "?r - hall"])
+def test_a_variable_may_have_a_wider_or_narrower_type(variable):
+    verdict = check_plan(POST, DELIVERY, SEND, invariants=f"(forall ({variable}) (not (at box ?r)))")
+    assert verdict.kind == "invariant"
+
+
+def test_a_model_is_shown_the_types():
+    described = InvariantLanguage(POST, DELIVERY).describe()
+    assert "(at ?p - parcel ?r - room)" in described and "box - parcel lab - room foyer - hall" in described
+
+
+def test_a_requirement_that_is_declared_and_not_used():
+    unused = ":strips :durative-actions :derived-predicates :timed-initial-literals :duration-inequalities"
+    assert check_plan(POST.replace(":strips", unused), DELIVERY, SEND)
+    with pytest.raises(InputError, match=":open-world is not supported"):
+        check_plan(POST.replace(":strips", ":open-world"), DELIVERY, SEND)

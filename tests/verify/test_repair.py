@@ -1,7 +1,7 @@
 import pytest
 from support import Scripted
 
-from gridlab import World
+from gridlab import World, connect
 from gridlab.errors import InputError, RateLimitError
 from gridlab.verify import ModelProposer, PddlVerifier, RepairLoop, RouteVerifier, blocksworld
 
@@ -18,7 +18,7 @@ def test_the_earliest_failure_of_all_verifiers_goes_back():
         ("unfinished", None),
         ("ok", None),
     ]
-    assert loop and loop.plan == GOOD
+    assert loop and loop.plan == "(right)\n(down)\n(right)\n(up)"
     first, echo, feedback = (message["content"] for message in llm.history[1].messages)
     assert "the problem" in first and echo == "down, down" and loop.rounds[0].verdict.reason in feedback
 
@@ -70,3 +70,19 @@ def test_the_baseline_repairs_a_blocks_plan_around_an_invariant():
     verifier = PddlVerifier(*blocksworld(["abc", "d"], ["acb"]), invariants="(not (on-table c))")
     loop = RepairLoop(verifier).run(verifier.baseline())
     assert loop.rounds[0].verdict.kind == "invariant" and "(stack c d)" in loop.plan
+
+
+def test_only_the_verified_steps_are_handed_out():
+    loop = RepairLoop(FLOWER)
+    assert loop.submit(f"Sure:\n{GOOD}\n\nAfterwards, jump out of the window.")
+    assert "window" not in loop.plan and FLOWER.verify(loop.plan)
+    assert "Steps read: (right) (down) (right) (up)" in repr(loop)
+
+
+def test_a_model_with_tools_is_asked_for_a_call(server):
+    server.say(call=("Plan", {"steps": ["right twice"]}))
+    server.say(call=("Other", {"steps": GOOD.split(", ")}))
+    server.say(call=("Plan", {"steps": GOOD.split(", ")}))
+    loop = RepairLoop(FLOWER).run(ModelProposer(connect("model", base_url=server.url), "the problem"))
+    assert [each.verdict.kind for each in loop.rounds] == ["malformed", "unfinished", "ok"]
+    assert {request["tool_choice"] for request in server.requests} == {"required"}

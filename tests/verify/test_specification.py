@@ -80,10 +80,32 @@ def test_parse_errors_and_unknown_names_go_back_to_the_model():
         ("b must always stay on the table", "(on-table b)"),
         ("Put nothing on c", "(forall (?x1) (not (on ?x1 c)))"),
         ("Don't hold b", "(not (holding b))"),
+        ("Never put anything on c.", "(forall (?x1) (not (on ?x1 c)))"),
+        ("a must never be on the table", "(not (on-table a))"),
+        ("Keep c clear", "(clear c)"),
     ],
 )
 def test_the_baselines_invariants(rule, formula):
     assert draft_specification(rule, BLOCKS).formula == formula
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never put a block on c",
+        "On b, never put c",
+        "Never put c on a block",
+        "Never put nothing on c",
+        "Put anything on c",
+        "Never put a on b or c",
+        "Never put on b a",
+        "a may be on b",
+        "Put a on b",
+    ],
+)
+def test_the_baseline_drafts_no_invariant_from_other_forms(rule):
+    with pytest.raises(InstructionError, match="Never put a on b"):
+        BLOCKS.guess(rule)
 
 
 def test_an_invariant_is_read_back_and_flagged():

@@ -1,6 +1,7 @@
 import pytest
 from support import Scripted
 
+from gridlab import World
 from gridlab.errors import LimitError
 from gridlab.llm import Reply
 from gridlab.verify import (
@@ -8,6 +9,8 @@ from gridlab.verify import (
     ModelProposer,
     PddlVerifier,
     RepairLoop,
+    RoadVerifier,
+    RouteVerifier,
     blocksworld,
     check_plan,
     read_plan,
@@ -23,44 +26,25 @@ PLAN = [("pick-up", "a"), ("stack", "a", "b")]
     [
         "(pick-up a)\n(stack a b)",
         "\ufeff(PICK-UP A)\r\n\r\n( Stack  a  B )\r\n; cost = 2 (unit cost)\r\n",
-        "pick-up a\nstack a b",
         "Here is a plan\npick-up a\nstack a b.\nThat should do it",
         "Plan:\n1. pick-up a\n2) stack a b\n\nDone!",
         "- `pick-up a`\n* **stack a b**",
         "Step 1: (pick-up a)\n**Step 2:** (stack a b)",
         "step 0: PICK-UP A\n     1: STACK A B",
-        "0.000: (pick-up a) [1]\n1.000: (stack a b) [1]",
+        "0.000: (pick-up a)\n2.500: (stack a b)",
         "Sure:\n```pddl\n(pick-up a) ; not (stack a c)\n; (stack c a)\n(stack a b)\n```\nHope it helps.",
-        "```\npick-up a  # first\nstack a b  // second\n```",
+        "```\npick-up a  # first\n# now the tower\nstack a b  // second\n```",
         "[PLAN]\n(plan\n  (pick-up a)\n  (stack a b)\n)\n[PLAN END]",
         "(:plan (pick-up a) (stack a b))",
-        "(pick-up a); (stack a b)",
-        "pick-up a, stack a b",
-        "First, pick-up a\nThen I stack a b.",
-        "Plan: pick-up a, then stack a b",
-        "pick-up(a)\nstack(a, b)",
+        "Plan: pick-up a, stack a b",
         '```json\n["pick-up a", "(stack a b)"]\n```',
         '[["pick-up", "a"], ["stack", "a", "b"]]',
-        "First (pick-up a), which is clear (see above); then [stack a b], so that (on a b) holds.",
-        "1. Pick up block a (pick-up a)\n2. (stack a b) (this frees the hand)\n(Note: that is optimal.)",
-        "1. pick-up a (it is clear)\n2. stack a b - done",
-        "1. (pick-up a) gives (holding a)\n2. (stack a b)\n(no more steps are needed)",
-        "## My plan\nStack them as follows:\n(pick-up a)\n---\n(stack a b)",
-        "a) pick-up a\nb) stack a b",
-        "i. pick-up a\nii. stack a b",
-        "(1) pick-up a\n[2] stack a b",
-        "#1 pick-up a\n#2 stack a b\n# stack b c",
-        "> pick-up a\n> > (stack a b)",
-        "- [x] pick-up a\n- [ ] stack a b",
-        "### Step 1: pick-up a\n### Step 2: Put it where it belongs\n(stack a b)",
-        "| Step | Action | Why |\r\n|---|:--|--|\r\n| 1 | `pick-up a` | it is clear |\r\n| 2 | "
-        "(stack a b) | |",
-        "| 1 | pick-up a | holding a |\n| 2 | stack a b | Stack a on top of b |",
-        "| (pick-up a) | stack a b |",
-        "| pick-up a | stack(a, b) |",
+        '{"steps": [{"step": 1, "action": "pick-up a"}, {"step": 2, "action": "stack", "args": ["a", "b"]}]}',
+        "## My plan\nStack them as follows:\n(pick-up a)\n(stack a b)\n---",
         "pick‑up a\nstack\xa0a b\nThat works",
         "**Blocksworld plan**\n[pick-up a, stack a b]",
         "<think>(stack c c)?</think>(pick-up a)\n(stack a b)",
+        "1. pick-up a\n2. stack a b\n\nIn PDDL:\n\n(pick-up a)\n(stack a b)",
     ],
 )
 def test_ways_to_write_a_plan(reply):
@@ -68,73 +52,96 @@ def test_ways_to_write_a_plan(reply):
 
 
 @pytest.mark.parametrize(
-    "wrong",
+    "explanation",
     [
-        "teleport a b",
-        "teleport x",
-        "Teleport a",
-        "stack a z",
-        "stack a",
-        "stack a on b",
-        "move a from b to c",
-        "stack ?x b",
+        "First we pick-up a, because it is clear. Then (stack a b) reaches the goal, and nothing is thrown.",
+        "Stack a on b comes last, since the hand must hold a.",
+        "Step 1 frees nothing, and step 2 is not optional.",
+        "Explanation:\n1. Lift block a.\n2. Stack a on top of b.",
+        "## Why\n- a is clear\n- so is b",
+        "Final state:\n(on a b)",
+        "Das Ziel ist damit erreicht.",
     ],
 )
-@pytest.mark.parametrize(
-    "form",
-    [
-        "({})",
-        "{}",
-        "2. {}",
-        "- ({})",
-        "2. ({}) to be quick",
-        "({}",
-        "```\n{}\n```",
-        "b) {}",
-        "> {}",
-        "| 2 | {} |",
-        "| 2 | ({}) | it is quicker |",
-    ],
-)
-def test_a_bad_step_is_never_skipped(form, wrong):
-    first, bad, last = read_plan(f"(pick-up a)\n{form.format(wrong)}\n(stack a b)", ACTIONS)
-    assert [first, last] == PLAN and isinstance(bad, BadStep)
+def test_an_explanation_after_the_plan_is_not_interpreted(explanation):
+    assert read_plan(f"1. pick-up a\n2. stack a b\n\n{explanation}", ACTIONS) == PLAN
 
 
 @pytest.mark.parametrize(
     "reply",
     [
-        "(pick-up a) (teleport a b)",
-        "(pick-up a) (fly x y) (stack a b)",
-        "pick-up a, teleport a b",
-        "pick-up a; teleport a b",
-        "pick-up(a)\nteleport(a, b)",
-        "(pick-up a)\n[teleport a b]",
-        "(pick-up a)\n(wait)",
-        "pick-up(a), throw(a), stack(a, b)",
-        '"pick-up a"\n"throw a"\n"stack a b"',
-        "pick-up a\nput‑down a\nstack a b",
-        "pick-up a\nplan-ahead a\nstack a b",
-        "pick-up a\nnow put b on the table",
-        "pick-up a\nteleport to it now, stack a b",
-        "(pick-up a)\nAnd just for the fun of it, stack a c.",
-        "(pick-up a)\nDo not, whatever happens, stack a b.",
-        "(pick-up a)\n## Step 2: teleport a b",
-        "| 1 | pick-up a |\n| 2 | teleport a b | stack a b |",
-        "| (pick-up a) | stack a z |",
-        "pick-up a\nwait\nstack a b",
-        "(pick-up a)\nNow (stack a z) and we are done.",
+        "right: 2",
+        "right [2]",
+        "right - 2 steps",
+        "Steps 1-2: right",
+        "1. right -> (0, 2)",
+        "| right | 2 |",
+        "| Move | Count |\n|-|-|\n| right | 2 |",
+        "2 right",
+        "2: right",
+        "right; right",
+        "right ; right ; right",
+        "right (2)",
+        "1. right\n   twice",
+        "# Step 1: right\n# Step 2: right",
+        '[{"action": "right", "times": 2}]',
+        '[{"action": "down", "action": "right"}]',
+        '["right"] x2',
+        "Walk two cells to the right.",
+        "I cannot solve this.",
     ],
 )
-def test_a_bad_step_beside_a_good_one(reply):
-    assert isinstance(read_plan(reply, ACTIONS)[1], BadStep)
+@pytest.mark.parametrize("before", ["", "right\nleft\n"])
+def test_a_move_with_anything_beside_it(before, reply):
+    verifier = RouteVerifier(World((2, 3)).with_colour((0, 2), "red"), "G !red")
+    assert verifier.verify("right") and not verifier.verify("right, right")
+    is_text_round_a_plan = before and reply.startswith(("# ", "I cannot"))
+    verdict = verifier.verify(before + reply)
+    assert verdict.steps == ("(right)", "(left)") if is_text_round_a_plan else verdict.kind == "malformed"
+    assert "object object" not in verdict.reason
 
 
 @pytest.mark.parametrize(
-    "reply", ["", "I cannot solve this.", "Sorry, there is no plan (the goal is impossible)."]
+    "ending",
+    [
+        "(stack a b) is forbidden",
+        "(stack a b) - scratch that",
+        "(stack a b) (skip this)",
+        "\n(stack a b) is forbidden",
+        "Do not (stack a b)",
+        "~~(stack a b)~~",
+        "(stack a b)\n\nOr rather:\n(pick-up b)\n(stack b a)",
+        "Rejected alternative:\n(stack a b)",
+        "(stack a b)\n3.",
+        "(stack a b)\n(wait)",
+    ],
 )
-def test_prose_holds_no_steps(reply):
+def test_a_blocks_plan_that_says_more_than_its_steps(ending):
+    assert check_plan(*blocksworld(["a", "b"], ["ba"]), f"(pick-up a)\n{ending}").kind == "malformed"
+
+
+@pytest.mark.parametrize("numbers", [(2, 1), (1, 1), (1, 3), (2, 3)])
+def test_numbers_out_of_order(numbers):
+    assert "out of order" in read_plan("{}. pick-up a\n{}. stack a b".format(*numbers), ACTIONS)[-1].reason
+
+
+@pytest.mark.parametrize("reply", ["", " \n", "; cost = 0 (unit cost)", "[]", '{"steps": []}', "```\n```"])
+def test_ways_to_write_the_empty_plan(reply):
     assert read_plan(reply, ACTIONS) == []
+
+
+def test_an_unreadable_plan_is_malformed_whatever_its_first_steps_do():
+    verdict = check_plan(*blocksworld(["a", "b"], ["ba"]), "(stack a b)\n(pick-up a) or not")
+    assert (verdict.kind, verdict.step, verdict.steps) == ("malformed", 2, ("(stack a b)",))
+
+
+@pytest.mark.parametrize(
+    "reply", ["A -> B -> C", "(A -> B -> C)", "B, C", "A -> B\nB -> C", "drive B, drive C"]
+)
+def test_ways_to_write_a_journey(reply):
+    roads = RoadVerifier(["AB", "BC"], "A", "F C")
+    assert roads.verify(reply).steps == ("(drive B)", "(drive C)")
+    assert roads.verify(f"{reply} is not possible").kind == "malformed"
 
 
 def test_drafts_in_unfinished_thinking_are_no_plan():
@@ -145,7 +152,7 @@ def test_drafts_in_unfinished_thinking_are_no_plan():
 def test_a_verdict_shows_its_steps_or_the_line_in_doubt():
     task = blocksworld(["a", "b"], ["ba"])
     assert check_plan(*task, "Sure:\n1. PICK‑UP a\n2. stack(a, b)").steps == ("(pick-up a)", "(stack a b)")
-    verdict = check_plan(*task, "(pick-up a)\n\nThrow it away\n(stack a b)")
+    verdict = check_plan(*task, "<think>\n</think>(pick-up a)\n(stack a b) later")
     assert verdict.kind == "malformed" and "line 3" in verdict.reason and "one step a line" in verdict.reason
 
 
@@ -154,10 +161,6 @@ def test_a_reply_that_was_cut_off_is_not_judged():
     loop = RepairLoop(verifier).run(ModelProposer(Scripted(Reply(plan, cut_off=True), plan), "problem"))
     assert [bool(each.verdict) for each in loop.rounds] == [False, True]
     assert "cut off" in loop.rounds[0].verdict.reason and not verifier.verify(loop.rounds[0].reply)
-
-
-def test_actions_without_objects_need_no_commas():
-    assert read_plan("up up down", {"up": [], "down": []}) == [("up",), ("up",), ("down",)]
 
 
 def test_the_limit():

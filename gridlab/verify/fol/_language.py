@@ -1,7 +1,7 @@
 """First-order invariants as a language for rules: described for a model, and read back for a person."""
 
 import re
-from itertools import product
+from collections.abc import Mapping
 from typing import Any
 
 from gridlab._extras import need
@@ -11,29 +11,22 @@ from gridlab.verify._paths import PROMPTS
 from gridlab.verify._specification import Specification
 from gridlab.verify.fol._grounding import Valuation, ground, in_doubt, refuse_large, size
 from gridlab.verify.fol._pddl import CONNECTIVES, QUANTIFIERS, Fact, Task
-from gridlab.verify.fol._syntax import Formula, typed_variables, written
+from gridlab.verify.fol._syntax import Formula, typed_variables, written, written_names
 from gridlab.verify.fol._verifier import Conditions
 from gridlab.verify.ltl._formula import MAX_LENGTH
 
 _MAX_INSTANCES = 20_000
 _TIMEOUT_MILLISECONDS = 5_000
-_NEVER, _ANYTHING = {"never", "not", "don't", "nothing"}, {"anything", "nothing"}
-_FILLER = {
-    "always",
-    "do",
-    "must",
-    "may",
-    "be",
-    "is",
-    "stay",
-    "stays",
-    "keep",
-    "put",
-    "go",
-    "the",
-    "block",
-    "ever",
-}
+# The baseline's only sentences. FACT is "clear", "on the table" or "on b", and THING an object.
+_FORMS = [
+    "(?P<never>never|dont|do not) (?:put|keep) THING FACT",
+    "(?:always )?keep THING FACT",
+    "put (?=nothing )THING FACT",
+    "THING (?:must|may) (?P<never>never|not) (?:be|stay) FACT",
+    "THING must (?:always )?(?:be|stay) FACT",
+    "THING is (?:(?P<never>never)|always) FACT",
+    "(?P<never>never|dont|do not) (?P<verb>hold) THING",
+]
 
 
 class InvariantLanguage:
@@ -43,12 +36,11 @@ class InvariantLanguage:
         self._task = Task(domain, problem)
 
     def describe(self) -> str:
-        predicates = " ".join(
-            written((name, *variables)) for name, variables in self._task.predicates.items()
-        )
-        return filled(
-            None, PROMPTS / "invariant.txt", predicates=predicates, objects=" ".join(self._task.objects)
-        )
+        predicates = []
+        for name, signature in self._task.predicates.items():
+            predicates.append(f"({name} {written_names(signature)})" if signature else f"({name})")
+        objects = written_names(self._task.objects.items())
+        return filled(None, PROMPTS / "invariant.txt", predicates=" ".join(predicates), objects=objects)
 
     def examples(self) -> list[tuple[str, str]]:
         facts = sorted(self._task.facts, key=lambda fact: (-len(fact), fact))[:1]
@@ -69,24 +61,35 @@ class InvariantLanguage:
         return in_doubt(self._task, parsed, value, {})
 
     def guess(self, rule: str) -> str:
-        """It knows one fact that is to hold always or never, as in "never put a on b" and "nothing on c"."""
-        task, words = self._task, re.findall(r"[\w'-]+", rule.lower().replace("’", "'"))
-        text = f" {' '.join(words)} "
-        spoken = ((name, form) for name in task.predicates for form in _forms(name) if f" {form} " in text)
-        name, form = max(spoken, key=lambda pair: len(pair[1]), default=("", ""))
-        rest = text.replace(f" {form} ", " ", 1).split()
-        things = [word for word in rest if word in task.objects or word in _ANYTHING]
-        unknown = set(rest) - set(things) - _NEVER - _FILLER
-        denials = sum(word in _NEVER for word in rest)
-        if not name or unknown or denials > 1 or len(things) != len(task.predicates[name]):
-            raise InstructionError(
-                f"The baseline knows no pattern for {rule!r}. It knows 'always' or 'never' with one fact, "
-                f"in these words: {', '.join(task.predicates)}. Use those, or a model."
+        """Return the formula for a rule in one of a few exact forms, such as "never put a on b"."""
+        text = " ".join(re.sub("['’]", "", rule.lower()).split()).rstrip(".!")
+        for form in _FORMS:
+            found = re.fullmatch(
+                form.replace("THING", r"(?P<thing>\S+)").replace("FACT", "(?P<fact>.+)"), text
             )
-        fact = (name, *(f"?x{n}" if thing in _ANYTHING else thing for n, thing in enumerate(things, 1)))
-        variables = tuple(word for word in fact if word[0] == "?")
-        formula: Formula = ("not", fact) if denials else fact
-        return written(("forall", variables, formula) if variables else formula)
+            formula = found and self._formula_for(found.groupdict())
+            if formula:
+                return written(self._task.condition(written(formula)))
+        raise InstructionError(
+            f"The baseline knows no pattern for {rule!r}. It reads forms such as 'Never put a on b', "
+            "'Never put anything on b', 'b must always be clear' and 'Never hold b', with this problem's "
+            f"objects and predicates ({', '.join(self._task.predicates)}). Use one of those, or a model."
+        )
+
+    def _formula_for(self, parts: Mapping[str, str | None]) -> Formula | None:
+        thing, is_denied = str(parts["thing"]), bool(parts.get("never"))
+        said = "holding" if parts.get("verb") else str(parts["fact"]).replace(" the ", " ")
+        *words, last = said.split()
+        fact: Formula = (said.replace(" ", "-"), thing)
+        if last in self._task.objects and fact[0] not in self._task.predicates:
+            fact = ("-".join(words), thing, last)
+        if len(self._task.predicates.get(fact[0], ())) != len(fact) - 1:
+            return None
+        if thing in self._task.objects:
+            return ("not", fact) if is_denied else fact
+        if (thing, is_denied) in (("anything", True), ("nothing", False)):
+            return "forall", ("?x1",), ("not", (fact[0], "?x1", *fact[2:]))
+        return None
 
     def _example(self, formula: Formula) -> str | None:
         """Values of the facts that the formula mentions, as near to the initial state as Z3 readily finds."""
@@ -114,12 +117,6 @@ class InvariantLanguage:
             if true != (fact in self._task.facts)
         ]
         return f"the start, but with {' '.join(map(written, changed))}" if changed else "the start, as it is"
-
-
-def _forms(predicate: str) -> list[str]:
-    """on-table is also "on the table", and holding also "hold"."""
-    stems = {predicate, predicate.removesuffix("ing")}
-    return sorted({stem.replace("-", gap) for stem, gap in product(stems, ["-", " ", " the "])})
 
 
 def _words(formula: Formula) -> str:

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 
 from gridlab.errors import InputError
 from gridlab.verify.fol._syntax import (
@@ -20,9 +21,13 @@ from gridlab.verify.fol._syntax import (
     typed_variables,
     unsupported,
     written,
+    written_names,
+    written_type,
 )
 
 Fact = tuple[str, ...]
+Signature = tuple[tuple[str, Types], ...]  # each parameter of a predicate, with its type
+Bound = Mapping[str, Types]  # the variables in scope
 
 CONNECTIVES, QUANTIFIERS = ("and", "or", "not", "imply"), ("forall", "exists")
 TOTAL_COST = ("total-cost",)
@@ -32,11 +37,8 @@ _SECTIONS = {
     "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":action"),
     "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"),
 }
-# What a file uses decides how it is read, so these may be declared or not.
-_REQUIREMENT = re.compile(
-    r":(strips|typing|equality|adl|conditional-effects|action-costs|(numeric-)?fluents|domain-axioms"
-    r"|(negative|disjunctive|existential|universal|quantified)-preconditions)"
-)
+# What a file uses decides how it is read. But these change the meaning of a file without showing in it.
+_UNSUPPORTED_REQUIREMENTS = (":open-world", ":true-negation")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Task:
             self._subtypes.setdefault(kind, set())
             for parent in parents:
                 self._subtypes.setdefault(parent, set()).add((kind, parents))
+        self._below = cache(self._types_below)
         self._of_type: dict[Types, tuple[str, ...]] = {}
         self.objects: dict[str, Types] = {}
         for name, kinds in (*self._typed(parts[":constants"], NAME), *self._typed(parts[":objects"], NAME)):
@@ -76,7 +79,7 @@ class Task:
         self.denied = frozenset(literal[1] for literal in literals if literal[0] == "not")
         if len(parts[":goal"]) != 1:
             raise InputError("The problem needs one goal. Write it like (:goal (and (on a b) (on b c))).")
-        self.goal = self._condition(parts[":goal"][0], "The goal")
+        self.goal = self._condition(parts[":goal"][0], "The goal", {})
 
     def of_type(self, types: Types) -> tuple[str, ...]:
         if types not in self._of_type:
@@ -86,9 +89,9 @@ class Task:
 
     def condition(self, text: str) -> Formula:
         """A condition that stands alone, such as an invariant."""
-        return self._condition(parse(text, "condition"), f"The condition {text.strip()[:200]}")
+        return self._condition(parse(text, "condition"), f"The condition {text.strip()[:200]}", {})
 
-    def _below(self, types: Types) -> Set[str]:
+    def _types_below(self, types: Types) -> Set[str]:
         fitting, pending = set(types), list(types)
         while pending:
             for kind, parents in self._subtypes[pending.pop()]:
@@ -111,13 +114,14 @@ class Task:
                 raise InputError(f"{name} is declared as {earlier[0]} and as {kinds[0]}. Remove one.")
             self.objects[name] = kinds
 
-    def _signatures(self, entries: Iterable[Formula | str]) -> dict[str, tuple[str, ...]]:
-        signatures: dict[str, tuple[str, ...]] = {}
+    def _signatures(self, entries: Iterable[Formula | str]) -> dict[str, Signature]:
+        signatures: dict[str, Signature] = {}
         for entry in entries:
             match entry:
                 case (str(name), *words) if NAME.fullmatch(name) and name not in _RESERVED:
-                    variables = tuple(variable for variable, _ in self._typed(words, VARIABLE))
-                    if len(signatures.setdefault(name, variables)) != len(variables):
+                    signature = tuple(self._typed(words, VARIABLE))
+                    earlier = signatures.setdefault(name, signature)
+                    if [types for _, types in earlier] != [types for _, types in signature]:
                         raise InputError(f"{name} is declared twice, in different ways. Rename one.")
                 case _:
                     raise InputError(f"The domain declares {shown(entry)}. Write it like (on ?x ?y - block).")
@@ -135,7 +139,7 @@ class Task:
         precondition = self._condition(parts.get(":precondition", ()), where, parameters)
         return Schema(parameters, precondition, self._effect(parts.get(":effect", ()), where, parameters))
 
-    def _condition(self, formula: Formula | str, where: str, bound: Collection[str] = ()) -> Formula:
+    def _condition(self, formula: Formula | str, where: str, bound: Bound) -> Formula:
         match formula:
             case ():
                 return ("and",)
@@ -146,10 +150,10 @@ class Task:
             case ("=", *sides) if any(self._is_numeric(side) for side in sides):
                 raise unsupported(":numeric-fluents")
             case ("=", *_):
-                return self._atom(formula, where, bound, {"=": ("?x", "?y")})
+                return self._atom(formula, where, bound, {"=": (("?x", ("object",)), ("?y", ("object",)))})
         return self._atom(formula, where, bound, self.predicates)
 
-    def _effect(self, effect: Formula | str, where: str, bound: Collection[str]) -> Formula:
+    def _effect(self, effect: Formula | str, where: str, bound: Bound) -> Formula:
         match effect:
             case () | ("and", *_):
                 return "and", *(self._effect(part, where, bound) for part in effect[1:])
@@ -172,7 +176,7 @@ class Task:
         where = "The initial state"
         match entry:
             case ("=", tuple(term), str(number)):
-                term, value = self._atom(term, where, (), self._functions, "function"), _number(number, where)
+                term, value = self._atom(term, where, {}, self._functions, "function"), _number(number, where)
                 if self.numbers.setdefault(term, value) != value:
                     raise InputError(f"{where} gives {written(term)} two values. Remove one.")
                 return []
@@ -181,12 +185,12 @@ class Task:
             case ("at", str(time), tuple()) if _NUMBER.fullmatch(time):
                 raise unsupported(":timed-initial-literals")
             case ("not", fact):
-                return [("not", self._atom(fact, where, (), self.predicates))]
-        return [self._atom(entry, where, (), self.predicates)]
+                return [("not", self._atom(fact, where, {}, self.predicates))]
+        return [self._atom(entry, where, {}, self.predicates)]
 
-    def _binding(self, words: Formula, bound: Collection[str]) -> set[str]:
+    def _binding(self, words: Formula, bound: Bound) -> Bound:
         self._typed(words, VARIABLE)
-        return {*bound, *typed_variables(words)}
+        return {**bound, **typed_variables(words)}
 
     def _is_numeric(self, term: Formula | str) -> bool:
         return not isinstance(term, str) or (term not in self.objects and bool(_NUMBER.fullmatch(term)))
@@ -195,11 +199,11 @@ class Task:
         self,
         atom: Formula | str,
         where: str,
-        bound: Collection[str],
-        signatures: Mapping[str, tuple[str, ...]],
+        bound: Bound,
+        signatures: Mapping[str, Signature],
         what: str = "predicate",
     ) -> Fact:
-        """A misspelt name would be quietly false for ever, so it is an error."""
+        """A misspelt or ill-typed fact would be quietly false for ever, so it is an error."""
         if isinstance(atom, str) or not atom or not isinstance(atom[0], str) or atom[0] in _RESERVED:
             raise InputError(f"{where} can't have {shown(atom)} there. Check its parts and its brackets.")
         head, *things = atom
@@ -208,13 +212,27 @@ class Task:
                 raise unsupported(FEATURE_OF[head])
             known = ", ".join(list(signatures)[:100])
             raise InputError(f"{where} uses the unknown {what} {shown(head)}. Use one of: {known}.")
-        if len(things) != len(signatures[head]):
-            raise InputError(f"{where} has {shown(atom)}. Write it as {shown((head, *signatures[head]))}.")
-        for thing in things:
+        signature = signatures[head]
+        if len(things) != len(signature):
+            pattern = (head, *(variable for variable, _ in signature))
+            raise InputError(f"{where} has {shown(atom)}. Write it as {shown(pattern)}.")
+        for thing, (_, wanted) in zip(things, signature, strict=True):
             if thing not in self.objects and thing not in bound:
                 known = ", ".join([*sorted(bound), *self.objects][:40])
                 raise InputError(f"{where} uses the unknown name {shown(thing)}. Use one of: {known}.")
+            if not self._can_be(thing, wanted, bound):
+                actual = written_type(bound.get(thing) or self.objects[thing])
+                raise InputError(
+                    f"{where} has {shown(atom)}, but {thing} is of type {actual}. "
+                    f"The types must fit ({head} {written_names(signature)})."
+                )
         return atom
+
+    def _can_be(self, thing: str, wanted: Types, bound: Bound) -> bool:
+        """Return whether an object has the type, or whether a variable can stand for one that has it."""
+        if thing in bound:
+            return not self._below(wanted).isdisjoint(self._below(bound[thing]))
+        return self._below(wanted) >= set(self.objects[thing])
 
 
 def _sections(domain: str, problem: str) -> dict[str, list[Formula]]:
@@ -227,10 +245,9 @@ def _sections(domain: str, problem: str) -> dict[str, list[Formula]]:
             keyword, body = known_keyword(head, _SECTIONS[what], f"The {what}"), section[1:]
             if isinstance(section, str):
                 raise InputError(f"The {what} has {keyword} outside brackets. Write ({keyword} ...).")
-            if keyword == ":requirements" and (
-                others := [r for r in body if not _REQUIREMENT.fullmatch(shown(r))]
-            ):
-                raise unsupported(", ".join(map(shown, others[:10])))
+            for requirement in _UNSUPPORTED_REQUIREMENTS:
+                if keyword == ":requirements" and requirement in body:
+                    raise unsupported(requirement)
             if keyword == ":action" and not (body and NAME.fullmatch(written(body[0]))):
                 raise InputError(f"An action in the domain has no name: {shown(section)}.")
             # A list's last names have no type, whatever follows them in a second list.

@@ -11,6 +11,7 @@ from typing import Any
 
 from gridlab._extras import need
 from gridlab.errors import InputError, LimitError
+from gridlab.verify._plan_reader import PlanReader
 from gridlab.verify._proposers import BaselineProposer
 from gridlab.verify._steps import BadStep, Step, good_beginning, step_text
 from gridlab.verify._verdict import Verdict, WrongStep, explain
@@ -28,7 +29,6 @@ from gridlab.verify.fol._grounding import (
 from gridlab.verify.fol._pddl import TOTAL_COST, Fact, Task
 from gridlab.verify.fol._syntax import Formula, written
 from gridlab.verify.fol._verifier import Condition, Conditions, FOLVerifier, Transition
-from gridlab.verify.steps._reader import PlanReader
 
 _MAX_GROUND_ACTIONS = 20_000
 Texts = str | Iterable[str]
@@ -144,7 +144,7 @@ class PddlVerifier(FOLVerifier):
 
     @cached_property
     def _reader(self) -> PlanReader:
-        return PlanReader(self._choices(), self._task.objects, self._task.predicates)
+        return PlanReader(self._choices(), self._task.objects)
 
     @cached_property
     def _sizes(self) -> dict[str, int]:

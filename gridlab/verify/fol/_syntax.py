@@ -1,12 +1,13 @@
 """PDDL's brackets as nested tuples, as they are written: ("not", ("on", "?x", "a"))."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from gridlab.errors import InputError, LimitError
-from gridlab.verify.steps._lines import plain
+from gridlab.verify._steps import plain
 
 Formula = tuple[Any, ...]
 Types = tuple[str, ...]  # more than one after "either"
@@ -132,6 +133,21 @@ def written(formula: Formula | str, binding: Mapping[str, str] | None = None) ->
     if binding and formula and formula[0] in ("forall", "exists"):
         binding = {name: thing for name, thing in binding.items() if name not in formula[1]}
     return f"({' '.join(written(part, binding) for part in formula)})"
+
+
+def written_type(types: Types) -> str:
+    return types[0] if len(types) == 1 else written(("either", *types))
+
+
+def written_names(typed: Iterable[tuple[str, Types]]) -> str:
+    """Return names as PDDL declares them, such as "a b - block c - table". With no types, only the names."""
+    typed = list(typed)
+    if all(types == ("object",) for _, types in typed):
+        return " ".join(name for name, _ in typed)
+    words = []
+    for types, group in groupby(typed, key=lambda pair: pair[1]):
+        words += [name for name, _ in group] + ["-", written_type(types)]
+    return " ".join(words)
 
 
 def shown(formula: Formula | str) -> str:

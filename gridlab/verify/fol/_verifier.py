@@ -7,8 +7,8 @@ from typing import Any
 
 from gridlab._extras import need
 from gridlab.errors import InputError
-from gridlab.verify._steps import BadStep, Step, good_beginning, step_text
-from gridlab.verify._verdict import Verdict, WrongStep, accepted, refused, unreadable, with_steps
+from gridlab.verify._steps import BadStep, Step, step_text
+from gridlab.verify._verdict import Verdict, WrongStep, accepted, refused, verdict_on
 
 Condition = Any  # a Z3 formula, or a bool
 Conditions = Mapping[str, Condition]
@@ -63,16 +63,13 @@ class FOLVerifier(ABC):
         return {}
 
     def verify(self, reply: str) -> Verdict:
-        plan = self.get_plan(reply)
-        return with_steps(self._judge(*good_beginning(plan)), plan)
+        return verdict_on(reply, self.get_plan(reply), self._judge)
 
     def _judge(self, plan: list[Step], bad: BadStep | None) -> Verdict:
         try:
             wrong = self._first_failure(plan, bad)
         except _NoVerdict as stop:
             return Verdict(stop.args[0], None, stop.args[1])
-        if bad and bad.line is not None and wrong[0].number == len(plan) + 1:
-            return unreadable(bad, len(plan) + 1)
         if wrong:
             return refused(wrong[0], self.reasoning(wrong), len(plan))
         return accepted(len(plan), "the goal holds at the end")

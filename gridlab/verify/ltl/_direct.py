@@ -23,19 +23,20 @@ def diagnose(formula: Formula, trace: Trace) -> tuple[str, int | None]:
     """For a trace that fails: the kind of failure, and the step if it is certain."""
     step = bisect_left(range(len(trace)), True, key=lambda last: plainly_lost(formula, trace[: last + 1]))
     # That step is the first only if the trace up to it could still be mended, so look for a mend.
-    names = formula.names()[:8]
-    each = [frozenset([name]) for name in names]
-    endings: list[Trace] = [
-        [],
-        [frozenset()],
-        [frozenset(names)],
-        each,
-        each[::-1],
-        *([state] for state in each),
-    ]
+    names, wanted = formula.names(), _unnegated_names(formula)
+    each = [frozenset([name]) for name in wanted]
+    endings: list[Trace] = [[], [frozenset()], [frozenset(names)], [frozenset(wanted)], each, each[::-1]]
+    endings += [[frozenset([name])] for name in names[:8]]
     if step and not any(holds(formula, [*trace[:step], *ending]) for ending in endings):
         return "violated", None
     return ("violated", step) if step < len(trace) else ("unfinished", None)
+
+
+def _unnegated_names(formula: Formula) -> list[str]:
+    if formula.op == "name":
+        return [formula.name]
+    parts = () if formula.op == "!" else formula.parts
+    return list(dict.fromkeys(name for part in parts for name in _unnegated_names(part)))
 
 
 def _values(formula: Formula, trace: Trace, may_go_on: bool) -> list[int]:

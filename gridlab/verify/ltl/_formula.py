@@ -9,10 +9,18 @@ from gridlab.errors import InputError, LimitError
 MAX_LENGTH, MAX_DEPTH = 2_000, 100
 UNARY, TEMPORAL = ("!", "F", "G", "X", "WX"), ("U", "R", "W", "M")
 _BINDING = {"->": 1, "<->": 1, "|": 2, "xor": 3, "&": 4, **dict.fromkeys([*TEMPORAL, "V"], 5)}
-_SPELLINGS = {
-    **{"&&": "&", "∧": "&", "||": "|", "∨": "|", "~": "!", "¬": "!", "<>": "F", "[]": "G"},
-    **{"=>": "->", "→": "->", "<=>": "<->", "↔": "<->", "^": "xor", "⊕": "xor", "□": "G", "◇": "F"},
+_OTHER_WAYS_TO_WRITE = {
+    "!": "~ ¬",
+    "&": "&& /\\ * ∧ ∩",
+    "|": "|| \\/ + ∨ ∪",
+    "xor": "^ ⊕",
+    "->": "=> --> → ⟶ ⇒ ⟹",
+    "<->": "<=> <--> ↔ ⇔",
+    "F": "<> ◇ ⋄ ♢",
+    "G": "[] □ ⬜ ◻",
+    "X": "() ○ ◯",
 }
+_SPELLINGS = {other: op for op, others in _OTHER_WAYS_TO_WRITE.items() for other in others.split()}
 _SYMBOLS = "|".join(map(re.escape, sorted([*_SPELLINGS, "->", "<->"], key=len, reverse=True)))
 _BOUNDS = re.compile(r"\[\s*([0-9]+)\s*(?:(\.\.|:|,|to)\s*(?:([0-9]+)|\$|inf)?)?\s*(!?)\s*]")
 _MISSPELT = {"not": "!", "f": "F", "g": "G", "x": "X", "eventually": "F", "always": "G", "next": "X"}

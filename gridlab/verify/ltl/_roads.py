@@ -4,17 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from gridlab.errors import InputError
+from gridlab.verify._plan_reader import read_plan
 from gridlab.verify._proposers import BaselineProposer
-from gridlab.verify._steps import BadStep, CutOff, Step, good_beginning, step_text
+from gridlab.verify._steps import BadStep, Step, good_beginning, step_text
 from gridlab.verify._verdict import WrongStep, explain
 from gridlab.verify.ltl._formula import Names, parse_formula
 from gridlab.verify.ltl._verifier import LTLVerifier
-from gridlab.verify.steps._lines import plain, without_thinking
-from gridlab.verify.steps._reader import read_plan
-
-_DRIVING = re.compile(
-    r"\bdrive(?: to)?(?P<gap>[ (])(?P<town>\w+)|(?<![\w-])(?P<chain>\w++(?: *-> *(?!drive\b)\w++)+)"
-)
 
 
 class RoadVerifier(LTLVerifier):
@@ -42,22 +37,15 @@ class RoadVerifier(LTLVerifier):
         return self.towns
 
     def get_plan(self, reply: str) -> list[Step | BadStep]:
-        here, has_left = plain(self.start), False
-
-        def as_steps(found: re.Match[str]) -> str:
-            """A chain begins with where the driver is, though the first may leave out the start."""
-            nonlocal here, has_left
-            first, *rest = re.findall(r"\w+", found["chain"] or found["town"])
-            if rest and has_left and first != here:
-                return f"~~{found[0]}"  # in doubt, like what is struck out
-            was, here, has_left = here, [first, *rest][-1], True
-            if found["town"]:
-                return f"drive{found['gap']}{first}"
-            return " ".join(f"(drive {town})" for town in (rest if first == was else [first, *rest]))
-
-        if isinstance(reply, CutOff) or (text := without_thinking(plain(reply))) is None:
-            return read_plan(reply, {})
-        return read_plan(_DRIVING.sub(as_steps, text), {"drive": [self.towns]})
+        plan: list[Step | BadStep] = []
+        here = self.start
+        for step in read_plan(reply, {**dict.fromkeys(self.towns, ()), "drive": [self.towns]}):
+            if isinstance(step, BadStep):
+                plan.append(step)
+            elif step != (here,):  # a chain begins with where the driver is
+                here = step[-1]
+                plan.append(("drive", here))
+        return plan
 
     def get_aformula(self) -> str:
         return self.formula

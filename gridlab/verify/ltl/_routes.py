@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from gridlab.verify._plan_reader import read_plan
 from gridlab.verify._proposers import BaselineProposer
 from gridlab.verify._steps import BadStep, Step, good_beginning, step_text
 from gridlab.verify._verdict import WrongStep, explain
 from gridlab.verify.ltl._formula import Names, parse_formula, plain_name
 from gridlab.verify.ltl._verifier import LTLVerifier
-from gridlab.verify.steps._reader import read_plan
 from gridlab.world import DIRECTIONS, Cell, Picture, World, describe
 
 VISITED = "visited_"

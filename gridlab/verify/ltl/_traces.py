@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
-from gridlab.errors import InputError
+from gridlab.errors import InputError, LimitError
 from gridlab.verify._steps import refuse_long_plan
-from gridlab.verify._verdict import Verdict
+from gridlab.verify._verdict import NO_STEP_NAMED, Verdict
 from gridlab.verify.ltl import _direct
 from gridlab.verify.ltl._automaton import Automaton, automaton_of, spot_available
 from gridlab.verify.ltl._formula import Formula, Names, parse_formula, stuttered
@@ -31,7 +31,7 @@ def check_trace(
         reason = {
             "ok": f"The trace satisfies {parsed}.",
             "unfinished": f"The trace stops short: {parsed} doesn't hold yet, but could later.",
-            "violated": f"The trace doesn't satisfy {parsed}. With Spot installed, this would name the step.",
+            "violated": f"The trace doesn't satisfy {parsed}. {NO_STEP_NAMED}.",
         }[kind]
     return Verdict(kind, step, reason)
 
@@ -67,11 +67,20 @@ def compare(
 
 
 def judge(formula: Formula, trace: _direct.Trace, forever: bool = False) -> tuple[str, int | None]:
-    """The kind of verdict, and its step."""
+    """Return the kind of verdict, and its step. Only a failure whose step is in doubt takes an automaton."""
     formula = stuttered(formula) if forever else formula
-    if not spot_available():
-        return ("ok", None) if _direct.holds(formula, trace) else _direct.diagnose(formula, trace)
-    machine = automaton_of(formula)
+    if _direct.holds(formula, trace):
+        return "ok", None
+    diagnosis = _direct.diagnose(formula, trace)
+    if diagnosis != ("violated", None) or not spot_available():
+        return diagnosis
+    try:
+        return judge_by_automaton(automaton_of(formula), trace)
+    except LimitError:
+        return diagnosis
+
+
+def judge_by_automaton(machine: Automaton, trace: _direct.Trace) -> tuple[str, int | None]:
     run = machine.run(trace)
     if run[-1] in machine.dead:
         return "violated", next(step for step, state in enumerate(run) if state in machine.dead)

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
-from gridlab.verify._steps import BadStep, Step, good_beginning, step_text
-from gridlab.verify._verdict import Verdict, WrongStep, accepted, refused, unreadable, with_steps
+from gridlab.verify._steps import BadStep, Step, step_text
+from gridlab.verify._verdict import Verdict, WrongStep, accepted, refused, verdict_on
 from gridlab.verify.ltl import _direct
 from gridlab.verify.ltl._formula import Formula, Names, parse_formula, stuttered
 from gridlab.verify.ltl._traces import checked_trace, judge
@@ -37,8 +37,7 @@ class LTLVerifier(ABC):
         """Words for the parts of the formula that fail first. `explain` is a start."""
 
     def verify(self, reply: str) -> Verdict:
-        plan = self.get_plan(reply)
-        return with_steps(self._judge(*good_beginning(plan)), plan)
+        return verdict_on(reply, self.get_plan(reply), self._judge)
 
     def _judge(self, plan: list[Step], bad: BadStep | None) -> Verdict:
         names = Names(self.get_aps())
@@ -56,8 +55,6 @@ class LTLVerifier(ABC):
         trace = checked_trace(states, names)
         kind, step = judge(formula, trace, self.forever)
         if bad and step is None:
-            if bad.line is not None:
-                return unreadable(bad, len(plan) + 1)
             wrong = [WrongStep(bad.kind, len(plan) + 1, bad.text, bad.reason)]
         elif kind == "ok":
             return accepted(len(plan), f"the trace satisfies {formula}")

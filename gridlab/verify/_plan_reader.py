@@ -1,0 +1,177 @@
+"""The plan in a reply: one unbroken block of steps. The text round that block is not interpreted."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
+from itertools import groupby, pairwise
+
+from gridlab._words import count_of, shortened
+from gridlab.errors import LimitError, ReplyError
+from gridlab.llm import strip_thinking
+from gridlab.verify._plan_lines import NAME, Line, lines_of, steps_in
+from gridlab.verify._steps import BadStep, CutOff, Step, plain, refuse_long_plan, step_text
+
+Actions = Mapping[str, Sequence[Collection[str]]]
+Plan = list[Step | BadStep]
+
+MAX_CHARACTERS = 2_000_000
+_LONGEST_STEP = 12  # words
+_SAYS_NOTHING = re.compile(r'\W*|;.*|```\w*|\{"(?:plan|steps)": ?\[]}')
+
+
+def read_plan(reply: str, actions: Actions, *, objects: Collection[str] = ()) -> Plan:
+    """Return the steps in a text, each as `(action, *objects)` or as a `BadStep`.
+
+    `actions` gives, for each action's name, the objects that each of its parameters may take.
+    `objects` may name more that exist, although no action takes them.
+    If the text is unreadable, the list ends in a `BadStep` that has the number of the `line`.
+
+    >>> read_plan("Easy:\\n1. up\\n2. (go home)", {"up": [], "go": [["home"]]})
+    [('up',), ('go', 'home')]
+    """
+    return PlanReader(actions, objects).read(reply)
+
+
+class PlanReader:
+    """Reads many replies to one problem."""
+
+    def __init__(self, actions: Actions, objects: Collection[str] = ()) -> None:
+        # Each table leads from a name's plain spelling to the problem's own.
+        self._actions = {plain(name): name for name in actions}
+        table = cache(lambda names: {plain(name): name for name in names})  # parameters share their types
+        self._parameters = {
+            plain(name): [table(tuple(things)) for things in parameters]
+            for name, parameters in actions.items()
+        }
+        allowed = [things for parameters in self._parameters.values() for things in parameters]
+        self._objects = set(map(plain, objects)).union(*allowed)
+
+    def read(self, reply: str) -> Plan:
+        if len(reply) > MAX_CHARACTERS:
+            raise LimitError(
+                f"The plan is over the limit of {MAX_CHARACTERS:,} characters. Check it in parts."
+            )
+        answer = _without_thinking(reply)
+        if answer is None:
+            return [BadStep("…", "the reply was cut off, so it is not judged", line=0)]
+        lines, count = [], 0
+        for line in lines_of(answer):
+            lines.append(line)
+            count += sum(step[0] in self._actions for step in line.steps)
+            refuse_long_plan(count)
+        # With no valid step anywhere, the first thing that looks like one gives the best reason.
+        blocks = self._blocks(lines, self._has_a_valid_step) or self._blocks(lines, self._opens_like_a_step)
+        if not blocks:
+            return []
+        plan = self._plan_in(blocks[0])
+        for block in blocks[1:]:
+            if self._plan_in(block) != plan:
+                return [*plan, _unreadable(block[0], "begins a second plan, which differs from the first")]
+        return plan
+
+    def _blocks(self, lines: list[Line], is_surely_an_entry: Callable[[Line], bool]) -> list[list[Line]]:
+        """Return the unbroken runs of entries. Each grows down and up from a line that is surely one."""
+        is_entry = [is_surely_an_entry(line) for line in lines]
+        places = range(len(lines))
+        for here, beside in [*pairwise(places), *pairwise(reversed(places))]:
+            if is_entry[here] and self._belongs_to_block(lines[beside], lines[here]):
+                is_entry[beside] = True
+        runs = groupby(places, key=lambda place: is_entry[place])
+        return [[lines[place] for place in run] for is_block, run in runs if is_block]
+
+    def _belongs_to_block(self, line: Line, entry: Line) -> bool:
+        """Return whether the line next to an entry is an entry too, good or bad, and not other text."""
+        is_title = line.number < entry.number and line.text.endswith(":")
+        if line.is_frame or is_title:
+            return False
+        if line.is_listed or _is_in_brackets(line):
+            return True
+        if abs(line.number - entry.number) > 1:  # an empty line lies between them
+            return not entry.is_listed and (self._opens_like_a_step(line) or self._ends_in_a_step(line))
+        words = re.findall(NAME, line.text)
+        if _is_bare(line) and _is_bare(entry) and (len(words) == 1 or words[-1] in self._objects):
+            return True  # an unknown action, such as "jump" or "throw a"
+        return line.indent > entry.indent or any(word in self._actions for word in words)
+
+    def _ends_in_a_step(self, line: Line) -> bool:
+        words = re.findall(NAME, line.text)[-_LONGEST_STEP:]
+        endings = tuple(tuple(words[start:]) for start in range(len(words)))
+        return not line.text.endswith(".") and self._any_is_valid(endings)
+
+    def _any_is_valid(self, steps: Sequence[Step]) -> bool:
+        return any(not isinstance(self._checked(step), BadStep) for step in steps)
+
+    def _has_a_valid_step(self, line: Line) -> bool:
+        return self._any_is_valid(line.steps)
+
+    def _opens_like_a_step(self, line: Line) -> bool:
+        first_word = re.search(NAME, line.text)
+        if line.is_frame or not first_word:
+            return False
+        return line.is_listed or first_word[0] in self._actions or _is_in_brackets(line)
+
+    def _plan_in(self, block: list[Line]) -> Plan:
+        plan: Plan = []
+        previous = -1.0
+        for line in block:
+            # Whoever wrote "up ; left" may have meant two steps.
+            in_comment = steps_in(line.comment.replace(";", ","))
+            if not line.steps or self._any_is_valid(in_comment):
+                return [*plan, _unreadable(line, "is not one step and nothing else")]
+            if line.label:
+                skips = line.label.isdigit() and int(line.label) > max(previous + 1, 1)
+                if float(line.label) <= previous or skips:
+                    return [*plan, _unreadable(line, "is numbered out of order")]
+                previous = float(line.label)
+            plan += map(self._checked, line.steps)
+        return plan
+
+    def _checked(self, step: Step) -> Step | BadStep:
+        """Return the step in the problem's own spelling, or else why it is not a valid one."""
+        name, *things = step
+        text = shortened(step_text(step), 200)
+        if name not in self._actions:
+            return BadStep(text, f"{name[:40]} is none of the actions ({', '.join(self._actions.values())})")
+        parameters = self._parameters[name]
+        if len(things) != len(parameters):
+            return BadStep(text, f"{name} takes {count_of(len(parameters), 'object')}, not {len(things)}")
+        spelt = []
+        for place, (thing, allowed) in enumerate(zip(things, parameters, strict=True), 1):
+            if thing not in self._objects:
+                return BadStep(text, f"there is no object {thing[:40]}")
+            if thing not in allowed:
+                return BadStep(text, f"{thing} has the wrong type to be object {place} of {name}")
+            spelt.append(allowed[thing])
+        return self._actions[name], *spelt
+
+
+def _without_thinking(reply: str) -> str | None:
+    """Return the `plain` answer, with its lines where they were. None if the reply broke off."""
+    if isinstance(reply, CutOff):
+        return None
+    text = plain(reply).rstrip()
+    try:
+        answer = strip_thinking(text)
+    except ReplyError:
+        return None
+    return "\n" * (text.count("\n") - answer.count("\n")) + answer
+
+
+def says_nothing(reply: str) -> bool:
+    """Return whether the reply is the empty plan, rather than words in which no step was found."""
+    rows = (_without_thinking(reply) or "").split("\n")
+    return all(_SAYS_NOTHING.fullmatch(row.strip()) for row in rows)
+
+
+def _is_in_brackets(line: Line) -> bool:
+    return bool(line.steps) and line.text.rstrip(" ,.").endswith((")", "]"))
+
+
+def _is_bare(line: Line) -> bool:
+    """Return whether the line is only words and commas, with no number, bracket or full stop."""
+    return not line.is_listed and bool(re.fullmatch(r"\w[\w ,>-]*", line.text))
+
+
+def _unreadable(line: Line, fault: str) -> BadStep:
+    text = shortened(line.text + line.comment, 200)
+    return BadStep(text, f"{text!r} {fault}", line=line.number)

@@ -1,1 +1,0 @@
-"""Reading a plan as models and planners write it. Nothing that could be a step is dropped."""
