@@ -13,16 +13,18 @@ FilePath = str | os.PathLike[str]
 
 
 def read_text(path: FilePath, error: type[InputError] = InputError, limit: int = MAX_FILE_BYTES) -> str:
+    """Return the text of a file in UTF-8, in Windows-1252 or, with a byte order mark, in UTF-16."""
+    from bs4.dammit import UnicodeDammit  # not needed to import gridlab
+
     try:
-        with Path(path).open(encoding="utf-8-sig") as file:
-            text = file.read(limit + 1)
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
     except OSError as cause:
         raise error(f"{path}: can't read the file ({cause.strerror}). Check the path.") from None
-    except UnicodeError:
-        raise error(f"{path}: the file isn't UTF-8 text. Save it again as UTF-8.") from None
-    if len(text) > limit:
+    if len(data) > limit:
         raise LimitError(f"{path}: the file is over the limit of {limit // 10**6} MB. Use a smaller one.")
-    return text
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_text(path: FilePath, text: str) -> None:

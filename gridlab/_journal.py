@@ -1,5 +1,6 @@
 """The files that gridlab keeps adding to: recordings, evolutions and evaluations."""
 
+import hashlib
 import json
 import warnings
 from collections.abc import Iterator, Mapping
@@ -109,6 +110,11 @@ class Journal:
         return LimitError(
             f"{self._shown}: the file is at the limit of {MAX_JOURNAL_BYTES // 10**6} MB. Start a new one."
         )
+
+
+def fingerprint(data: object) -> str:
+    """Return a short text that stands for this data in a file, and gives none of it away."""
+    return hashlib.sha256(json.dumps(data, sort_keys=True, default=str).encode()).hexdigest()[:24]
 
 
 def _is_torn(line: str, error: Exception) -> bool:

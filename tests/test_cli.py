@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from support import CASES, needs_spot
+from support import CASES, ROOT, needs_spot
 from typer.testing import CliRunner
 
 from gridlab import __version__
@@ -204,3 +204,12 @@ def test_an_evaluation_that_finishes_no_errand_prints_no_empty_table(server):
     server.fail(401)
     result = gridlab("eval", "--model=ollama:some", "--base-url", server.url)
     assert (result.exit_code, result.stdout) == (2, "") and "The run stopped early." in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-8-sig"])
+def test_pddl_files_in_any_usual_encoding(tmp_path, encoding):
+    paths = [tmp_path / name for name in ("domain.pddl", "problem.pddl", "plan.txt")]
+    for path in paths:
+        text = (ROOT / "examples" / "pddl_door" / path.name).read_text()
+        path.write_text(f"; Müller, Übung 3\n{text}", encoding=encoding)
+    assert CliRunner().invoke(app, ["verify", *map(str, paths)]).stdout.startswith("Valid")

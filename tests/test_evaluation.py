@@ -8,7 +8,7 @@ import pytest
 from support import HOSTILE, Scripted
 from typer.testing import CliRunner
 
-from gridlab import Llm
+from gridlab import Llm, connect
 from gridlab.cli import _eval, app
 from gridlab.errors import BudgetError, InputError, NoPlanError, RateLimitError
 from gridlab.evaluation import Strategy, evaluate, judge, make_errands, strategies, wilson_interval
@@ -197,10 +197,39 @@ def test_a_crash_names_the_strategy():
         evaluate(ERRANDS[0], Strategy("mine", lambda errand: {}["dog"]), progress=False)
 
 
-def test_an_interrupted_run_says_so():
+def test_an_interrupt_stops_the_cell_and_keeps_what_was_finished():
     def interrupted(errand):
-        raise KeyboardInterrupt
+        if errand is ERRANDS[1]:
+            raise KeyboardInterrupt
+        return []
 
-    assert repr(evaluate(ERRANDS[0], Strategy("mine", interrupted), progress=False)).endswith(
-        "It was interrupted."
-    )
+    with pytest.raises(KeyboardInterrupt) as raised:
+        evaluate(ERRANDS, Strategy("mine", interrupted), progress=False)
+    assert len(raised.value.evaluation.attempts) == 1
+    assert repr(raised.value.evaluation).endswith("It was interrupted.")
+
+
+@pytest.mark.parametrize(
+    "change", [{"prompt": "Other: {problem}"}, {"temperature": 1}, {"max_output_tokens": 9}]
+)
+def test_a_saved_answer_is_used_only_for_what_shaped_it(server, tmp_path, change):
+    def moves(prompt=None, **settings):
+        alone = strategies(connect("model", base_url=server.url, **settings), prompt=prompt)["alone"]
+        return evaluate(ERRANDS[0], alone, path=tmp_path / "saved", progress=False).attempts[0].moves
+
+    server.say("down")
+    server.say("right")
+    assert [moves(), moves(**change), moves(), moves(**change)] == [("down",), ("right",)] * 2
+    assert len(server.requests) == 2
+
+
+def test_a_changed_prompt_is_noticed_in_a_strategy_of_your_own(tmp_path):
+    llm = Scripted("down", "right")
+
+    def run(prompt):
+        own = Strategy("mine", lambda errand: [llm.ask(prompt)], llm, 1)
+        return evaluate(ERRANDS[0], own, path=tmp_path / "saved", progress=False).attempts[0]
+
+    first, second = run("Which way?"), run("Where to?")
+    assert (first.moves, second.moves) == (("down",), ("right",))
+    assert run("Which way?") == first and llm.usage.calls == 2

@@ -50,7 +50,7 @@ def _connect(
     model: Annotated[str | None, typer.Option(help=f"{SPECS}. Default: GRIDLAB_MODEL, or by key.")] = None,
     base_url: Annotated[
         str | None,
-        typer.Option(help="A compatible server. Its key is GRIDLAB_API_KEY. Default: GRIDLAB_BASE_URL."),
+        typer.Option(help="A compatible server. Default: GRIDLAB_BASE_URL, whose key is GRIDLAB_API_KEY."),
     ] = None,
     timeout: Annotated[
         float | None,

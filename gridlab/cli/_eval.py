@@ -48,7 +48,10 @@ def evaluate(
         chosen = {name: known[name] for name in strategy or known}
         if pictures:
             make_folder(pictures)
-        result = evaluation.evaluate(errands, chosen, max_calls=max_calls, path=state)
+        try:
+            result = evaluation.evaluate(errands, chosen, max_calls=max_calls, path=state)
+        except evaluation.Interrupted as interrupt:
+            result = interrupt.evaluation
         if pictures and result.attempts:
             with writing(pictures, "write the pictures"):
                 for old in pictures.iterdir():

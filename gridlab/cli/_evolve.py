@@ -1,6 +1,7 @@
 """`gridlab evolve`."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -71,7 +72,9 @@ def evolve(
             seed=seed,
             max_calls=max_calls,
             path=state,
-        ).run()
+        )
+        with suppress(KeyboardInterrupt):  # it is in `error` too, and is reported below
+            evolution.run()
         if evolution.error:
             kept = (
                 f"It is saved in {state}. Run the same command to go on."

@@ -1,41 +1,30 @@
 """Running strategies on errands, within a budget and so that a stopped run resumes."""
 
-import hashlib
-import json
+import warnings
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import islice
 
-from pydantic import BaseModel
-
 from gridlab._files import FilePath
-from gridlab._journal import Journal
+from gridlab._journal import fingerprint
 from gridlab._words import count_of, shortened
 from gridlab.errors import InputError, ModelError, NoPlanError, ReplyError
 from gridlab.evaluation._errands import Errand
 from gridlab.evaluation._judge import judge
 from gridlab.evaluation._results import Attempt, Evaluation
+from gridlab.evaluation._saved import Answer, SavedAnswers, UnsavedError
 from gridlab.evaluation._strategies import Strategy
 from gridlab.llm import Budget
 from gridlab.verify import MAX_PLAN_STEPS
 from gridlab.world import DIRECTIONS, describe
 
 
-class _UnsavedError(InputError):
-    """It stops a run, which keeps the answers so far."""
+class Interrupted(KeyboardInterrupt):
+    """An interrupt goes on to stop the cell. `evaluation` has the errands that were finished by then."""
 
-
-class _Answer(BaseModel, defer_build=True):
-    """What a strategy said. `failure` stands in for moves."""
-
-    moves: tuple[str, ...] = ()
-    failure: str = ""
-    note: str = ""
-    calls: int = 0
-    tokens: int = 0
-
-
-class _Saved(BaseModel, defer_build=True):
-    answers: dict[str, _Answer] = {}
+    def __init__(self, evaluation: Evaluation) -> None:
+        super().__init__()
+        self.evaluation = evaluation
 
 
 def evaluate(
@@ -48,7 +37,8 @@ def evaluate(
 ) -> Evaluation:
     """Each errand goes to every strategy, so even after an early stop all have had the same ones.
 
-    With a `path`, each answer of a model is saved, and is not paid for again. `max_calls` bounds this run.
+    With a `path`, each answer of a model is saved, and is not paid for again while its prompts and the
+    model's settings stay the same. `max_calls` bounds this run.
     """
     from tqdm import tqdm
 
@@ -62,29 +52,20 @@ def evaluate(
         )
     if not chosen or len({strategy.name for strategy in chosen}) < len(chosen):
         raise InputError("Give at least one strategy, and each a name of its own.")
-    journal = Journal(path, "gridlab evaluation", 2) if path else None
-    parts = journal.read(_Saved, headers=True) if journal and journal.size else ()
-    saved = {key: each for part in parts for key, each in part.answers.items()}
-    if journal and not saved:
-        journal.prepare()  # a path that can't be written is a mistake in the call, not a run that stopped
+    saved = SavedAnswers(path)
     models = list(dict.fromkeys(strategy.llm for strategy in chosen if strategy.llm))
     budget = Budget(max_calls, advice="Raise max_calls.")
 
-    def answer(strategy: Strategy, errand: Errand) -> _Answer:
+    def answer(strategy: Strategy, errand: Errand) -> Answer:
+        solve, key = partial(_ask, strategy, errand), _key(strategy, errand)
         if not strategy.llm:
-            return _ask(strategy, errand)
-        if (key := _key(strategy, errand)) not in saved:
-            budget.require(strategy.most_calls)
-            if journal:
-                try:
-                    journal.prepare()
-                except InputError as error:
-                    raise _UnsavedError(str(error)) from None
-            with budget.over(strategy.llm):  # it may take more than it declares
-                saved[key] = _ask(strategy, errand)
-            if journal:
-                journal.append({"answers": {key: saved[key].model_dump()}})
-        return saved[key]
+            return solve()
+        earlier = saved.find(key, strategy.llm, solve)
+        if earlier:
+            return earlier
+        budget.require(strategy.most_calls)
+        with budget.over(strategy.llm):  # it may take more than it declares
+            return saved.add(key, strategy.llm, solve)
 
     attempts, error = list[Attempt](), None
     most = min(max_calls, len(errands) * sum(strategy.most_calls for strategy in chosen))
@@ -93,23 +74,33 @@ def evaluate(
             errands, f"At most {count_of(most, 'model call')}", unit="errand", disable=not progress
         ):
             attempts += [_judged(strategy, errand, answer(strategy, errand)) for strategy in chosen]
-    except (ModelError, _UnsavedError, KeyboardInterrupt) as stop:
+    except (ModelError, UnsavedError, KeyboardInterrupt) as stop:
         error = stop
-    return Evaluation(attempts, " and ".join(llm.name for llm in models), error)
+    notice = ""
+    if saved.used_with_unknown_settings:
+        notice = (
+            f"{count_of(saved.used_with_unknown_settings, 'answer')} came from an older file, whose prompts "
+            "and model settings are unknown. To ask afresh, name a new file."
+        )
+        warnings.warn(notice, stacklevel=2)
+    result = Evaluation(attempts, " and ".join(llm.name for llm in models), error, notice)
+    if isinstance(error, KeyboardInterrupt):
+        raise Interrupted(result) from None
+    return result
 
 
 def _key(strategy: Strategy, errand: Errand) -> str:
     asked = [strategy.name, strategy.llm and strategy.llm.name, strategy.most_calls, errand.text]
-    return hashlib.sha256(json.dumps([*asked, describe(errand.world, walls=True)]).encode()).hexdigest()[:24]
+    return fingerprint([*asked, describe(errand.world, walls=True)])
 
 
-def _ask(strategy: Strategy, errand: Errand) -> _Answer:
+def _ask(strategy: Strategy, errand: Errand) -> Answer:
     meter = Budget()
     try:
         with meter.over(*filter(None, [strategy.llm])):
-            answer = _Answer(moves=_moves(strategy, errand))
+            answer = Answer(moves=_moves(strategy, errand))
     except (NoPlanError, ReplyError) as error:
-        answer = _Answer(
+        answer = Answer(
             failure="refused" if isinstance(error, NoPlanError) else "unusable reply", note=str(error)[:400]
         )
     except Exception as error:
@@ -132,7 +123,7 @@ def _moves(strategy: Strategy, errand: Errand) -> tuple[str, ...]:
     return (*named[:MAX_PLAN_STEPS], *too_many)
 
 
-def _judged(strategy: Strategy, errand: Errand, answer: _Answer) -> Attempt:
+def _judged(strategy: Strategy, errand: Errand, answer: Answer) -> Attempt:
     outcome = answer.failure or judge(errand, answer.moves)[0]
     note = answer.note
     if outcome == "not a move":

@@ -71,6 +71,7 @@ class Evaluation:
     attempts: Sequence[Attempt]
     model: str = ""
     error: BaseException | None = None
+    notice: str = ""
 
     @property
     def failures(self) -> list[Attempt]:
@@ -146,6 +147,8 @@ class Evaluation:
 
     def _notes(self) -> list[str]:
         notes = [f"The model: {self.model}"] if self.model else []
+        if self.notice:
+            notes.append(self.notice)
         if not self.attempts:
             notes.append("No errand was finished.")
         elif self.error:

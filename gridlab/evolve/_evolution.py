@@ -9,6 +9,7 @@ from statistics import pstdev
 from typing import Protocol, Self
 
 from gridlab._files import FilePath
+from gridlab._journal import fingerprint
 from gridlab._words import why_stopped
 from gridlab.errors import InputError, LimitError, ModelError, ReplyError
 from gridlab.evolve._run import Generation, Individual, Run
@@ -19,7 +20,8 @@ from gridlab.logs import log_response
 from gridlab.world import Cell
 
 MAX_SIDE, MAX_GENERATIONS = 32, 1_000
-# Optional attributes: `llm` and `calls` (its most in one use) for the budget, `name`, and `test(text)`.
+# Optional attributes: `llm` and `calls` (its most in one use) for the budget, `test(text)`, and `name` and
+# `settings`, which a saved run must share to be resumed.
 Fitness = Callable[[str], float]
 
 
@@ -85,6 +87,9 @@ class Evolution:
         self._population = size[0] * size[1]
         self._children = self._population * (generations + 1)
         names = {"operators": _name(operators), "fitness": _name(fitness)}
+        shaping = [getattr(part, "settings", None) for part in (operators, fitness)]
+        if any(shaping):
+            names["prompt or model setting"] = fingerprint(shaping)
         self._run = Run(settings={"start": start, "size": list(size), "seed": seed, **names})
         self._file = RunFile(path) if path else None
         if self._file:
@@ -150,7 +155,10 @@ class Evolution:
         return f"{left} texts to make and score, in at most {allowed} model calls.{short}"
 
     def run(self, *, progress: bool = True) -> Self:
-        """To the end, or until `error`: an interruption, a failing model or the budget. It can resume."""
+        """To the end, or until `error`: a failing model, the budget or an interrupt. It can resume.
+
+        An interrupt is raised again once the run is saved, so that it stops the cell too.
+        """
         from tqdm import tqdm
 
         self.error = None
@@ -166,6 +174,8 @@ class Evolution:
                 self.error = error
         if self._file:
             self._file.tidy(self._run)
+        if isinstance(self.error, KeyboardInterrupt):
+            raise self.error
         return self
 
     def report(self) -> Report:

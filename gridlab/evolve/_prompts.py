@@ -34,6 +34,13 @@ class ModelOperators:
         if unknown := sorted(self._prompts.keys() - {"create", "mutate", "recombine", "hints"}):
             raise InputError(f"There is no prompt {unknown[0]!r}. Use create, mutate, recombine or hints.")
 
+    @property
+    def settings(self) -> object:
+        own_prompts = {
+            name: filled(prompt, _PROMPTS / f"{name}.txt") for name, prompt in self._prompts.items()
+        }
+        return self.llm.settings, own_prompts
+
     def create(self, start: str, random: Random) -> str:
         return self._ask("create", random)
 
@@ -72,6 +79,10 @@ class Judgement:
         self.llm, self.goal, self._prompt = _model(llm), checked_instruction(goal), prompt
         self.name = f"judgement of {self.llm.name}"
 
+    @property
+    def settings(self) -> object:
+        return self.llm.settings, self.goal, filled(self._prompt, _PROMPTS / "judge.txt")
+
     def __call__(self, text: str) -> float:
         question = filled(self._prompt, _PROMPTS / "judge.txt", goal=self.goal, prompt=text)
         return self.llm.ask_parsed(question, parse_score, attempts=1)
@@ -94,6 +105,10 @@ class Accuracy:
         self._test = labelled_instructions("test")[::5] if test is None else list(test)
         self.calls, self.test_calls = len(self._tuning), len(self._test)
         self.name = f"accuracy of {self.llm.name} on {self.calls} instructions"
+
+    @property
+    def settings(self) -> object:
+        return self.llm.settings, [each.text for each in (*self._tuning, *self._test)]
 
     def __call__(self, text: str) -> float:
         return self._share(text, self._tuning)

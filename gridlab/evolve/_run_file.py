@@ -31,14 +31,16 @@ class RunFile:
                 saved = line
             elif saved and line.model_fields_set:
                 _extend(saved, line)
-        if saved is None:
+        has_scored_nothing = saved and not saved.individuals  # so other settings can mix with nothing
+        if saved is None or (has_scored_nothing and saved.settings != fresh.settings):
             self.prepare()
             self.save(fresh)
             self.tidy(fresh)
             return fresh
         if not saved.is_whole():
             raise InputError(f"{self._path}: the saved run is damaged. Name another file.")
-        if changed := [name for name, value in fresh.settings.items() if saved.settings.get(name) != value]:
+        changed = [name for name, value in fresh.settings.items() if saved.settings.get(name, value) != value]
+        if changed:
             raise InputError(
                 f"{self._path} was made with another {changed[0]}. Use the same, or another file."
             )

@@ -48,13 +48,20 @@ class HtnExecution:
         self._sources, self._max_replans = planner._sources, max_replans
         self._observe: Callable[[], Any] = lambda: deepcopy(observe())  # it may give one live object
         self._perform = perform
-        self.plan = replace(plan, tree=plan.tree.copy())
-        self.tree, self.states = self.plan.tree, [self._observe()]
+        self._plan = replace(plan, tree=plan.tree.copy())
+        self._stuck = ""
+        self.tree, self.states = self._plan.tree, [self._observe()]
         self.replans: list[Replanning] = []
         self._began: dict[Node, int] = {}
         self._agenda = deque(_unfinished(self.tree))
         self._trouble: tuple[Node, str] | None = None
         self._close_tasks()
+
+    @property
+    def plan(self) -> HtnPlan:
+        """The plan as it stands now, in the world as it is now."""
+        verified = self._plan.verified and not self._stuck
+        return replace(self._plan, verified=verified, stuck=self._stuck, latest=self._observe())
 
     @property
     def finished(self) -> bool:
@@ -80,7 +87,12 @@ class HtnExecution:
             self._act(self._agenda[0])
             self._close_tasks()
         if self._trouble:
-            self._replan(*self._trouble)
+            try:
+                self._replan(*self._trouble)
+            except GridlabError as error:
+                self._stuck = str(error)
+                raise
+            self._stuck = ""
             self._close_tasks()
 
     def run(self) -> Self:
@@ -196,7 +208,7 @@ class HtnExecution:
         checked_above = any(
             node.advised for node in (fresh, *task.ancestors()) if self._sources.meaning(node)
         )
-        self.plan = replace(self.plan, verified=self.plan.verified and (checked_above or not unchecked))
+        self._plan = replace(self._plan, verified=self._plan.verified and (checked_above or not unchecked))
         self.replans.append(Replanning(len(self.states) - 1, task.label, reason))
         log_response("replanning", task=task.label, reason=reason)
         self._agenda, self._trouble = deque(_unfinished(self.tree)), None

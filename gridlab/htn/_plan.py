@@ -20,6 +20,7 @@ class HtnPlan:
 
     A plan is `verified` if the domain has checked it. If it is only `ok`, it rests on a model's word.
     `understood` is a task in words as the written rules read it, if they could.
+    The plan of an execution also has the `latest` state, and says why if it is `stuck`.
     """
 
     tree: Node
@@ -27,10 +28,12 @@ class HtnPlan:
     verified: bool = False
     error: GridlabError | None = None
     understood: str = ""
+    latest: Any = None
+    stuck: str = ""
 
     @property
     def ok(self) -> bool:
-        return self.tree.status in ("planned", "done", "trimmed")
+        return self.tree.status in ("planned", "done", "trimmed") and not self.stuck
 
     @property
     def actions(self) -> list[Typed]:
@@ -40,6 +43,8 @@ class HtnPlan:
     @property
     def reason(self) -> str:
         """How it went, in a sentence or two."""
+        if self.stuck:
+            return self.stuck
         if not self.ok:
             return f"No plan. {without_advice(self.tree.reason).rstrip('.')}."
         cut = sum(node.is_action and node.status == "trimmed" for node in self.tree.walk())
@@ -62,7 +67,8 @@ class HtnPlan:
 
     def to_html(self) -> str:
         """One page that needs no script, font or network."""
-        picture = getattr(self.tree.before, "_repr_svg_", str)()
+        state = self.tree.before if self.latest is None else self.latest
+        picture = getattr(state, "_repr_svg_", str)()
         return page(self.tree.label, picture, self._repr_html_())
 
     def save(self, path: FilePath) -> None:

@@ -32,6 +32,9 @@ def _refuse_doubtful_words(clause: Clause, is_alone: bool) -> None:
         and is_bare_denial(clause.tree)
     ):
         raise refusal(clause, "If 'no' takes something back, say the instruction again without it.")
+    verbs = [(clause.classes, clause.places), *((each.classes, each.places) for each in clause.relations)]
+    if clause.act != "carry" and any(_moves_a_thing(classes, places) for classes, places in verbs):
+        raise refusal(clause, "To move a thing, say where to. To go there, say 'go to'.")
     if clause.act == "stay" and clause.marks & {"HOMEWARD", "ON_THE_WAY"}:
         raise UnfitError(f"{clause.tree.text!r} on the way is a visit. Say 'visit'.")
     are_areas = (
@@ -51,6 +54,12 @@ def _refuse_doubtful_words(clause: Clause, is_alone: bool) -> None:
             relation.word == "VIA" or (are_items and not relation.classes & _VERBS)
         ):
             raise refusal(clause, "Give each thing a verb of its own, with 'then' between them.")
+
+
+def _moves_a_thing(classes: set[str], places: list[Place]) -> bool:
+    """ "Move the flower" does, and "move to the flower" doesn't."""
+    has_a_direct_object = "TRANSITIVE" in classes and not classes & {"TO", "AT", "VIA", "VISIT", "GET"}
+    return has_a_direct_object and any(place.kinds for place in places)
 
 
 def _refuse_unfit_marks(clause: Clause) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby, pairwise, product
+from itertools import groupby, pairwise, product, takewhile
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -43,7 +43,8 @@ _ATTACHING |= {
     "ANY_ORDER",
     "IN_ORDER",
 }
-_SHADES = {"MAY", "WITHOUT", "NO", "ONLY", "NEXT", "EACH", "EITHER", "ANOTHER", "HOMEWARD"}
+_DENYING = {"NOT", "EXCEPT", "SKIP", "AVOID", "ISNT"}
+_SHADES = {"MAY", "WITHOUT", "NO", "ONLY", "NEXT", "EACH", "EITHER", "ANOTHER", "HOMEWARD", "TRANSITIVE"}
 _Shape = tuple[str, tuple[Any, ...]]  # a rule's name and its parts, or a class and the number of its token
 
 
@@ -112,8 +113,11 @@ def example(vocabulary: Vocabulary) -> str:
 
 
 def _parses(text: str, stretches: list[list[list[Token]]], vocabulary: Vocabulary, start: str) -> list[Tree]:
-    classes = [token.classes for runs in stretches for token in runs[0]]
-    refuse_too_many(sum("THEN" in each for each in classes))
+    likeliest = [token for runs in stretches for token in runs[0]]
+    classes = [token.classes for token in likeliest]
+    refuse_too_many(_fewest_stops([token.classes for token in _tidied(likeliest)]))
+    if {"YET", "NOT"} <= set().union(*classes):
+        raise InstructionError("'Noch' beside a denial may mean 'not yet'. Say the stops in their order.")
     if sum(not _ATTACHING.isdisjoint(each) for each in classes) > _MAX_ATTACHING:
         raise LimitError(
             f"A sentence is over the limit of {_MAX_ATTACHING} words such as 'not' and 'before'. Split it."
@@ -141,6 +145,19 @@ def _parses(text: str, stretches: list[list[list[Token]]], vocabulary: Vocabular
             f"The baseline {fault}. Say it like {example(vocabulary)!r}, or connect a language model."
         )
     return found
+
+
+def _fewest_stops(sentence: list[frozenset[str]]) -> int:
+    """Return a number that the sentence's stops can't fall below. Counting is much quicker than parsing."""
+    listed, is_named = 0, False
+    for classes in takewhile(_DENYING.isdisjoint, sentence):
+        if classes & {"NAME", "COORDINATES"} and not is_named:
+            listed, is_named = listed + 1, True
+        elif classes & {"COMMA", "AND", "THEN"}:
+            is_named = False
+    if set().union(*sentence) & {"OR", "AVOID_AT_END", "NICHT", "TRIP"}:  # the list may not be one of stops
+        listed = 0
+    return max(listed, sum("THEN" in classes for classes in sentence))
 
 
 def _tidied(sentence: list[Token]) -> list[Token]:

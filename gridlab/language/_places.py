@@ -105,7 +105,7 @@ class PlaceReader:
         """One place with its qualifiers. It shares the noun of `head_of`, as in "red and blue cells"."""
         head, *others = [tree] if tree.name == "bare" else [tree.parts[0], *_qualifying(tree)]
         classes = head.classes | (head_of.classes & _PLURAL_NOUNS if head_of else set())
-        features = self._features(head) + [
+        features = self._head_features(head, others) + [
             each for each in (head_of.features if head_of else ()) if each.kinds
         ]
         plural = bool(classes & _PLURAL_NOUNS) or any(feature.plural for feature in features)
@@ -180,7 +180,15 @@ class PlaceReader:
             n for n, (place, _, _) in enumerate(kept) if len(place.cells) > 1 and cells & set(place.cells)
         ]
 
-    def _features(self, bare: Tree) -> list[Feature]:
+    def _head_features(self, head: Tree, others: Sequence[Tree]) -> list[Feature]:
+        """ "The flower" is the single flower, but "a flower at (3, 3)" can be one of the two there."""
+        features = self._features(head)
+        said = [*features, *(feature for other in others for feature in self._features(other))]
+        if len(said) > 1 and not frozenset.intersection(*(feature.cells for feature in said)):
+            return self._features(head, every=True)
+        return features
+
+    def _features(self, bare: Tree, every: bool = False) -> list[Feature]:
         classes, features = bare.classes, []
         prefer = (
             "sign"
@@ -189,7 +197,7 @@ class PlaceReader:
             if classes & {"CELL", "CELLS", "COLOUR"}
             else "item"
         )
-        every = bool(classes & {"EVERY", "ANY"})
+        every |= bool(classes & {"EVERY", "ANY"})
         for name, group in groupby(bare.parts, lambda part: part.name):
             run = [part.token for part in group if part.token]
             if name == "COORDINATES":
@@ -272,18 +280,24 @@ def _refers_back(head: Tree) -> bool:
 
 
 def _refuse_open_choice(places: Tree) -> None:
-    """ "Either A and B or C" is no choice between single places."""
+    """ "A or B and C" has two meanings. A comma before the "and" settles it, and so does "either"."""
     joints = [joint.classes for joint in places.named("joint")]
-    opened = [
-        joint
-        for place, joint in zip(places.parts[::2], joints, strict=False)
-        if "EITHER" in place.parts[0].classes
-    ]
-    is_mixed = any("AND" in joint for joint in joints) and any("OR" in joint for joint in joints)
-    is_set_off = any(joint >= {"COMMA", "OR"} for joint in joints)
-    if is_mixed and (is_set_off or any("AND" in joint for joint in opened)):
+    if not (any("AND" in joint for joint in joints) and any("OR" in joint for joint in joints)):
+        return
+    is_in_doubt = is_after_either = False
+    for place, joint in zip(places.parts[::2], joints, strict=False):
+        if "EITHER" in place.parts[0].classes:
+            is_after_either = True
+            is_in_doubt |= "AND" in joint
+        is_in_doubt |= joint >= {"COMMA", "OR"}
+        if "OR" in joint and not is_after_either:
+            is_in_doubt |= any("AND" in other and "COMMA" not in other for other in joints)
+        if "AND" in joint:
+            is_after_either = False
+    if is_in_doubt:
         raise InstructionError(
-            f"The baseline can't tell what 'or' joins in {places.text!r}. Offer single places."
+            f"{places.text!r} can be read in more than one way, as it isn't clear what 'or' joins. "
+            "For a choice of single places and one more stop, say 'A or B, and C'."
         )
 
 

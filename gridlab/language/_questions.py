@@ -13,7 +13,8 @@ from gridlab.language._spelling import normal
 from gridlab.language._vocabulary import vocabulary_of
 from gridlab.world import Cell, World
 
-_RANKS = {"NEAREST": 0, "FIRST": 0, "SECOND": 1, "THIRD": 2}
+NEAREST = -1  # a rank that goes by distance, and not by the order of a list
+_RANKS = {"NEAREST": NEAREST, "FIRST": 0, "SECOND": 1, "THIRD": 2}
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,12 @@ def unknown_words(text: str, world: World) -> list[str]:
     return unknown_among(tokens(text, vocabulary_of(world)), text)
 
 
+def foreign_words(text: str, world: World) -> list[str]:
+    """Those of the `unknown_words` that aren't part of any known phrase or name either."""
+    known = lexicon().spellings.known | vocabulary_of(world).spellings.known
+    return [word for word in unknown_words(text, world) if not known.issuperset(words_of(word))]
+
+
 def unknown_among(stretches: list[list[list[Token]]], text: str) -> list[str]:
     certain = (token for runs in stretches if len(runs) == 1 for token in runs[0])
     return [text[token.start : token.end] for token in certain if "UNKNOWN" in token.classes]

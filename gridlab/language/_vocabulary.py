@@ -61,6 +61,11 @@ class _KindWords:
         self.heads |= {*self.plurals, *(end for _, end in compounds)}
         self.words |= {*self.heads, *(start for start, _ in compounds)}
 
+    def is_compound_of(self, other: "_KindWords") -> bool:
+        """Return whether this is to the other kind what a hot dog is to a dog. A red key is still a key."""
+        first_words = self.name.removesuffix(f"_{other.name}")
+        return first_words != self.name and first_words not in _COLOURS
+
 
 _words_of_kind = lru_cache(maxsize=256)(_KindWords)
 
@@ -148,6 +153,7 @@ class Vocabulary:
         if not fitting or words[-1] in _TWO:
             pair = self._item(words[1:], every) if words[0] in _TWO and words[1:] else None
             return pair if pair and pair.plural and len(pair.cells) == 2 else None
+        fitting = [kind for kind in fitting if not any(kind.is_compound_of(other) for other in fitting)]
         plural = any(words[-1] in kind.plurals for kind in fitting)
         named = [kind for kind in fitting if words in kind.phrases]
         headed = [kind for kind in fitting if words[-1] in kind.heads]

@@ -177,10 +177,12 @@ NEXT: next
 EACH: every, each, each of, jede, jeden, jedes, jedem, jeder
 EITHER: either, entweder
 ANOTHER: noch ein, noch eine, noch einen
+YET: noch
+TRANSITIVE: move, walk, drive, run, moving, walking, driving, fahr, fahre
 HOMEWARD: on the way back, on your way back, auf dem rückweg
 
 # Made of the words above, but meaning something that the grammar can't work out.
-UNKNOWN: next to, one step, cell before, cell after
+UNKNOWN: next to, one step, cell before, cell after, pass on, passing on, pass over
 
 # Questions for a guide.
 WHAT_IN_VIEW: >-

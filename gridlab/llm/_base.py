@@ -1,7 +1,8 @@
 """`Llm`: counting, budgets, recording and second chances, around one method that asks a model."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from types import MappingProxyType
@@ -11,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from gridlab._files import FilePath
 from gridlab._jobs import waiting_for
+from gridlab._journal import fingerprint
 from gridlab._redaction import redact
 from gridlab._words import count_of, first_faults
 from gridlab.errors import GridlabError, InputError, LimitError, ModelError, ReplyError
@@ -25,6 +27,8 @@ from gridlab.logs import log_response
 Answer = TypeVar("Answer")
 Schema = TypeVar("Schema", bound=BaseModel)
 Conversation = str | Sequence[Message]
+# Given a request's fingerprint and a function that asks the model, it returns the reply.
+GoBetween = Callable[[str, Callable[[], Reply]], Reply]
 
 MAX_CHARACTERS = 200_000  # of a prompt, and of a reply
 _HISTORY_LENGTH = 100
@@ -39,6 +43,7 @@ class Llm:
 
     # Class-level defaults, so that a subclass with its own __init__ needs no call to ours.
     name: str = "custom model"
+    server: str = ""  # the host that answers, where that is not the provider's own
     supports_tools: bool = False
     is_local: bool = False  # small and slow, so the planner asks it only what the rules can't read
     usage: Usage = Usage()
@@ -46,11 +51,18 @@ class Llm:
     _caps: Mapping[str, Budget] = MappingProxyType({})  # those of `budget`, which stay
     _budgets: tuple[Budget, ...] = ()  # those of `Budget.over`
     _recorder: Recorder | None = None
+    _go_between: "GoBetween | None" = None
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if "name" not in vars(cls):
             cls.name = cls.__name__
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What shapes a reply beside the prompt. A subclass with further settings adds them."""
+        names = ("name", "temperature", "seed", "max_output_tokens")
+        return {name: getattr(self, name, None) for name in names}
 
     def complete(self, messages: list[Message], tools: Sequence[Tool]) -> Reply | str:
         """Ask the model once. A model that only writes text ignores `tools` and returns a string."""
@@ -72,11 +84,27 @@ class Llm:
         self._recorder = None if path is None else Recorder(path, self._redact, self.name if resume else None)
         return self
 
+    @contextmanager
+    def through(self, go_between: GoBetween) -> Iterator[None]:
+        """Inside the `with` block each call goes to `go_between`, which may answer in the model's place."""
+        outer, self._go_between = self._go_between, go_between
+        try:
+            yield
+        finally:
+            self._go_between = outer
+
     def chat(self, prompt: Conversation, tools: Sequence[Tool] = ()) -> Reply:
         """One counted and recorded call, with the reply as it came."""
+        messages = _as_messages(prompt)
+        if self._go_between is None:
+            return self._chat(messages, tools)
+        request = fingerprint([self.settings, messages, [vars(tool) for tool in tools]])
+        return self._go_between(request, lambda: self._chat(messages, tools))
+
+    def _chat(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
         for budget in self._limits():
             budget.require()
-        messages, names = _as_messages(prompt), [tool.name for tool in tools]
+        names = [tool.name for tool in tools]
         if (size := len(transcript(messages))) > MAX_CHARACTERS:
             raise LimitError(
                 f"The prompt has {size:,} characters, over the limit of {MAX_CHARACTERS:,}. "

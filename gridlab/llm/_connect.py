@@ -6,7 +6,7 @@ from gridlab._redaction import redact
 from gridlab.errors import InputError
 from gridlab.llm._base import Llm
 from gridlab.llm._defaults import OLLAMA_URL
-from gridlab.llm._keys import Settings
+from gridlab.llm._keys import Settings, key_for_server
 from gridlab.llm._local import LocalLlm
 from gridlab.llm._providers import ColabLlm, GroqLlm, OpenAILlm
 from gridlab.llm._replay import Replay
@@ -29,7 +29,7 @@ def connect(
     `spec` is local[:REPO_OR_FOLDER], groq[:MODEL], openai[:MODEL], ollama:MODEL, colab, replay:FILE,
     baseline, or the name of a model on the server at `base_url` or GRIDLAB_BASE_URL.
     Without one: GRIDLAB_MODEL, else Groq if GROQ_API_KEY is set, else OpenAI if OPENAI_API_KEY is, else
-    the baseline. A server of your own is sent `api_key` or GRIDLAB_API_KEY, never a provider's key.
+    the baseline. A server of your own is sent `api_key`, or GRIDLAB_API_KEY if that was set for it.
     A local model is downloaded and loaded now or, without `load`, when it is first asked.
     `settings` are max_output_tokens, timeout, temperature, seed, retries and options.
     """
@@ -53,8 +53,10 @@ def connect(
             return GroqLlm(model, base_url=base_url, api_key=api_key, **settings)
         case "openai":
             return OpenAILlm(model, base_url=base_url, api_key=api_key, **settings)
+        case "ollama" if model and base_url:
+            return OpenAILlm(model, base_url=base_url, api_key=api_key, **settings)
         case "ollama" if model:
-            return OpenAILlm(model, base_url=base_url or OLLAMA_URL, api_key=api_key, **settings)
+            return OpenAILlm(model, base_url=OLLAMA_URL, api_key=api_key or "", **settings)
         case "colab":
             return ColabLlm(model)
         case "replay" if model:
@@ -73,7 +75,8 @@ def connect_by_name(name: str | None, base_url: str | None) -> Llm | None:
     if name and not (_parts(name)[0] or base_url or found.get("GRIDLAB_BASE_URL")):
         provider, _ = found.provider_with_a_key() or (None, None)
         name = f"{provider}:{name}" if provider else None
-    return connect(name, base_url=base_url, load=False)
+    api_key = key_for_server(base_url, is_named_by_the_user=False) if base_url else None
+    return connect(name, base_url=base_url, api_key=api_key, load=False)
 
 
 def model_name(llm: Llm | None) -> str:

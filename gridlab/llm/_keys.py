@@ -54,6 +54,20 @@ class Settings:
         return next(((name, key) for name, key in found if key), None)
 
 
+def key_for_server(url: str, *, is_named_by_the_user: bool) -> str:
+    """Return GRIDLAB_API_KEY if it was set for this server, and else an empty text.
+
+    The key belongs to GRIDLAB_BASE_URL. Without that, it belongs to a server that the user names in a call
+    or a command, and never to one that comes from a file.
+    """
+    settings = Settings()
+    own_server = settings.get("GRIDLAB_BASE_URL")
+    is_its_server = own_server.rstrip("/") == url.rstrip("/") if own_server else is_named_by_the_user
+    if not is_its_server:
+        return ""
+    return settings.get("GRIDLAB_API_KEY") or ""
+
+
 def checked_key(key: str) -> str:
     """An HTTP client would quote a malformed key in its error, so it is refused here."""
     key = key.strip().strip("\"'")

@@ -66,6 +66,10 @@ class LocalLlm(Llm):
         self._generator: Generator | None = None
         self._form: dict[str, Any] | str | None = None
 
+    @property
+    def settings(self) -> dict[str, object]:
+        return {**super().settings, "model": self.model, "form": self._form}
+
     def load(self) -> Self:
         """Download the model if need be, and take it into memory."""
         self._ready()

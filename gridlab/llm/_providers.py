@@ -1,6 +1,7 @@
 """The live models: Groq, OpenAI and servers like it, and Colab's. SDKs are imported on first use."""
 
 import json
+import os
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -24,12 +25,13 @@ from gridlab.llm._defaults import (
     options_for,
 )
 from gridlab.llm._failures import Failure
-from gridlab.llm._keys import Settings, checked_key, find_key
+from gridlab.llm._keys import checked_key, find_key, key_for_server
 from gridlab.llm._messages import Message, Reply, Tool, transcript
 from gridlab.llm._responses import dig, reply_in, was_shortened
 
 _MOST_BYTES = 5_000_000  # of a response, with its thinking
 _A_DAY = 86_400
+_WEB_ADDRESS = re.compile(r"https?://(?:[^][\s/\\]+|\[[\da-fA-F:]+](?::\d+)?)(?:/\S*)?")
 _NO_KEY = "no-key-needed"  # given nothing, an SDK would fetch the provider's key from the environment
 
 
@@ -54,14 +56,18 @@ class _ChatApi(Llm):
     ) -> None:
         """`timeout` bounds a call with its `retries`. `options` go into each request as they are."""
         self.model = model or DEFAULT_MODELS[self._provider]
-        if base_url is not None and not re.match(r"https?://[^\s/]+\S*$", base_url):
+        if base_url is not None and not _WEB_ADDRESS.fullmatch(base_url):
             raise InputError("Give the server's web address, such as http://localhost:8080/v1.")
         if not 0 < timeout <= _A_DAY or max_output_tokens < 1:
             raise InputError(
                 f"Give a timeout above 0 and up to {_A_DAY:,} seconds, and max_output_tokens of 1 or more."
             )
         self._variable = "GRIDLAB_API_KEY" if base_url else f"{self._provider.upper()}_API_KEY"
-        key = (Settings().get if base_url else find_key)(self._variable) if api_key is None else api_key
+        key = api_key
+        if key is None:
+            key = (
+                key_for_server(base_url, is_named_by_the_user=True) if base_url else find_key(self._variable)
+            )
         if not key and not base_url:
             raise ModelError(
                 f"There is no key. Set {self._variable} in the environment or in Colab's secrets. "
@@ -69,12 +75,17 @@ class _ChatApi(Llm):
             )
         self._api_key = checked_key(key or _NO_KEY)
         self.name = self._redact(self.model if base_url else f"{self._provider}:{self.model}")
+        self.server = _host_of(base_url or "")
         self._base_url, self._timeout, self._retries = base_url, timeout, retries
         # Ollama and older servers know only the older name.
         cap = "max_tokens" if base_url and self._provider == "openai" else "max_completion_tokens"
         sampling = {k: v for k, v in {"temperature": temperature, "seed": seed}.items() if v is not None}
         self._options = {cap: max_output_tokens, **options_for(self.model), **sampling, **(options or {})}
         self._takes_tools = not self.model.startswith(WITHOUT_TOOLS)
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {"name": self.name, "server": self._base_url, "options": self._options}
 
     def complete(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
         create = self._client.chat.completions.with_streaming_response.create
@@ -105,10 +116,21 @@ class _ChatApi(Llm):
 
     @cached_property
     def _client(self) -> Any:
-        return self._open(api_key=self._api_key, timeout=self._timeout, max_retries=0)
+        headers = self._withheld_headers()
+        return self._open(
+            api_key=self._api_key, timeout=self._timeout, max_retries=0, default_headers=headers
+        )
 
     def _open(self, **settings: Any) -> Any:
         raise NotImplementedError
+
+    def _withheld_headers(self) -> dict[str, Any]:
+        """Return the headers that the SDK takes from the environment. They are for the provider alone."""
+        if not self._base_url:
+            return {}
+        lines = os.environ.get(f"{self._provider.upper()}_CUSTOM_HEADERS", "").splitlines()
+        names = ["OpenAI-Organization", "OpenAI-Project", *(line.partition(":")[0].strip() for line in lines)]
+        return {**dict.fromkeys(names, self._sdk.omit), "Authorization": f"Bearer {self._api_key}"}
 
     def _redact(self, text: str) -> str:
         return redact(text, self._api_key)
@@ -174,12 +196,21 @@ class _ChatApi(Llm):
         return reply if self._takes_tools else with_written_calls(reply, tools)
 
     def _explained(self, failure: Failure) -> ModelError:
-        host = urlsplit(str(self._client.base_url)).netloc.rpartition("@")[2]
+        host = _host_of(str(self._client.base_url))
         text = f"{self.name} {failure.advice(self.model, host, self._variable)}"
+        if failure.status == 401 and self._api_key == _NO_KEY:
+            text = (
+                f"{self.name} at {host} wants an API key, and was sent none. If you trust that server, "
+                "put its address in GRIDLAB_BASE_URL and its key in GRIDLAB_API_KEY."
+            )
         # A 401 quotes the key, perhaps in part, where redaction wouldn't find it.
         if failure.message and failure.status != 401:
             text += f"\nThe server said: {self._redact(failure.message)[:300]}"
         return (RateLimitError if failure.is_rate_limit else ModelError)(self._redact(text))
+
+
+def _host_of(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2]
 
 
 class GroqLlm(_ChatApi):
@@ -199,10 +230,6 @@ class OpenAILlm(_ChatApi):
     _provider = "openai"
 
     def _open(self, **settings: Any) -> Any:
-        if self._base_url:  # the account's ids are no more a stranger's business than its key
-            settings["default_headers"] = dict.fromkeys(
-                ["OpenAI-Organization", "OpenAI-Project"], self._sdk.omit
-            )
         return self._sdk.OpenAI(base_url=self._base_url, **settings)
 
 

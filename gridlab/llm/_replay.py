@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gridlab._files import FilePath
+from gridlab._journal import fingerprint
 from gridlab.errors import ModelError
 from gridlab.llm._base import Llm
 from gridlab.llm._messages import Message, Reply, Tool
@@ -21,6 +22,11 @@ class Replay(Llm):
         self.supports_tools = all(entry.native_tools for entry in entries)
         self.is_local = bool(entries) and all(entry.model.startswith("local:") for entry in entries)
         self._replies = replies_by_prompt(entries, self._redact)
+        self._content = fingerprint([str(entry.reply) for entry in entries])
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {"name": self.name, "content": self._content}
 
     def complete(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
         replies = replies_to(self._replies, messages, [tool.name for tool in tools], self._redact)

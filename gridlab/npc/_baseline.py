@@ -7,7 +7,7 @@ from math import inf
 
 from gridlab._words import count_of
 from gridlab.errors import GridlabError, InstructionError
-from gridlab.language import GuideQuestion, read_question, unknown_words
+from gridlab.language import NEAREST, GuideQuestion, foreign_words, read_question
 from gridlab.llm import Lookup
 from gridlab.npc._tools import Result, Tools
 from gridlab.npc._topic import Topic, places_in, topic_of
@@ -26,9 +26,10 @@ def answer(
     """`earlier` is this robot's past questions with their lookups, for "there" and "the green one"."""
     if (asked := _read(question, tools)) is None:
         names = " ".join(tools.people).lower().split()
-        words = [word for word in unknown_words(question, tools.world) if word.lower() not in names]
+        words = [word for word in foreign_words(question, tools.world) if word.lower() not in names]
         unknown = " or ".join(map(repr, words[:5]))
-        return f"I don't know{f' the word {unknown}' if unknown else ''}. {_CAN_ANSWER}", []
+        lack = f"the word {unknown}" if unknown else "that kind of question"
+        return f"I don't know {lack}. {_CAN_ANSWER}", []
     kind, subject, topic = asked.kind, asked.subject, Topic()
     if asked.pointer or kind in ("there", "closer"):  # only these refer back
         topic = topic_of([(_read(text, tools), lookups) for text, lookups in earlier], tools)
@@ -45,7 +46,7 @@ def answer(
         subject = _exactly(chosen[0], tools)
         kind = topic.kind if kind == "choice" else kind
         kind = kind if kind in ("far", "way") or asked.pointer == "IT" else "where"
-    elif kind == "choice" and asked.pointer != "OTHER" and not (chosen and asked.rank == 0):
+    elif kind == "choice" and asked.pointer != "OTHER" and not (chosen and asked.rank == NEAREST):
         return f"I don't know. {_CAN_ANSWER}", []
     elif asked.pointer and (topic.places or asked.cells is None):
         if len(candidates := chosen or topic.places) > 1:
@@ -152,7 +153,8 @@ def _counted(subject: str, tools: Tools) -> str:
     """ "Two flowers" is one item, but counts as two among flowers."""
     labels = [label for label, _ in tools._named(subject)]
     counts, nouns = [_bunch(label)[0] for label in labels], {_bunch(label)[1] for label in labels}
-    if len(nouns) == 1 and max(counts) > 1 and not re.search(r"(?i)two|zwei|three|four|\d", subject):
+    asks_for_bunches = re.search(r"(?i)two|zwei|three|four", subject)
+    if len(nouns) == 1 and max(counts) > 1 and not asks_for_bunches:
         return count_of(sum(counts), nouns.pop())
     return f"{len(labels)}{'' if len(set(labels)) == 1 else ' things that fit'}"
 

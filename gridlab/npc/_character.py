@@ -82,6 +82,9 @@ class NPC:
 
     @property
     def model_name(self) -> str:
+        """Who answers, with the server if one was named for it."""
+        if self.llm and self.llm.server:
+            return f"{self.llm.name} at {self.llm.server}"
         return model_name(self.llm)
 
     def feed(self, obs: Observation) -> list[NPCReply]:

@@ -35,7 +35,7 @@ class NPCConfig(BaseModel):
             if _NAMES_A_KEY.search(name) or in_url or redact(str(value)) != str(value):
                 raise InputError(
                     f"npc: '{redact(name)}' holds a key, and world files get shared. Remove it, and set "
-                    "GROQ_API_KEY, OPENAI_API_KEY or, for an api_base_url, GRIDLAB_API_KEY in the "
+                    "GROQ_API_KEY, OPENAI_API_KEY or GRIDLAB_API_KEY with GRIDLAB_BASE_URL, in the "
                     "environment or in Colab's secrets."
                 )
         try:

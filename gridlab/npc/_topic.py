@@ -3,20 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from gridlab.language import GuideQuestion
+from gridlab.language import NEAREST, GuideQuestion
 from gridlab.llm import Lookup
 from gridlab.npc._tools import Result, Tools
+from gridlab.world import Cell
 
 Turn = tuple[GuideQuestion | None, Sequence[Lookup]]
 
 
 @dataclass(frozen=True)
 class Topic:
-    """`places` were named last, and picked from `group`. Both are nearest first. `kind` was asked."""
+    """`places` were named last, and picked from `group`. `kind` was asked.
+
+    `listed` has the cells of the group in the order in which the guide said them, even those now empty.
+    """
 
     places: list[Result] = field(default_factory=list)
     group: list[Result] = field(default_factory=list)
     kind: str = ""
+    listed: list[Cell] = field(default_factory=list)
 
     def chosen(self, asked: GuideQuestion) -> list[Result]:
         """All that fit a pointer such as "the green one"."""
@@ -25,14 +30,17 @@ class Topic:
         if asked.pointer == "IT":
             return self.places
 
-        def fits(number: int, place: Result) -> bool:
-            is_named = asked.cells is None or place["cell"] in asked.cells
-            is_as_near = (
-                asked.rank == 0 and place["steps"] == self.group[0]["steps"] and "first" not in asked.subject
-            )
-            return is_named and (asked.rank in (None, number) or is_as_near) and asked.side in place["side"]
-
-        return [place for number, place in enumerate(self.group) if fits(number, place)]
+        fitting = self.group
+        if asked.rank == NEAREST:
+            fewest = min((place["steps"] for place in fitting if place["steps"] is not None), default=None)
+            fitting = [place for place in fitting if place["steps"] == fewest]
+        elif asked.rank is not None:
+            fitting = [
+                place for place in fitting if place["cell"] in self.listed[asked.rank : asked.rank + 1]
+            ]
+        if asked.cells is not None:
+            fitting = [place for place in fitting if place["cell"] in asked.cells]
+        return [place for place in fitting if asked.side in place["side"]]
 
 
 def topic_of(turns: Sequence[Turn], tools: Tools) -> Topic:
@@ -43,14 +51,17 @@ def topic_of(turns: Sequence[Turn], tools: Tools) -> Topic:
             places, group, kind = [], [], ""
         elif lookups and asked.kind != "there":
             places = places_in(lookups[-1].result)
-            if asked.kind == "closer" and asked.subject:
-                group = [place for lookup in lookups for place in places_in(lookup.result)]
-            elif not (asked.pointer or asked.kind == "closer") or not _cells(places) <= _cells(group):
+            if asked.kind == "closer":  # the closer one is looked up last, and said first
+                said = [place for lookup in reversed(lookups) for place in places_in(lookup.result)]
+                others = [place for place in group if place["cell"] not in _cells(said)]
+                group = said if asked.subject else said + others
+            elif not asked.pointer or not _cells(places) <= _cells(group):
                 group = places
             kind = kind if asked.kind in ("choice", "closer") else asked.kind
+    listed = [place["cell"] for place in group]
     if len(group) == 1:  # the other one is another of its kind
         group = places_in(tools._look_up("find", name=group[0]["what"]).result) or group
-    return Topic(_as_now(places, tools), _as_now(group, tools), kind)
+    return Topic(_as_now(places, tools), _as_now(group, tools), kind, listed)
 
 
 def _names_something_new(asked: GuideQuestion) -> bool:
@@ -81,4 +92,4 @@ def _as_now(places: list[Result], tools: Tools) -> list[Result]:
         if place["cell"] in tools.world.free_cells
         and (place["what"] not in items or place["what"] in tools._labels(place["cell"]))
     ]
-    return places_in(tools._listing(things))
+    return [tools._entry(label, cell) for label, cell in things]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Self
 
-from gridlab.errors import InstructionError, LimitError
+from gridlab.errors import InstructionError, LimitError, UnreachableError
 from gridlab.language import Request
 from gridlab.planning._plan import Plan, Visit, off_limits, plan_request
 from gridlab.planning._reader import Reader
@@ -72,16 +72,32 @@ class Execution:
 
     @property
     def ahead(self) -> list[Cell]:
-        """The rest of the way from where the agent stands, if it slips no more."""
+        """The rest of the way from where the agent stands. It never enters a cell to avoid."""
         if self.solution is None:
             return [self.env.position]
         if self._later_legs is None:
             cells = [visit.cell for visit in self.todo] + ([self._world.start] if self.request.home else [])
             self._later_legs = path_through(self._world, cells, avoid=self._avoid)
-        leg = self.solution._follow(self.env.position)
-        if leg[-1] != self.goal:  # on very slippery ground the policy counts on slipping
-            leg = path_through(self._world, [self.env.position, self.solution.goal])
-        return leg + self._later_legs[1:]
+        leg = self._leg(self.solution)
+        return leg + self._later_legs[1:] if leg else [self.env.position]
+
+    @property
+    def caution(self) -> str:
+        """Why the next move doesn't follow the way `ahead`, or an empty text if it does."""
+        if self.solution is None:
+            return ""
+        here, leg = self.env.position, self._leg(self.solution)
+        if not leg:
+            return "The agent has slipped behind cells to avoid, and must cross one to get back."
+        aimed_at = self._world.move(here, self._next_action())
+        if leg[1:2] in ([], [aimed_at]):
+            return ""
+        risk = "slip into a cell to avoid" if self._avoid else "slip the wrong way"
+        move = "pushes against the wall" if aimed_at == here else "aims off its route"
+        return (
+            f"The agent {move} on purpose, and waits for a slip to carry it on. "
+            f"A step along the route is too likely to {risk}."
+        )
 
     def step(self) -> None:
         """Take one step, unless finished."""
@@ -131,7 +147,7 @@ class Execution:
             self.env.world,
             targets=[visit.cell for visit in (*self.done, *self.todo)],
             done=len(self.done),
-            path=path[: path.index(solution.goal) + 1] if solution else path,
+            path=self._leg(solution) if solution else path,
             trail=() if solution else self.trail,
             avoid=self.request.avoid,
             values=solution.values if solution else None,
@@ -145,6 +161,17 @@ class Execution:
 
     def __repr__(self) -> str:
         return f"<Execution: {len(self.done)} done, {len(self.todo)} to do, steps: {self.steps}>"
+
+    def _leg(self, solution: GridSolution) -> list[Cell]:
+        """Return a way to the current goal that enters no cell to avoid, or an empty list if none does."""
+        here = self.env.position
+        leg = solution._follow(here)
+        if leg[-1] == solution.goal and self._avoid.isdisjoint(leg[1:]):
+            return leg
+        try:  # on slippery ground, the policy may count on slipping
+            return path_through(self._world, [here, solution.goal], avoid=self._avoid - {here})
+        except UnreachableError:
+            return []
 
     def _next_action(self) -> Action:
         assert self.solution is not None

@@ -164,7 +164,7 @@ class HtnGUI(Player[_HtnScene]):
         for event in walk.replans[-3:] if walk else ():
             said = f"After {count_of(event.steps, 'action')}, {event.reason}. Re-planned {event.task}."
             lines.append(paragraph(said, "replan"))
-        lines += [paragraph(walk.plan.reason)] if walk and not walk.plan.verified else []
+        lines += [paragraph(walk.plan.reason)] if walk and walk.plan.ok and not walk.plan.verified else []
         self._notes.value = "".join([*lines, paragraph(f"Proposer: {htn.proposer_name}")])
         current, self._growing = walk.current if walk else None, ""
         self._tree.value = "" if plan is None else tree_html(plan.tree, htn.domain, current=current)

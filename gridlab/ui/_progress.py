@@ -13,7 +13,8 @@ def status_of(session: Session, state: str) -> str:
     slips = f", {count_of(walk.slips, 'slip')}" if walk and walk.slips else ""
     if walk and state in ("running", "paused"):
         left = len(walk.ahead) - 1
-        return f"{'Walking' if state == 'running' else 'Paused'}: {walk.steps} walked{slips}, {left} to go"
+        to_go = f", {left} to go" if left else ""
+        return f"{'Walking' if state == 'running' else 'Paused'}: {walk.steps} walked{slips}{to_go}"
     return {
         "idle": "Type an instruction and press Plan",
         "failed": "No plan",
@@ -51,11 +52,13 @@ def progress_html(session: Session) -> str:
     if not plan.rules:
         lengths += f"<br>In order of mention: <b>{count_of(plan.mention_length, 'step')}</b>"
     notes = [*walk.notes, *(f"The agent slipped into {cell}, a cell to avoid." for cell in walk.trespassed)]
+    caution = "" if session.fault else walk.caution
     return (
         understood
         + _checklist(walk, bool(session.fault))
         + _rules(walk)
         + f'<p class="gridlab-lengths">{lengths}</p>'
+        + (paragraph(caution, "replan") if caution else "")
         + "".join(map(paragraph, notes))
     )
 

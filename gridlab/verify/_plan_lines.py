@@ -88,8 +88,6 @@ def _text_lines(number: int, row: str) -> Iterator[Line]:
     assert mark is not None  # it matches the empty text too
     steps = steps_in(text[mark.end() :].removesuffix("|"))
     is_listed = bool(mark[0] or _NUMBERED_SOMEHOW.match(text))
-    if is_listed and len(steps) > 1:
-        steps = ()
     indent = len(row) - len(row.lstrip())
     yield Line(number, text, steps, is_listed, mark["label"] or "", indent, comment=row[len(code) :])
 
@@ -128,7 +126,7 @@ def _json_line(number: int, item: object, label: str) -> Line:
         case _:
             words = []
     steps = steps_in(_without_decoration(plain(" ".join(map(str, words)))))
-    return Line(number, json.dumps(item), steps if len(steps) == 1 else (), is_listed=True, label=label)
+    return Line(number, json.dumps(item), steps, is_listed=True, label=label)
 
 
 def _without_decoration(row: str) -> str:

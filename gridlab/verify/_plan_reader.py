@@ -33,9 +33,10 @@ def read_plan(reply: str, actions: Actions, *, objects: Collection[str] = ()) ->
 
 
 class PlanReader:
-    """Reads many replies to one problem."""
+    """Reads many replies to one problem. `most_in_an_entry` is how many steps an item of a list may hold."""
 
-    def __init__(self, actions: Actions, objects: Collection[str] = ()) -> None:
+    def __init__(self, actions: Actions, objects: Collection[str] = (), most_in_an_entry: int = 1) -> None:
+        self._most_in_an_entry = most_in_an_entry
         # Each table leads from a name's plain spelling to the problem's own.
         self._actions = {plain(name): name for name in actions}
         table = cache(lambda names: {plain(name): name for name in names})  # parameters share their types
@@ -116,7 +117,8 @@ class PlanReader:
         for line in block:
             # Whoever wrote "up ; left" may have meant two steps.
             in_comment = steps_in(line.comment.replace(";", ","))
-            if not line.steps or self._any_is_valid(in_comment):
+            is_crowded = line.is_listed and len(line.steps) > self._most_in_an_entry
+            if not line.steps or is_crowded or self._any_is_valid(in_comment):
                 return [*plan, _unreadable(line, "is not one step and nothing else")]
             if line.label:
                 skips = line.label.isdigit() and int(line.label) > max(previous + 1, 1)

@@ -53,6 +53,8 @@ class CustomGrid(gymnasium.Env[Observation, Any]):
     ) -> None:
         if not isinstance(world, World):
             raise InputError("CustomGrid needs a World, such as World.load('classroom').")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(f"There is no render_mode {render_mode!r}. Use 'ansi', or env.state.draw().")
         self.slip = slip
         self.goal = None if goal is None else world.check_cell(goal)
         self.render_mode = render_mode
@@ -76,6 +78,8 @@ class CustomGrid(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Go back to the start, and undo the picking and dropping since the world was last set."""
+        if options:
+            raise InputError("reset takes no options. To start elsewhere, use world.with_start(cell).")
         super().reset(seed=seed)
         self.state = GridState(self._world_at_reset, self._world_at_reset.start)
         return self._observe(), {}

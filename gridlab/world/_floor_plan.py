@@ -1,24 +1,28 @@
 """A world typed as the drawing that `text_map` makes, with a legend."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from gridlab.errors import WorldError
-from gridlab.world._cells import COLOURS
+from gridlab.world._cells import COLOUR_NAMES
 from gridlab.world._layout import checked_size
 from gridlab.world._yaml import parse_yaml, refuse_repeats
 
 BORDER = re.compile(r"(?m)^[ \t]*\+(?:---\+)+[ \t]*$")
-_ROUTE = re.compile(r"[.*@]?|\d+")  # what a printed plan marks on the floor
+_LEGEND_ENTRY = re.compile(r"(?m)^[ \t]*([^\s|]{1,3}?)[ \t]*[:=][ \t]*(\S.*)")
+_PRINTED_MARK = re.compile(r"\*|\d+")  # a thing or a stop, in a plan that gridlab has printed
+_SIGN_OF_PRINTING = re.compile(r"^\s*\d+ \||\+v|\^\+| [<>=] ")  # row numbers, or a route
 
 
 def floor_plan_data(text: str) -> dict[str, Any]:
     """The same data as a world file holds. Lines that are neither drawing nor legend are notes."""
     numbered = list(enumerate(text.splitlines(), 1))
     drawing = [(number, line.rstrip()) for number, line in numbered if re.match(r"\s*\+|[\s\d]*\|", line)]
-    entries = re.findall(r"(?m)^[ \t]*(\S{1,3}):[ \t]+(.*)", text)
+    entries = _LEGEND_ENTRY.findall(text)
     refuse_repeats([mark for mark, _ in entries], "legend: ")
-    legend = {mark: _contents(meaning) for mark, meaning in entries}
+    legend = dict(entries)
+    is_printed = any(_SIGN_OF_PRINTING.search(line) for _, line in drawing)
     indent, width = drawing[0][1].find("+"), len(drawing[0][1].strip())
     if len(drawing) % 2 == 0 or not all(BORDER.match(drawing[end][1]) for end in (0, -1)):
         raise WorldError("a floor plan has a line of walls round each row, and +---+ at its top and bottom.")
@@ -43,10 +47,10 @@ def floor_plan_data(text: str) -> dict[str, Any]:
             if inside in starts:
                 starts[inside].append([row, col])
             if inside in legend:
-                data["cells"].append({**legend[inside], "at": [row, col]})
+                data["cells"].append({**_contents(legend[inside]), "at": [row, col]})
             elif inside == "###":
                 data["blocked"].append([row, col])
-            elif inside != "S" and not _ROUTE.fullmatch(inside):
+            elif inside not in ("", "S", "@", ".") and not (is_printed and _PRINTED_MARK.fullmatch(inside)):
                 raise WorldError(
                     f"line {number}: the legend lacks {inside!r}. Add a line such as '{inside}: dog'."
                 )
@@ -55,6 +59,10 @@ def floor_plan_data(text: str) -> dict[str, Any]:
     return data | {"start": next(iter(start), None)}
 
 
+@lru_cache(maxsize=256)
 def _contents(meaning: str) -> dict[str, Any]:
     value = parse_yaml(meaning)
-    return value if isinstance(value, dict) else {"colour" if value in [*COLOURS] else "items": value}
+    if isinstance(value, dict):
+        return value
+    is_a_colour = isinstance(value, str) and value.casefold() in COLOUR_NAMES
+    return {"colour" if is_a_colour else "items": value}

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
-from functools import cached_property
-from itertools import pairwise
 from types import MappingProxyType
 from typing import Any
 
@@ -16,13 +14,13 @@ from gridlab.world._cells import (
     BUILTIN_ITEMS,
     COLOUR_NAMES,
     COLOURS,
-    Action,
     Cell,
     Contents,
     ItemKind,
     Wall,
     as_cell,
 )
+from gridlab.world._geometry import Geometry
 
 MAX_SIDE = 256
 
@@ -51,6 +49,7 @@ class Layout:
     start: Cell
     walls: frozenset[Wall]
     blocked: frozenset[Cell]
+    _geometry: Geometry
     _cells: dict[Cell, Contents]
     _items: dict[str, ItemKind]
     _npc: list[dict[str, Any]]
@@ -73,6 +72,7 @@ class Layout:
             fields["blocked"] = frozenset(map(self._inside, blocked))
         with _naming("walls"):
             fields["walls"] = frozenset(self._wall(a, b) for a, b in walls)
+        fields["_geometry"] = Geometry(self.rows, self.cols, self.walls, self.blocked)
         with _naming("start"):
             if start is None and not self.free_cells:
                 raise WorldError("every cell is blocked. Leave one free to start on.")
@@ -106,11 +106,10 @@ class Layout:
         """A copy of the world file's `npc` entries, which are plain data to the world."""
         return deepcopy(self._npc)
 
-    @cached_property
+    @property
     def free_cells(self) -> tuple[Cell, ...]:
         """The cells that aren't blocked, in reading order."""
-        every = ((row, col) for row in range(self.rows) for col in range(self.cols))
-        return tuple(cell for cell in every if cell not in self.blocked)
+        return self._geometry.free_cells
 
     def at(self, cell: Cell) -> Contents:
         return self._cells.get(self._inside(cell), Contents())
@@ -144,29 +143,15 @@ class Layout:
         row, col = self._inside(cell)
         return row * self.cols + col
 
-    @cached_property
+    @property
     def successors(self) -> NDArray[np.intp]:
         """`move` as a read-only table for solvers: `successors[index, action]` is the next index."""
-        passable = np.ones((self.rows, self.cols, 4), dtype=bool)
-        passable[:, 0, Action.LEFT] = passable[:, -1, Action.RIGHT] = False
-        passable[0, :, Action.UP] = passable[-1, :, Action.DOWN] = False
-        for (row, col), (next_row, next_col) in self.walls:
-            forward, back = (Action.RIGHT, Action.LEFT) if row == next_row else (Action.DOWN, Action.UP)
-            passable[row, col, forward] = passable[next_row, next_col, back] = False
-        here = np.arange(self.rows * self.cols)[:, None]
-        there = here + passable.reshape(-1, 4) * np.array([-1, self.cols, 1, -self.cols])
-        free = np.ones(len(here), dtype=bool)
-        free[[row * self.cols + col for row, col in self.blocked]] = False
-        table = np.where(free[here] & free[there], there, here)
-        table.flags.writeable = False
-        return table
+        return self._geometry.successors
 
-    @cached_property
+    @property
     def adjacency(self) -> tuple[tuple[int, ...], ...]:
         """`neighbours` by index, for searches that go one cell at a time."""
-        leads_on = self.successors != np.arange(len(self.successors))[:, None]
-        indices, ends = tuple(self.successors[leads_on].tolist()), leads_on.sum(axis=1).cumsum().tolist()
-        return tuple([indices[first:end] for first, end in pairwise([0, *ends])])
+        return self._geometry.adjacency
 
     def __repr__(self) -> str:
         counts = f"walls: {len(self.walls)}, cells in use: {len(self._cells)}"

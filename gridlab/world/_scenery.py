@@ -62,13 +62,8 @@ def _things(world: Layout, cell: Cell, words: bool, aside: bool) -> str:
     if is_start and not aside:
         ring = f'fill="none" stroke="{MUTED}" stroke-width="{2 if words else 9}" stroke-dasharray="7 5"'
         parts.append(f'<rect x="9" y="9" width="82" height="82" rx="14" {ring}/>')
-    icons = [world.items[item].icon[:8] for item in held.items[:3]]
-    size = 22 if aside else min(44 if words else 72, 80 / max(len(icons), 1))
-    for number, icon in enumerate(icons):
-        x, y = (
-            (18 + number * 24, 28) if aside else (50 + (number - (len(icons) - 1) / 2) * size, 50 + size / 3)
-        )
-        parts.append(svg_text(round(x), round(y), round(size), icon))
+    icons = [world.items[item].icon[:8] for item in held.items]
+    parts += _icons(icons, words, aside)
     if held.text and not (aside and icons):
         parts.append(_sign(held.text if words else "…", y=6 if icons or aside else 37))
     if (
@@ -78,6 +73,26 @@ def _things(world: Layout, cell: Cell, words: bool, aside: bool) -> str:
     ):
         parts.append(svg_text(50, 86 if is_start else 92, 14, caption, HALO))
     return f'<g transform="translate({cell[1] * 100} {cell[0] * 100})" fill="{INK}">{"".join(parts)}</g>'
+
+
+def _icons(icons: list[str], words: bool, aside: bool) -> list[str]:
+    """Return the icons in one row, or in two if there are many. Those that don't fit are counted."""
+    most = 4 if aside else 6
+    if len(icons) > most:
+        icons = [*icons[: most - 1], f"+{len(icons) - most + 1}"]
+    if aside:
+        gap = 24 if len(icons) < most else 21
+        return [svg_text(18 + number * gap, 28, gap - 2, icon) for number, icon in enumerate(icons)]
+    if len(icons) <= 3:
+        return _row_of(icons, middle=50, size=min(44 if words else 72, 80 / max(len(icons), 1)))
+    half = (len(icons) + 1) // 2
+    return _row_of(icons[:half], middle=42, size=25) + _row_of(icons[half:], middle=68, size=25)
+
+
+def _row_of(icons: list[str], middle: int, size: float) -> list[str]:
+    left = 50 - (len(icons) - 1) / 2 * size
+    baseline = round(middle + size / 3)
+    return [svg_text(round(left + n * size), baseline, round(size), icon) for n, icon in enumerate(icons)]
 
 
 def _sign(text: str, y: int) -> str:

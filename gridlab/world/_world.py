@@ -1,5 +1,6 @@
 """The immutable world, with its edited copies, its file and its picture."""
 
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -29,7 +30,10 @@ class World(Layout):
 
     def with_changes(self, **changes: Any) -> "World":
         """A copy with other values for some of the constructor's arguments."""
-        return World(**{**self._arguments(), **changes})
+        changed = World(**{**self._arguments(), **changes})
+        if changed._geometry == self._geometry:
+            vars(changed).update(_geometry=self._geometry, walls=self.walls, blocked=self.blocked)
+        return changed
 
     def with_wall(self, a: Cell, b: Cell) -> "World":
         return self.with_changes(walls=self.walls | {self._wall(a, b)})
@@ -82,4 +86,7 @@ class World(Layout):
     def _holding(self, cell: Cell, **changes: Any) -> "World":
         cell = self.check_cell(cell)
         held = self._tidy(cell, replace(self.at(cell), **changes))
-        return self.with_changes(cells={**self._cells, cell: held})
+        cells = {**self._cells, cell: held}
+        changed = copy(self)  # all but that cell is shared, and needs no check
+        vars(changed)["_cells"] = {at: cells[at] for at in sorted(cells) if cells[at]}
+        return changed

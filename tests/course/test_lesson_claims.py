@@ -140,7 +140,7 @@ CLAIMS = {
         ("Step 3. Block a", "Step 3 lacks"),
         ("All four, even", "hasty no ✗ WRONG: ok careful yes ✓ ok half done no ✗ WRONG: ok gives up no ✗ WRONG: ok"),
         (f"30 unknown doors make {'over' if 2**30 > 1e9 else 'under'} a billion",),
-        (f"All {6 * 3} attempts are rejected", r"(?: 3 [^✗]*✗ no plan ✓ solved[^3]*){6}"),
+        ("Two, and none. It solves those two at its first", r"(?: 3 [^✓]*✗ no plan.*){3} 1 All 4 steps.* 3 [^✓]*✗ no plan.* 1 All 6 steps"),
     ],
     "09": [
         ("The second fails in state 6", "on, red: (?:false, ){6}true"),
@@ -153,7 +153,7 @@ CLAIMS = {
         (f"After steps {ACCEPTING[0]} and {ACCEPTING[-1]} only",),
         (f"Step {ACCEPTING[-1] + 1} enters red",),
         ("It takes five rounds", "Verified in round 5"),
-        ("The second reply is a journey", "2 .A -> C.*✓ All 7 steps"),
+        ("The third fixes that too", r"1 \(drive.*road\(D, Z\) is false. 2 .*breaks !Z U D.* 3 .*✓ All 8 steps"),
     ],
     "10": [
         ("For the last two questions", r"guitars\? nothing Call find.*dogs are there\? nothing \{"),

@@ -5,7 +5,7 @@ import re
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from support import LESSONS, LOCAL_LESSONS, need_the_local_extra
+from support import LESSONS, LOCAL_LESSONS, Scripted, lesson_names, need_the_local_extra
 
 from gridlab.verify import spot_available
 
@@ -22,6 +22,24 @@ class Babbler(gridlab.Llm):
 gridlab.connect = lambda spec: Babbler()
 LIVE = "babbler"
 """
+KEEP_EACH_SLIDERS_PICTURES = """
+import gridlab.ui._slider
+
+def _pictures_of(panel):
+    control, picture = panel.children
+    pictures = {}
+    for _, value in [*control.options, control.options[0]]:
+        control.value = value
+        pictures[value] = picture.value
+    return pictures
+
+_sliders = []
+gridlab.ui._slider.show = lambda panel, still: _sliders.append((panel, _pictures_of(panel)))
+"""
+MOVE_THE_SLIDERS_AGAIN = """
+assert all("<svg" in picture for _, pictures in _sliders for picture in pictures.values())
+[_pictures_of(panel) == pictures for panel, pictures in _sliders]
+"""
 
 
 def run(cells, folder):
@@ -33,7 +51,7 @@ def result_of(cell):
 
 
 @pytest.mark.parametrize("lesson", RUNNABLE, ids=lambda lesson: lesson.stem)
-def test_each_folded_solution_passes_its_check(lesson, tmp_path):
+def test_each_folded_solution_passes_and_each_slider_keeps_its_pictures(lesson, tmp_path):
     cells = nbformat.read(lesson, as_version=4).cells
     turns = [place for place, cell in enumerate(cells) if "your-turn" in cell.metadata.get("tags", ())]
     assert len(turns) >= 2
@@ -48,7 +66,12 @@ def test_each_folded_solution_passes_its_check(lesson, tmp_path):
     if lesson.name.startswith("16"):  # its solutions need no training, which nbval runs
         cells, turns = [*cells[:4], *(cells[place] for place in turns)], range(4, 4 + len(turns))
     charts = [(cell, result_of(cell)) for cell in cells if "folded(chart" in cell.source]
-    run(cells, tmp_path)
+    first, last = map(nbformat.v4.new_code_cell, [KEEP_EACH_SLIDERS_PICTURES, MOVE_THE_SLIDERS_AGAIN])
+    run([first, *cells, last], tmp_path)
+    assert "False" not in result_of(last)
+    assert result_of(last).count("True") >= sum(
+        "slider(" in cell.source for cell in cells if "outputs" in cell
+    )
     for cell, saved in charts:  # nbval skips these, as their pixels depend on the version of matplotlib
         assert result_of(cell) == saved
     if lesson.name.startswith("02"):  # the prose tells this result, which only a solution shows
@@ -65,3 +88,16 @@ def test_a_lesson_survives_a_live_model_that_talks_nonsense(lesson, tmp_path):
     switch.source = switch.source.replace('LIVE = ""', BABBLER)
     run(cells, tmp_path)
     assert result_of(switch) == "<Llm Babbler>"
+
+
+@pytest.mark.parametrize(
+    ("number", "until", "question"),
+    [("07", "def believed", "believed((0, 0), Action.UP)"), ("15", "MOVE_JOB =", "ask('Job', 'Question')")],
+)
+def test_a_lessons_cache_does_not_outlive_its_model(number, until, question):
+    names = lesson_names(number, until)
+    answers = []
+    for reply in ["(1, 1)", "(2, 2)"]:
+        names["llm"] = Scripted(reply)
+        answers.append(str(eval(question, names)))
+    assert answers == ["(1, 1)", "(2, 2)"]

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from contextlib import suppress
 from math import exp
 from random import Random
 from statistics import pstdev
@@ -121,7 +122,12 @@ def judged(llm, **options):
 @pytest.mark.parametrize("error", [RateLimitError("Wait."), KeyboardInterrupt()])
 def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path, error):
     whole, llm, stops = judged(Writer()).run(progress=False), Writer(1, 4, 5, 20, 33, error=error), 0
-    while (resumed := judged(llm, path=tmp_path / "run.json").run(progress=False)).error:
+    while True:
+        resumed = judged(llm, path=tmp_path / "run.json")
+        with suppress(KeyboardInterrupt):
+            resumed.run(progress=False)
+        if not resumed.error:
+            break
         stops += 1
         assert "resume" in repr(resumed) and not resumed.finished
     assert (resumed.generations, resumed.individuals) == (whole.generations, whole.individuals)
@@ -131,11 +137,25 @@ def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path, error):
 
 
 def test_an_interrupted_run_keeps_its_generations_without_a_file():
-    evolution = judged(Writer(25, error=KeyboardInterrupt())).run(progress=False)
+    evolution = judged(Writer(25, error=KeyboardInterrupt()))
+    with pytest.raises(KeyboardInterrupt):  # so that the cell stops
+        evolution.run(progress=False)
     whole, kept = judged(Writer()).run(progress=False).generations, evolution.generations
     assert 0 < len(kept) < len(whole)
     assert kept == whole[: len(kept)]
     assert evolution.run(progress=False).generations == whole
+
+
+def test_a_run_is_not_resumed_with_another_prompt_or_temperature(tmp_path):
+    path, llm = tmp_path / "run.json", Writer()
+    judged(llm, path=path).run(progress=False)
+    with pytest.raises(InputError, match="another prompt or model setting"):
+        Evolution(
+            "Be brief.", ModelOperators(llm, "brevity"), Judgement(llm, "brevity", "Rate it."), path=path
+        )
+    llm.temperature = 1
+    with pytest.raises(InputError, match="another prompt or model setting"):
+        judged(llm, path=path)
 
 
 def test_a_longer_runs_file_is_not_past_its_end(tmp_path):

@@ -237,3 +237,18 @@ def test_every_display_says_what_was_understood(text, understood):
     assert plan.to_dict()["understood"] == understood
     for shown in (str(plan), repr(plan), plan.to_html()):
         assert f"Understood as: {understood}" in shown
+
+
+def test_the_export_of_a_stuck_run_says_so_and_shows_the_new_walls():
+    env = CustomGrid(World.load("tiny"))
+    planner = GridPlanner(env)
+    run, open_world = planner.execute(planner.plan("Go to the flower")), env.world
+    run.step()
+    env.set_world(open_world.with_wall((0, 2), (1, 2)))
+    with pytest.raises(NoPlanError):
+        run.run()
+    data, page = run.plan.to_dict(), run.plan.to_html()
+    assert (data["ok"], data["verified"], data["actions"]) == (False, False, [])
+    assert "Stuck" in page and "Verified" not in page and env.state.draw().svg in page
+    env.set_world(open_world)
+    assert run.run().plan.ok and run.plan.verified

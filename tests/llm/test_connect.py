@@ -4,11 +4,13 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from support import shown
 
-from gridlab import connect
+from gridlab import CustomGrid, World, connect
 from gridlab.errors import InputError, ModelError
 from gridlab.llm import GroqLlm, OpenAILlm
-from gridlab.npc import NPCConfig
+from gridlab.npc import NPCConfig, load_npcs
+from gridlab.ui import ChatGUI
 
 
 @pytest.fixture(autouse=True)
@@ -131,3 +133,30 @@ def test_colabs_model_gets_one_string(colab):
 def test_a_model_that_is_asked_for_never_becomes_the_baseline(arguments, error, words):
     with pytest.raises(error, match=words):
         connect(**arguments)
+
+
+@pytest.mark.parametrize("model", ["a-model", "groq", "ollama:a-model"])
+@pytest.mark.parametrize("its_server", [None, "https://llm.example.edu/v1", "{}/elsewhere", "{}/"])
+def test_a_world_files_server_gets_only_a_key_that_was_set_for_it(server, monkeypatch, model, its_server):
+    monkeypatch.setenv("GRIDLAB_API_KEY", "department")
+    if its_server:
+        monkeypatch.setenv("GRIDLAB_BASE_URL", its_server.format(server.url))
+    server.say("Hello")
+    NPCConfig(name="Guide", model_name=model, api_base_url=server.url).connect().ask("Hello")
+    assert ("department" in str(server.requests[0]["headers"])) == (its_server == "{}/")
+
+
+def test_a_key_stays_with_its_server_when_another_is_named(server, monkeypatch):
+    monkeypatch.setenv("GRIDLAB_API_KEY", "department")
+    assert connect("ollama:a-model")._api_key != "department"
+    monkeypatch.setenv("GRIDLAB_BASE_URL", "https://llm.example.edu/v1")
+    server.fail(401)
+    with pytest.raises(ModelError, match="wants an API key, and was sent none"):
+        connect("a-model", base_url=server.url).ask("Hello")
+    assert "department" not in str(server.requests[0]["headers"])
+
+
+def test_the_chat_panel_names_the_server_that_answers(server):
+    world = World((2, 2), npc=[{"name": "Guide", "model_name": "gpt-5", "api_base_url": server.url}])
+    panel = ChatGUI(CustomGrid(world), load_npcs(world))
+    assert f"Guide: gpt-5 at 127.0.0.1:{server.server_port}" in shown(panel)

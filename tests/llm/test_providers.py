@@ -173,6 +173,7 @@ def test_a_short_rate_limit_is_waited_out(provider, server):
 def test_a_base_url_never_gets_a_providers_key(provider, server, monkeypatch):
     for variable in ("GROQ_API_KEY", "OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(variable, KEY)
+    monkeypatch.setenv(f"{provider.upper()}_CUSTOM_HEADERS", f"X-Gateway-Key: {KEY}\nauthorization: {KEY}")
     server.say("Hello")
     connect(provider, base_url=server.url).ask("Hello")
     monkeypatch.setenv("GRIDLAB_API_KEY", "meant-for-this-server")

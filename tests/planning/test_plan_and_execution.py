@@ -2,7 +2,7 @@ from collections import deque
 from random import Random
 
 import pytest
-from support import Scripted, is_walk, random_world
+from support import Scripted, is_walk, plain_bfs, random_world
 
 from gridlab import CustomGrid, Request, Stop, TaskPlanner, World
 from gridlab.errors import NoPlanError, UnreachableError
@@ -121,3 +121,24 @@ def test_a_wall_costs_no_model_call():
     execution = walk("Somewhere to read", llm=llm)
     execution.env.set_world(CLASSROOM.with_wall((1, 0), (2, 0)))
     assert (execution.run().steps, llm.usage.calls) == (8, 1)
+
+
+@pytest.mark.parametrize("slip", [0, 0.1, 0.3, 0.5, 0.8, 1])
+def test_a_drawn_route_never_enters_a_cell_to_avoid(slip):
+    steps_checked = 0
+    for seed in range(25):
+        world, random = random_world(seed), Random(seed)
+        goal, *others = random.sample(world.free_cells, len(world.free_cells))
+        avoid = set(others[: len(others) // 4]) - {world.start}
+        if goal not in plain_bfs(world, world.start, avoid):
+            continue
+        planner = TaskPlanner(CustomGrid(world, slip))
+        planner.env.reset(seed=seed)
+        walk = planner.execute(planner.plan(Request([Stop("goal", [goal])], avoid=avoid)))
+        while not walk.finished and walk.steps < 40:
+            assert is_walk(world, walk.ahead) and avoid.isdisjoint(walk.ahead[1:])
+            assert len(walk.ahead) > 1 or "must cross" in walk.caution
+            assert walk.draw(values=True).svg
+            walk.step()
+            steps_checked += 1
+    assert steps_checked > 40

@@ -16,7 +16,16 @@ from support import ROOT, Scripted, give_up, program
 
 from gridlab import World, connect
 from gridlab.course import grade
-from gridlab.verify import spot_available
+from gridlab.llm._recording import read_recording
+from gridlab.verify import (
+    InvariantLanguage,
+    ModelProposer,
+    PddlVerifier,
+    RepairLoop,
+    blocksworld,
+    draft_specification,
+    spot_available,
+)
 
 RELEASE = "7e19f20"
 FILES = Path(__file__).with_name("files")
@@ -88,6 +97,17 @@ def test_a_recording_replays(talk):
     assert llm.usage.calls >= 3
 
 
+def test_a_recording_from_before_the_plan_tool_and_the_types_replays():
+    path = FILES / "recording_d4a3663.jsonl"
+    llm, task = connect(f"replay:{path}"), blocksworld(["ab", "c", "d"], ["ca"])
+    draft = draft_specification("Never put b on the table", InvariantLanguage(*task), llm)
+    assert draft.formula == "(not (on-table b))"
+    last = read_recording(path)[-1]
+    loop = RepairLoop(PddlVerifier(*blocksworld(["ac", "b"], ["cba"])), max_rounds=3)
+    loop.run(ModelProposer(llm, last.messages[0]["content"], "{problem}"))
+    assert loop.error is None and loop.rounds[2].reply == last.reply.text
+
+
 def test_a_plan_library_spares_the_model(copy):
     llm = Scripted("unused")
     assert stored.with_library(llm, copy("library.db")).verified
@@ -102,7 +122,9 @@ def test_an_evolution_resumes(copy):
 
 def test_an_evaluation_resumes(copy):
     llm = Scripted("unused")
-    assert as_json(stored.evaluation(llm, copy("evaluation.json")).summary()) == RESULTS["evaluation"]
+    with pytest.warns(UserWarning, match="3 answers came from an older file"):
+        result = stored.evaluation(llm, copy("evaluation.json"))
+    assert as_json(result.summary()) == RESULTS["evaluation"] and "settings are unknown" in repr(result)
     assert llm.usage.calls == 0
 
 

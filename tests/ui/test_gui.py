@@ -1,5 +1,6 @@
 from threading import Event
 
+import numpy as np
 import pytest
 from support import HOSTILE, Scripted, descendants, markup, shown
 from ui.controls import click_on_page, press, tick
@@ -285,3 +286,18 @@ def test_a_reading_that_failed_is_not_said_to_be_done():
     gui.toggle_item((2, 2), "dog")
     assert "reading" not in gui._reader.value
     assert gui.state == "planned"
+
+
+def test_the_panel_says_why_the_robot_pushes_at_a_wall():
+    gui = ColabGUI(TaskPlanner(CustomGrid(World.load("classroom"))))
+    gui.instruction.value, gui.slip.value = "Go to the Exit and avoid red", 30
+    gui.plan_button.click()
+    env, pushes = gui.planner.env, 0
+    env.np_random = np.random.default_rng(0)
+    while gui.state != "done":
+        here, said = env.position, shown(gui)
+        gui.step_button.click()
+        is_a_push = env.world.move(here, env.heading) == here
+        assert is_a_push == ("pushes against the wall on purpose" in said)
+        pushes += is_a_push
+    assert pushes > 3

@@ -136,7 +136,7 @@ def test_an_unreadable_plan_is_malformed_whatever_its_first_steps_do():
 
 
 @pytest.mark.parametrize(
-    "reply", ["A -> B -> C", "(A -> B -> C)", "B, C", "A -> B\nB -> C", "drive B, drive C"]
+    "reply", ["A -> B -> C", "(A -> B -> C)", "B, C", "1. A -> B\n2. B -> C", "drive B, drive C"]
 )
 def test_ways_to_write_a_journey(reply):
     roads = RoadVerifier(["AB", "BC"], "A", "F C")

@@ -159,7 +159,6 @@ def test_the_start_defaults_to_the_first_free_cell(load):
         ("size: [2, 2]\ncells:\n  - at: [0, 1]\n    text: Room #3", ["line 4", "quotes"]),
         ("format: 1\nsize:[2, 2]\nstart: [0, 0]", ["space after each colon"]),
         ("size: [2, 2]\ncells:\n  at: [0, 1]", ["cells", "dash"]),
-        ("size: [2, 2] # Tür".encode("latin-1"), ["UTF-8"]),
     ],
 )
 def test_a_wrong_file_names_the_file_the_key_and_the_cause(load, text, words):
@@ -184,3 +183,9 @@ def test_moving_ai_map(load):
     assert load(text, "a.MAP.txt") == load(text, "a.map")
     with pytest.raises(InputError, match="line 6 has 2"):
         load(text.replace("...", ".."), "a.map")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_world_in_any_usual_encoding(load, encoding):
+    world = load("size: [1, 2]\r\ncells: [{at: [0, 1], text: Café „Süß“}]".encode(encoding))
+    assert world.at((0, 1)).text == "Café „Süß“"

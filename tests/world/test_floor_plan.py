@@ -78,3 +78,19 @@ def test_a_folder_of_worlds_adds_names(tmp_path, monkeypatch):
     monkeypatch.setenv("GRIDLAB_WORLDS", str(tmp_path))
     assert "lab" in builtin_worlds()
     assert World.load("Lab") == WORLD
+
+
+@pytest.mark.parametrize("legend", ["1: flower", "1 = flower", "1:flower", "1=Flower", " 1 : flower"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_legend_as_people_type_it(tmp_path, legend, encoding):
+    text = f"+---+---+---+\r\n| 1   r   T |\r\n+---+---+---+\r\n{legend}\r\nr: Red\r\nT: {{text: Tür}}"
+    (tmp_path / "plan.txt").write_bytes(text.encode(encoding))
+    expected = World((1, 3)).with_item((0, 0), "flower").with_colour((0, 1), "red").with_sign((0, 2), "Tür")
+    assert World.load(tmp_path / "plan.txt") == expected
+
+
+@pytest.mark.parametrize("legend", ["1 - flower", "Legend: 1 = flower", "1 is a flower", ""])
+def test_a_number_whose_legend_is_not_understood_is_never_lost(tmp_path, legend):
+    (tmp_path / "plan.txt").write_text(f"+---+---+\n| S   1 |\n+---+---+\n{legend}")
+    with pytest.raises(WorldError, match="the legend lacks '1'"):
+        World.load(tmp_path / "plan.txt")

@@ -1,3 +1,4 @@
+import re
 import warnings
 from collections import Counter
 
@@ -7,7 +8,7 @@ from support import plain_bfs
 
 from gridlab import CustomGrid, World
 from gridlab.errors import InputError, LimitError, WorldError
-from gridlab.world import Action, builtin_worlds, maze, rooms
+from gridlab.world import Action, Contents, builtin_worlds, maze, rooms
 
 
 def test_classroom_has_every_item_two_dogs_and_a_detour():
@@ -115,3 +116,31 @@ def test_the_goal_pays_once():
     assert outcomes == [(99, True), (0, True), (0, True), (0, True)]
     env.reset()
     assert env.step(Action.RIGHT)[1] == 99
+
+
+def test_the_environment_refuses_what_it_would_ignore():
+    with pytest.raises(InputError, match="no render_mode 'human'"):
+        CustomGrid(World((2, 2)), render_mode="human")
+    env = CustomGrid(World((2, 2)))
+    env.reset(options={})
+    with pytest.raises(InputError, match="no options"):
+        env.reset(options={"start": (1, 1)})
+
+
+def test_copies_share_their_geometry():
+    world = World((9, 9), walls=[((0, 0), (0, 1))])
+    for changed in (world.with_item((1, 1), "dog"), world.with_start((2, 2))):
+        assert changed.successors is world.successors and changed.adjacency is world.adjacency
+        assert changed.free_cells is world.free_cells and changed.walls is world.walls
+    assert not world.cells
+    assert world.without_wall((0, 0), (0, 1)).neighbours((0, 0)) == [(1, 0), (0, 1)]
+
+
+@pytest.mark.parametrize("count", range(1, 10))
+@pytest.mark.parametrize("overlays", [{}, {"values": [[1.0]]}])
+def test_every_item_in_a_cell_is_drawn_or_counted(count, overlays):
+    world = World((1, 1), cells={(0, 0): Contents(("dog",) * count)})
+    svg = world.draw(**overlays).svg
+    counted = re.findall(r">\+(\d)<", svg)
+    assert svg.count("🐕") + sum(map(int, counted)) == count
+    assert not counted or count > 4

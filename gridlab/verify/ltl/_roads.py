@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from gridlab.errors import InputError
-from gridlab.verify._plan_reader import read_plan
+from gridlab.verify._plan_reader import PlanReader
 from gridlab.verify._proposers import BaselineProposer
 from gridlab.verify._steps import BadStep, Step, good_beginning, step_text
 from gridlab.verify._verdict import WrongStep, explain
@@ -39,7 +39,8 @@ class RoadVerifier(LTLVerifier):
     def get_plan(self, reply: str) -> list[Step | BadStep]:
         plan: list[Step | BadStep] = []
         here = self.start
-        for step in read_plan(reply, {**dict.fromkeys(self.towns, ()), "drive": [self.towns]}):
+        actions = {**dict.fromkeys(self.towns, ()), "drive": [self.towns]}
+        for step in PlanReader(actions, most_in_an_entry=2).read(reply):  # "1. A -> B" names both ends
             if isinstance(step, BadStep):
                 plan.append(step)
             elif step != (here,):  # a chain begins with where the driver is
