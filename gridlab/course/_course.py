@@ -25,6 +25,7 @@ from gridlab._words import first_faults
 from gridlab.course._material import CHECKS_FOLDER, MATERIAL, PRIVATE_FOLDER
 from gridlab.course._task import Task
 from gridlab.errors import InputError, WorldError
+from gridlab.llm import Settings
 from gridlab.world import parse_yaml
 
 SETTINGS_FILE = "course.yaml"
@@ -155,7 +156,9 @@ def use_course(course: FilePath | bytes) -> None:
         course = folder
     _used.append(load_course(course))
     variables = _used[-1].variables()
-    if os.environ.get("GRIDLAB_MODEL"):
+    # A student's own choice stands. Their key may be for their own server, too.
+    own = Settings()
+    if len(variables) > 1 and (own.get("GRIDLAB_MODEL") or own.get("GRIDLAB_BASE_URL")):
         variables = {"GRIDLAB_WORLDS": variables["GRIDLAB_WORLDS"]}
     os.environ.update(variables)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby, pairwise, product, takewhile
+from itertools import groupby, pairwise, product
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,7 @@ _ATTACHING |= {
     "IN_ORDER",
 }
 _DENYING = {"NOT", "EXCEPT", "SKIP", "AVOID", "ISNT"}
+_JOINING = {"COMMA", "AND", "THEN"}
 _SHADES = {"MAY", "WITHOUT", "NO", "ONLY", "NEXT", "EACH", "EITHER", "ANOTHER", "HOMEWARD", "TRANSITIVE"}
 _Shape = tuple[str, tuple[Any, ...]]  # a rule's name and its parts, or a class and the number of its token
 
@@ -149,12 +150,16 @@ def _parses(text: str, stretches: list[list[list[Token]]], vocabulary: Vocabular
 
 def _fewest_stops(sentence: list[frozenset[str]]) -> int:
     """Return a number that the sentence's stops can't fall below. Counting is much quicker than parsing."""
-    listed, is_named = 0, False
-    for classes in takewhile(_DENYING.isdisjoint, sentence):
-        if classes & {"NAME", "COORDINATES"} and not is_named:
-            listed, is_named = listed + 1, True
-        elif classes & {"COMMA", "AND", "THEN"}:
+    listed, is_named, is_denied = 0, False, False
+    for previous, classes in pairwise([frozenset(), *sentence]):
+        if classes & _DENYING:
+            is_denied = True
+        elif classes & {"GO", "VISIT"} and previous & _JOINING:  # a new verb ends a ban
+            is_denied = False
+        elif classes & _JOINING:
             is_named = False
+        elif classes & {"NAME", "COORDINATES"} and not (is_named or is_denied):
+            listed, is_named = listed + 1, True
     if set().union(*sentence) & {"OR", "AVOID_AT_END", "NICHT", "TRIP"}:  # the list may not be one of stops
         listed = 0
     return max(listed, sum("THEN" in classes for classes in sentence))

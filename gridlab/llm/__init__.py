@@ -5,7 +5,7 @@ from gridlab.llm._base import Llm
 from gridlab.llm._budget import Budget
 from gridlab.llm._calls import arguments_of as arguments_of, calls_in as calls_in
 from gridlab.llm._connect import SPECS as SPECS, connect, connect_by_name as connect_by_name, model_name
-from gridlab.llm._keys import find_key as find_key
+from gridlab.llm._keys import Settings as Settings, find_key as find_key
 from gridlab.llm._local import LocalLlm
 from gridlab.llm._messages import (
     Exchange,

@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 
 from exercises import code_cell, dumped, hidden_wordings
 from gridlab.cli import app
-from gridlab.course import grade, new_course, write_handouts
+from gridlab.course import grade, new_course, use_course, write_handouts
 from gridlab.course._notebooks import PLACEHOLDER, notebook_text, parse_notebook
 from gridlab.course.grading._students import sender_of
 from gridlab.errors import InputError
@@ -407,3 +407,12 @@ def test_a_new_course_overwrites_nothing_and_its_own_notebooks_follow_it(course)
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, code)])
     NotebookClient(notebook).execute(cwd=path.parent)
     assert "9 of 10" in notebook.cells[-1].outputs[0].data["text/plain"]
+
+
+def test_a_courses_server_does_not_take_the_place_of_a_students_own(tmp_path, monkeypatch):
+    (tmp_path / "exercises" / "checks").mkdir(parents=True)
+    (tmp_path / "course.yaml").write_text("format: 1\nmodel: ours\nbase_url: https://course.example.org/v1")
+    monkeypatch.setattr(os, "environ", {"GRIDLAB_BASE_URL": "https://own.example.org/v1"})
+    monkeypatch.setattr("gridlab.course._course._used", [])
+    use_course(tmp_path)
+    assert os.environ["GRIDLAB_BASE_URL"] == "https://own.example.org/v1"
