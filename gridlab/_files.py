@@ -23,6 +23,8 @@ def read_text(path: FilePath, error: type[InputError] = InputError, limit: int =
         raise error(f"{path}: can't read the file ({cause.strerror}). Check the path.") from None
     if len(data) > limit:
         raise LimitError(f"{path}: the file is over the limit of {limit // 10**6} MB. Use a smaller one.")
+    if not data:
+        return ""  # which UnicodeDammit would warn about
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -92,11 +92,11 @@ class Execution:
         aimed_at = self._world.move(here, self._next_action())
         if leg[1:2] in ([], [aimed_at]):
             return ""
-        risk = "slip into a cell to avoid" if self._avoid else "slip the wrong way"
+        risk = "the wrong way, or into a cell to avoid" if self._avoid else "the wrong way"
         move = "pushes against the wall" if aimed_at == here else "aims off its route"
         return (
             f"The agent {move} on purpose, and waits for a slip to carry it on. "
-            f"A step along the route is too likely to {risk}."
+            f"A step along the route is too likely to slip {risk}."
         )
 
     def step(self) -> None:

@@ -84,15 +84,17 @@ def _icons(icons: list[str], words: bool, aside: bool) -> list[str]:
         gap = 24 if len(icons) < most else 21
         return [svg_text(18 + number * gap, 28, gap - 2, icon) for number, icon in enumerate(icons)]
     if len(icons) <= 3:
-        return _row_of(icons, middle=50, size=min(44 if words else 72, 80 / max(len(icons), 1)))
+        size = min(44 if words else 72, 80 / max(len(icons), 1))
+        return _row_of(icons, middle=50, size=size, gap=size)
     half = (len(icons) + 1) // 2
-    return _row_of(icons[:half], middle=42, size=25) + _row_of(icons[half:], middle=68, size=25)
+    upper = _row_of(icons[:half], middle=43, size=21, gap=28)
+    return upper + _row_of(icons[half:], middle=67, size=21, gap=28)
 
 
-def _row_of(icons: list[str], middle: int, size: float) -> list[str]:
-    left = 50 - (len(icons) - 1) / 2 * size
+def _row_of(icons: list[str], middle: int, size: float, gap: float) -> list[str]:
+    left = 50 - (len(icons) - 1) / 2 * gap
     baseline = round(middle + size / 3)
-    return [svg_text(round(left + n * size), baseline, round(size), icon) for n, icon in enumerate(icons)]
+    return [svg_text(round(left + n * gap), baseline, round(size), icon) for n, icon in enumerate(icons)]
 
 
 def _sign(text: str, y: int) -> str:

@@ -290,7 +290,7 @@ def test_a_reading_that_failed_is_not_said_to_be_done():
 
 def test_the_panel_says_why_the_robot_pushes_at_a_wall():
     gui = ColabGUI(TaskPlanner(CustomGrid(World.load("classroom"))))
-    gui.instruction.value, gui.slip.value = "Go to the Exit and avoid red", 30
+    gui.instruction.value, gui.slip.value = "Go to the Exit and avoid red", 0.3
     gui.plan_button.click()
     env, pushes = gui.planner.env, 0
     env.np_random = np.random.default_rng(0)
