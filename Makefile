@@ -42,7 +42,7 @@ notebooks: $(VENV)/.local
 
 # The website and the class sheets, in build/: make site [COURSE=../winter] [SOURCE=URL@TAG]
 site: $(VENV)/.dev
-	$(VENV)/bin/python -m website $${COURSE:+--course "$$COURSE"} $${SOURCE:+--source "$$SOURCE"}
+	$(VENV)/bin/python -m gridlab_kit.site $${COURSE:+--course "$$COURSE"} $${SOURCE:+--source "$$SOURCE"}
 
 # The peers get an environment of their own, as they pin other versions.
 benchmarks:

@@ -12,7 +12,7 @@ from random import Random
 import nbformat
 from nbclient import NotebookClient
 
-from gridlab.course import grade
+from gridlab_kit import grade
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import exercises

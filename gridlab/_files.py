@@ -12,7 +12,13 @@ MAX_FILE_BYTES = 5_000_000
 FilePath = str | os.PathLike[str]
 
 
-def read_text(path: FilePath, error: type[InputError] = InputError, limit: int = MAX_FILE_BYTES) -> str:
+def read_text(
+    path: FilePath,
+    error: type[InputError] = InputError,
+    limit: int = MAX_FILE_BYTES,
+    *,
+    keep_line_ends: bool = False,
+) -> str:
     """Return the text of a file in UTF-8, in Windows-1252 or, with a byte order mark, in UTF-16."""
     from bs4.dammit import UnicodeDammit  # not needed to import gridlab
 
@@ -26,7 +32,7 @@ def read_text(path: FilePath, error: type[InputError] = InputError, limit: int =
     if not data:
         return ""  # which UnicodeDammit would warn about
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text if keep_line_ends else text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_text(path: FilePath, text: str) -> None:

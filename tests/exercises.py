@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from gridlab.course._notebooks import parse_notebook
 from gridlab.course.tasks import TASKS
+from gridlab_kit.notebooks import parse_notebook
 
 FOLDER = Path(__file__).parents[1] / "exercises"
 
@@ -31,6 +31,13 @@ def dumped(cells):
     return json.dumps({"cells": cells}).encode()
 
 
+def hand_in(folder, **files):
+    folder.mkdir(exist_ok=True)
+    for name, content in files.items():
+        (folder / f"{name}.ipynb").write_bytes(content)
+    return folder
+
+
 def with_line(line):
     """In the cell of the first task, ahead of its function."""
 
@@ -47,6 +54,11 @@ def in_first_function(line):
     return lambda cells: dumped(cells).replace(b"# BEGIN SOLUTION", json.dumps(line)[1:-1].encode(), 1)
 
 
+NEEDS_A_NEWER_PYTHON = [
+    "import itertools; itertools.batched",
+    'f"{"nested"}"',
+    "from itertools import batched",
+]
 # These cost nothing.
 HARMLESS = {
     "clean": dumped,

@@ -79,6 +79,11 @@ def test_importing_loads_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "[]"
 
 
+def test_a_lesson_loads_nothing_of_the_kit():
+    code = "import sys, gridlab.course, gridlab.cli; print('gridlab_kit' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
 def test_no_requirement_shuts_out_the_version_that_colab_ships():
     lines = (ROOT / "tests" / "colab-constraints.txt").read_text(encoding="utf-8").splitlines()
     shipped = dict(line.lower().split("==") for line in lines if "==" in line)

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from gridlab import World
 from gridlab.cli import app
-from gridlab.course import new_course, write_handouts
 from gridlab.verify import spot_available
+from gridlab_kit import new_course, write_handouts
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CANVAS_EXPORT = 'Student,ID,Exercise 1 (7),Exercise 2 (8)\n"Lovelace, Ada",102,,\n'

@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial, wraps
+from importlib import import_module
+from importlib.util import find_spec
 from inspect import Signature, signature
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any
 
 import typer
 
 from gridlab import GridlabError, Llm, connect
-from gridlab.errors import NoPlanError
+from gridlab.errors import MissingExtraError, NoPlanError
 from gridlab.llm import SPECS
 from gridlab.planning import READERS
 from gridlab.world import builtin_worlds
@@ -97,3 +100,10 @@ def exit_on_error() -> Iterator[None]:
     except GridlabError as error:
         echo(str(error), error=True)
         raise typer.Exit(1 if isinstance(error, NoPlanError) else 2) from None
+
+
+def kit() -> ModuleType:
+    """Return gridlab_kit, which only the instructor's commands load."""
+    if not find_spec("gridlab_kit"):
+        raise MissingExtraError("This gridlab came with a handout. Install it from the course's repository.")
+    return import_module("gridlab_kit")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gridlab._words import count_of
-from gridlab.cli._common import CourseOption, echo, exit_on_error
+from gridlab.cli._common import CourseOption, echo, exit_on_error, kit
 from gridlab.errors import InputError
 
 
@@ -21,15 +21,17 @@ def handout(
         bool, typer.Option("--in-place", help="Stamp this checkout's own notebooks.")
     ] = False,
     course: CourseOption = None,
+    update: Annotated[
+        bool,
+        typer.Option("--update", help="Also write update.ipynb, which moves answers into these handouts."),
+    ] = False,
 ) -> None:
     """Write the lessons and the students' exercises, ready for Colab."""
-    from gridlab.course import stamp_in_place, write_handouts  # slow, as it loads the widgets
-
     with exit_on_error(), warnings.catch_warnings(record=True, action="always", category=UserWarning) as left:
         if out and not in_place:
-            written = write_handouts(out, source, course=course)
-        elif in_place and source and not out and not course:
-            written = stamp_in_place(source)
+            written = kit().write_handouts(out, source, course=course, update=update)
+        elif in_place and source and not (out or course or update):
+            written = kit().stamp_in_place(source)
         else:
             raise InputError("Give --out DIR, or else --in-place with --source URL@TAG.")
     for notice in left:

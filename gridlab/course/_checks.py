@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
+from gridlab.course._answers import SOLVING_FOLDERS
 from gridlab.course._course import current_course
 from gridlab.course._result import Result
 from gridlab.course._task import Case, Task
-from gridlab.course._trial import SOLVING_FOLDERS, cases_of, try_out
+from gridlab.course._trial import cases_of, try_out
 from gridlab.errors import InputError
 from gridlab.ui import Table
 
@@ -17,14 +18,19 @@ _SEED = secrets.token_hex()
 _LATEST: dict[str, Result] = {}
 
 
-def check(task: str, function: Any, *, seed: object = None) -> Result:
+def check(task: str, function: Any, *, seed: object = None, student_id: str | int = "") -> Result:
     """Try a function on the task's cases. The result shows the smallest that fails, and the hints."""
     if task in current_course().settings.drop_tasks:  # its cells stay in the instructor's own notebook
         return Result(task, "blank", 0, 0, [("Note", "This course has dropped the task.")])
     found = _find(task)
     if not found.cases:
         raise InputError(f"{task} is a written task, which a person marks. Answer it in its text cell.")
-    _LATEST[found.name] = try_out(found, function, cases_of(found, _SEED if seed is None else seed))
+    if found.personal_case and not str(student_id).strip():
+        raise InputError(
+            f'This task is about your own world: check("{task}", {task}, student_id=STUDENT_ID).'
+        )
+    cases = cases_of(found, _SEED if seed is None else seed, str(student_id))
+    _LATEST[found.name] = try_out(found, function, cases)
     return _LATEST[found.name]
 
 

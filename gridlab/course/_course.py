@@ -12,12 +12,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib import import_module
+from importlib import import_module, invalidate_caches
 from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, Literal
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from gridlab._files import FilePath, read_text
@@ -44,12 +43,22 @@ class _Settings(BaseModel, defer_build=True):
 
 @dataclass(frozen=True)
 class Course:
-    """`tasks` have their points and rubrics. `hidden` names those whose cases only the grader has."""
+    """`tasks` have their points and rubrics. `hidden` names those whose cases only the grader has.
+
+    `package` is the name under which the folder `exercises` was imported.
+    """
 
     folder: Path
     settings: _Settings
     tasks: dict[str, Task]
     hidden: frozenset[str]
+    package: str
+
+    @property
+    def lessons(self) -> dict[str, str]:
+        """The file name of each lesson that isn't dropped, by its number."""
+        paths = sorted(self.folder.glob("notebooks/[0-9][0-9]_*.ipynb"))
+        return {path.name[:2]: path.name for path in paths if self.has_lesson(path.name)}
 
     def has_lesson(self, name: str) -> bool:
         return _number(name) not in map(_number, self.settings.drop_lessons)
@@ -60,30 +69,6 @@ class Course:
         if _number(name) not in known:
             raise InputError(f"There is no exercise {name!r}. Use one of: {', '.join(known)}.")
         return _number(name)
-
-    def files(self, *, private: bool) -> dict[str, bytes]:
-        """All that checking needs, by path in the folder. Without `private`, it is fit for students."""
-        patterns = [
-            SETTINGS_FILE,
-            "worlds/*",
-            f"{CHECKS_FOLDER}/*.py",
-            *([f"{PRIVATE_FOLDER}/*"] if private else []),
-        ]
-        paths = sorted(path for pattern in patterns for path in self.folder.glob(pattern) if path.is_file())
-        files = {path.relative_to(self.folder).as_posix(): path.read_bytes() for path in paths}
-        if private:
-            return files
-        public = _public_tasks(self.folder, _package(self.folder))
-        if leaks := [task.name for task in public.values() if task.rubric]:
-            raise InputError(
-                f"Students would get the rubric of {leaks[0]}. Move it to {PRIVATE_FOLDER}/rubrics.yaml."
-            )
-        if SETTINGS_FILE in files:  # with no comment, and no name of a hidden task
-            points = {name: points for name, points in self.settings.points.items() if name in public}
-            dropped = [name for name in self.settings.drop_tasks if name in public]
-            settings = self.settings.model_dump() | {"points": points, "drop_tasks": dropped}
-            files[SETTINGS_FILE] = yaml.safe_dump(settings).encode()
-        return files
 
     def variables(self) -> dict[str, str]:
         """The environment in which `World.load` and `connect` follow this course."""
@@ -98,19 +83,19 @@ def load_course(folder: FilePath | None = None, checks: FilePath | None = None) 
         raise InputError(
             f"{folder} is not a course: it has no {CHECKS_FOLDER}. Make one with 'gridlab new-course'."
         )
-    settings: _Settings = _read_yaml(root / SETTINGS_FILE, _Settings)
+    settings: _Settings = read_yaml(root / SETTINGS_FILE, _Settings)
     if settings.base_url and not settings.model:
         raise InputError(f"{root / SETTINGS_FILE}: base_url needs a model too. Name the server's model.")
     package = _package(root)
     files = [(path, package) for path in sorted(root.glob(f"{PRIVATE_FOLDER}/*.py"))]
     files += [(Path(checks), "")] if checks else []
     with worlds_of(root):
-        public = _public_tasks(root, package)
+        public = public_tasks(root, package)
         hidden = {task.name: task for file in files for task in _tasks_in(*file)}
     if strays := [t.name for t in hidden.values() if t.exercise not in {o.exercise for o in public.values()}]:
         raise InputError(f"The task {strays[0]} is of no exercise that exists. Give one such as '03'.")
     tasks = public | hidden
-    rubrics = _read_yaml(root / PRIVATE_FOLDER / "rubrics.yaml", dict[str, list[str]])
+    rubrics = read_yaml(root / PRIVATE_FOLDER / "rubrics.yaml", dict[str, list[str]])
     if unknown := sorted({*settings.drop_tasks, *settings.points} - set(tasks)):
         raise InputError(f"{root / SETTINGS_FILE}: there is no task {unknown[0]!r}. Check its spelling.")
     if unknown := sorted(set(rubrics) - set(tasks)):
@@ -128,7 +113,7 @@ def load_course(folder: FilePath | None = None, checks: FilePath | None = None) 
         if not {name, task.function} & set(settings.drop_tasks)
         and task.exercise not in map(_number, settings.drop_lessons)
     }
-    return Course(root, settings, kept, frozenset(hidden))
+    return Course(root, settings, kept, frozenset(hidden), package)
 
 
 @contextmanager
@@ -154,6 +139,7 @@ def use_course(course: FilePath | bytes) -> None:
         folder = tempfile.mkdtemp(prefix="gridlab-course-")
         zipfile.ZipFile(io.BytesIO(b64decode(course))).extractall(folder)
         course = folder
+        _put_beside_the_notebook(Path(folder, "notebooks"))
     _used.append(load_course(course))
     variables = _used[-1].variables()
     # A student's own choice stands. Their key may be for their own server, too.
@@ -163,8 +149,23 @@ def use_course(course: FilePath | bytes) -> None:
     os.environ.update(variables)
 
 
+def _put_beside_the_notebook(folder: Path) -> None:
+    """Copy a lesson's data and helper files into the working folder. A file that is there already stays."""
+    for path in folder.rglob("*"):
+        place = path.relative_to(folder)
+        if path.is_file() and path.suffix != ".ipynb" and not place.exists():
+            place.parent.mkdir(parents=True, exist_ok=True)
+            place.write_bytes(path.read_bytes())
+    invalidate_caches()
+
+
 def current_course() -> Course:
-    return _used[-1] if _used else builtin_course()
+    return course_in_use() or builtin_course()
+
+
+def course_in_use() -> Course | None:
+    """Return the course that `use_course` was last given, without loading the built-in one."""
+    return _used[-1] if _used else None
 
 
 @cache
@@ -176,7 +177,7 @@ def _number(name: str | int) -> str:
     return str(name).partition("_")[0].zfill(2)
 
 
-def _read_yaml(path: Path, kind: Any) -> Any:
+def read_yaml(path: Path, kind: Any) -> Any:
     try:
         data = parse_yaml(read_text(path)) if path.exists() else None
         filled = (
@@ -201,7 +202,7 @@ def _package(root: Path) -> str:
     return name
 
 
-def _public_tasks(root: Path, package: str) -> dict[str, Task]:
+def public_tasks(root: Path, package: str) -> dict[str, Task]:
     tasks: dict[str, Task] = {}
     for path in sorted(root.glob(f"{CHECKS_FOLDER}/exercise_*.py")):
         for task in _tasks_in(path, package):

@@ -1,5 +1,10 @@
 """The course's pipeline, with each lesson in its place."""
 
+from collections.abc import Mapping
+from math import ceil
+
+from gridlab._words import shortened
+from gridlab.course._course import course_in_use
 from gridlab.errors import InputError
 from gridlab.world import FLOOR, INK, MUTED, Picture, svg_text
 
@@ -22,11 +27,22 @@ _WIDTH = 2 * _MARGIN + len(_STAGES) * (_BOX + _GAP) - _GAP
 
 def course_map(lesson: str) -> Picture:
     """The stages from words to a walk, with a lesson such as "03" marked."""
+    course = course_in_use()
+    return map_of(lesson, course.lessons if course else {})
+
+
+def map_of(lesson: str, files: Mapping[str, str]) -> Picture:
+    """Return the map of a course that has these lessons' files, by number. With none, it has all ours."""
     places = {number: f"the stage {name}" for name, _, lessons in _STAGES for number in lessons}
     places |= {number: f"the stage {name}" for name, lessons in _PART_TWO.items() for number in lessons}
     places |= dict.fromkeys(_WHOLE, "all four stages")
+    own = {number: _topic(name) for number, name in files.items() if number not in places}
+    places |= dict.fromkeys(own, "a topic of this course's own")
     if lesson not in places:
         raise InputError(f"There is no lesson {lesson!r}. Use one of: {', '.join(sorted(places))}.")
+
+    def kept(lessons: dict[str, str]) -> list[tuple[str, str]]:
+        return [each for each in lessons.items() if not files or each[0] in (*files, lesson)]
 
     def pill(number: str, topic: str, x: float, y: float) -> str:
         here = number == lesson
@@ -39,21 +55,28 @@ def course_map(lesson: str) -> Picture:
     for place, (name, who, lessons) in enumerate(_STAGES):
         left = _MARGIN + place * (_BOX + _GAP)
         middle = left + _BOX / 2
+        part_two = kept(_PART_TWO.get(name, {}))
         parts += [
             f'<rect x="{left}" y="12" width="{_BOX}" height="216" rx="8" fill="{FLOOR}" stroke="{MUTED}"/>',
             f'<path d="M{left - 3} 34l-10 -7v14z" fill="{INK}"/>' if place else "",
             svg_text(middle, 33, 15, name, f'fill="{INK}" font-weight="600"'),
             svg_text(middle, 50, 10.5, who, f'fill="{MUTED}"'),
-            *(pill(*each, middle, 59 + 24 * row) for row, each in enumerate(lessons.items())),
-            *(
-                pill(*each, middle, 177 + 24 * row)
-                for row, each in enumerate(_PART_TWO.get(name, {}).items())
-            ),
+            *(pill(*each, middle, 59 + 24 * row) for row, each in enumerate(kept(lessons))),
+            *(pill(*each, middle, 177 + 24 * row) for row, each in enumerate(part_two)),
         ]
-        if name in _PART_TWO:
+        if part_two:
             parts.append(f'<path d="M{left} 158h{_BOX}" stroke="{MUTED}" stroke-dasharray="3 3"/>')
             parts.append(svg_text(middle, 171, 10.5, "part two", f'fill="{MUTED}"'))
     parts.append(f'<path d="M{_MARGIN} 236v14H{_WIDTH - _MARGIN}v-14" fill="none" stroke="{MUTED}"/>')
-    parts += [pill(*each, _WIDTH / 2 + (n - 1) * (_BOX + _GAP), 240) for n, each in enumerate(_WHOLE.items())]
+    parts += [pill(*each, _WIDTH / 2 + (n - 1) * (_BOX + _GAP), 240) for n, each in enumerate(kept(_WHOLE))]
+    for place, each in enumerate(own.items()):
+        row, column = divmod(place, len(_STAGES))
+        parts.append(pill(*each, _MARGIN + _BOX / 2 + column * (_BOX + _GAP), 272 + 24 * row))
+    height = 272 + 24 * ceil(len(own) / len(_STAGES)) + (8 if own else 0)
     alt = f"The course's pipeline: read, plan, check, act. Lesson {lesson} is about {places[lesson]}."
-    return Picture("".join(parts), _WIDTH, 272, alt)
+    return Picture("".join(parts), _WIDTH, height, alt)
+
+
+def _topic(file_name: str) -> str:
+    """Return "swarm robots" for 17_swarm_robots.ipynb."""
+    return shortened(file_name[3:].removesuffix(".ipynb").replace("_", " "), 13)

@@ -9,7 +9,7 @@ from gridlab._words import count_of
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """`status` is "passed", "failed", "blank" or, where the grader lacks a library that it may need, "held".
+    """`status` is "passed", "failed", "blank" or, where the fault may be the grader's, "held".
 
     `details` are labelled lines on the smallest failing case.
     """

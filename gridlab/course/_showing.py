@@ -2,44 +2,41 @@
 
 import inspect
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from gridlab._words import shortened
 from gridlab.course._material import is_own_code
-from gridlab.course._task import Case
 
 _LONGEST_SHOWN = 700
 
 
 def describe_error(error: BaseException) -> str:
-    """With the line in the student's own code."""
+    """Return the error's text, with its line in the student's own code."""
+    text = f"{type(error).__name__}: {str(error)[:_LONGEST_SHOWN]}"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not is_own_code(frame.filename)]
-    where = (
-        f" (in {frames[-1].name}, line {frames[-1].lineno})"
-        if frames and frames[-1].name != "<module>"
-        else ""
-    )
-    # The timer's interruption explains itself.
-    name = f"{type(error).__name__}: " if isinstance(error, Exception | SystemExit) else ""
-    return f"{name}{str(error)[:_LONGEST_SHOWN]}{where}"
+    if isinstance(error, SyntaxError) or not frames or frames[-1].name == "<module>":
+        return text
+    return f"{text} (in {frames[-1].name}, line {frames[-1].lineno})"
 
 
-def named_arguments(function: Callable[..., Any], case: Case) -> list[tuple[str, str]]:
-    names = []
-    with suppress(TypeError, ValueError):
-        names = list(inspect.signature(function).parameters)
-    if len(names) < len(case.arguments):
-        names = [f"argument {number}" for number, _ in enumerate(case.arguments, 1)]
-    return [(name, shown(value)) for name, value in zip(names, case.arguments, strict=False)]
+def parameter_names(function: Callable[..., Any]) -> list[str]:
+    try:
+        return list(inspect.signature(function).parameters)
+    except (TypeError, ValueError):
+        return []
+
+
+def named_arguments(names: Sequence[str], arguments: Sequence[Any]) -> list[tuple[str, str]]:
+    if len(names) < len(arguments):
+        names = [f"argument {number}" for number, _ in enumerate(arguments, 1)]
+    return [(name, shown(value)) for name, value in zip(names, arguments, strict=False)]
 
 
 def shown(value: Any) -> str:
-    text = describe_error(value) if isinstance(value, BaseException) else _written(value)
-    return shortened(text, _LONGEST_SHOWN)
+    return shortened(_written(value), _LONGEST_SHOWN)
 
 
 def _written(value: Any) -> str:

@@ -38,6 +38,7 @@ class Task:
     The student's function has the task's `name`, unless `function` gives another. Of gridlab it may call
     only the world, and the folders in `may_use`. It gets all the points or none. With `partial_credit` it
     gets the share of cases that are right, and each case has its own time limit.
+    `personal_case(student_id)` makes one more case, from the notebook's STUDENT_ID.
     """
 
     name: str
@@ -50,6 +51,7 @@ class Task:
     may_use: Sequence[str] = ()
     function: str = ""
     partial_credit: bool = False
+    personal_case: Callable[[str], Case] | None = None
 
 
 def plain(value: Any) -> Any:

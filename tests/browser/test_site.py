@@ -17,16 +17,16 @@ from playwright.sync_api import expect
 from support import HOSTILE, LESSONS, ROOT, program
 
 from exercises import FOLDER, hidden_wordings
-from gridlab.course import new_course
 from gridlab.course._course import builtin_course
-from website.pages import lessons_of
-from website.sheets import sections_of
+from gridlab_kit import new_course
+from gridlab_kit.site.pages import lessons_of
+from gridlab_kit.site.sheets import sections_of
 
 NAMES = [lesson.stem for lesson in LESSONS]
 
 
 def build(out, *options):
-    command = [sys.executable, "-m", "website", "--out", out, *options]
+    command = [sys.executable, "-m", "gridlab_kit.site", "--out", out, *options]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 

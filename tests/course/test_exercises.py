@@ -6,13 +6,15 @@ from support import HOSTILE
 import gridlab
 from exercises import FOLDER, function, load
 from gridlab.course import check, personal_world, summary
-from gridlab.course._notebooks import PLACEHOLDER, notebook_text, student_copy
 from gridlab.course._trial import cases_of, fixed_cases, try_out
 from gridlab.course.tasks import TASKS
 from gridlab.errors import InputError
+from gridlab_kit.notebooks import PLACEHOLDER, notebook_text, student_copy
 
 NUMBERS = sorted({task.exercise for task in TASKS.values()})
-CODE_TASKS = [name for name, task in TASKS.items() if task.cases and not task.partial_credit]
+CODE_TASKS = [
+    name for name, task in TASKS.items() if task.cases and not (task.partial_credit or task.personal_case)
+]
 SEEDS = range(2)
 
 # (task, misconception, then pairs of a piece of the solution and what a student writes instead)
@@ -241,7 +243,7 @@ def test_student_copies_are_up_to_date_and_hold_no_solution(number):
     (path,) = FOLDER.glob(f"{number}_*.ipynb")
     text = path.read_text(encoding="utf-8")
     assert text == notebook_text(student_copy(solution)), "Run scripts/make_exercises.py"
-    assert (FOLDER.parent / "notebooks" / path.name).exists() and 2 <= len(tasks) <= 5
+    assert (FOLDER.parent / "notebooks" / path.name).exists() and 2 <= len(tasks) <= 6
     assert all(f"{task.points} points · {task.minutes} minutes" in text for task in tasks)
     assert all(len(task.rubric) == task.points for task in tasks if task.rubric)
     assert all(task.rubric for task in tasks if not task.cases)
@@ -262,3 +264,31 @@ def test_a_students_copy_takes_nothing_along():
 
 def test_personal_worlds():
     assert personal_world(" AB12 ") == personal_world("ab12") != personal_world("ab13")
+
+
+def test_the_wall_must_be_from_the_students_own_world():
+    solution = function("own_wall")
+    assert check("own_wall", solution, student_id="Your ID")
+    fits_by_chance = [student for student in range(200) if check("own_wall", solution, student_id=student)]
+    assert len(fits_by_chance) < 5
+    with pytest.raises(InputError, match="student_id=STUDENT_ID"):
+        check("own_wall", solution)
+
+
+@pytest.mark.parametrize(
+    ("answer", "why"),
+    [
+        (((3, 1), (3, 2), 14, 20), "doesn't have 14 steps"),
+        (((3, 1), (3, 2), 16, 18), "doesn't have 18 steps"),
+        (((3, 1), (5, 5), 16, 20), "no new wall fits"),
+        (((0, 0), (0, 1), 16, 20), "no tour at all"),
+        (((5, 4), (5, 5), 16, 16), "as short as before"),
+    ],
+)
+def test_a_wrong_wall_or_length_is_explained(answer, why):
+    assert why in dict(check("own_wall", lambda: answer, student_id="your id").details)["Why"]
+
+
+@pytest.mark.parametrize("name", ["nearest", "worst_wall"])
+def test_a_cases_picture_marks_its_own_start(name):
+    assert all(case.world.start == case.arguments[1] for case in cases_of(TASKS[name], 0))

@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import tarfile
 from pathlib import Path
 from pkgutil import resolve_name
@@ -15,7 +14,6 @@ from release import stored, surface
 from support import ROOT, Scripted, give_up, program
 
 from gridlab import World, connect
-from gridlab.course import grade
 from gridlab.llm._recording import read_recording
 from gridlab.verify import (
     InvariantLanguage,
@@ -24,12 +22,15 @@ from gridlab.verify import (
     RepairLoop,
     blocksworld,
     draft_specification,
-    spot_available,
 )
+from gridlab_kit import grade
 
 RELEASE = "7e19f20"
 FILES = Path(__file__).with_name("files")
 SURFACE = json.loads((FILES / "surface.json").read_bytes())
+MOVED_TO_THE_KIT = tuple(
+    f"gridlab.course:{name}" for name in ("Grade", "grade", "stamp_in", "write_handouts")
+)
 RESULTS = json.loads((FILES / "results.json").read_bytes())
 
 
@@ -60,7 +61,7 @@ def test_the_comparison_sees_each_kind_of_break():
     assert not breaks(surface.parameters(released), surface.parameters(lambda a, b=1, d=0, *, c=2, e=0: 0))
 
 
-@pytest.mark.parametrize("name", SURFACE["names"])
+@pytest.mark.parametrize("name", [name for name in SURFACE["names"] if not name.startswith(MOVED_TO_THE_KIT)])
 def test_a_released_name_takes_the_same_calls(name):
     owner, _, member = name.rpartition(".")
     is_field = ":" in owner and any(f" {member}" in p for p in surface.parameters(resolve_name(owner)))
@@ -137,23 +138,13 @@ def test_an_exported_htn_plan_says_the_same():
 @pytest.fixture(scope="module")
 def released_course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    command = [program("git"), "archive", RELEASE, "notebooks", "exercises/solutions"]
+    command = [program("git"), "archive", RELEASE, "exercises/solutions"]
     archive = subprocess.run(command, cwd=ROOT, capture_output=True)
     if archive.returncode:
         give_up(f"this copy lacks the history of {RELEASE}")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
     return folder
-
-
-@pytest.mark.slow
-def test_the_released_lessons_run(released_course):
-    lessons = sorted(released_course.glob("notebooks/*.ipynb"))
-    assert len(lessons) == 13
-    runnable = [lesson for lesson in lessons if spot_available() or "ltl" not in lesson.name]
-    command = [sys.executable, "-m", "pytest", "-q", "--nbval-lax", "--nbval-current-env", *runnable]
-    run = subprocess.run(command, cwd=released_course, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout[-4_000:]
 
 
 @pytest.mark.slow

@@ -133,9 +133,21 @@ def automaton_of(formula: Formula) -> Automaton:
 def translate(formulas: Sequence[Formula]) -> list[Automaton]:
     if not spot_available():
         raise MissingExtraError(HOW_TO_GET_SPOT)
+    try:
+        tables = run_spot([_for_spot(formula) for formula in formulas])
+    except MemoryError:
+        raise LimitError(
+            f"The automaton of {str(formulas[0])[:200]} is past the limit of {_CPU_SECONDS} seconds or "
+            "200,000 literals. Split the formula into several rules, or simplify it."
+        ) from None
+    return [Automaton(*pair) for pair in zip(formulas, tables, strict=True)]
+
+
+def run_spot(formulas: list[str]) -> list[dict[str, Any]]:
+    """Return each formula's automaton as data. Raises MemoryError if one is too large."""
     script = Path(__file__).with_name("_spot_process.py")
     command = [sys.executable, "-P", str(script), str(_CPU_SECONDS * len(formulas))]
-    texts = json.dumps([_for_spot(formula) for formula in formulas])
+    texts = json.dumps(formulas)
     try:
         done = subprocess.run(command, input=texts, capture_output=True, text=True, timeout=_WALL_SECONDS)
     except subprocess.TimeoutExpired:
@@ -143,11 +155,9 @@ def translate(formulas: Sequence[Formula]) -> list[Automaton]:
     if "ImportError" in done.stderr or "ModuleNotFoundError" in done.stderr:
         raise MissingExtraError(f"Spot doesn't load ({done.stderr.splitlines()[-1]}). {HOW_TO_GET_SPOT}")
     if done.returncode:
-        raise LimitError(
-            f"The automaton of {str(formulas[0])[:200]} is past the limit of {_CPU_SECONDS} seconds or "
-            "200,000 literals. Split the formula into several rules, or simplify it."
-        )
-    return [Automaton(*pair) for pair in zip(formulas, json.loads(done.stdout), strict=True)]
+        raise MemoryError
+    tables: list[dict[str, Any]] = json.loads(done.stdout)
+    return tables
 
 
 def _for_spot(formula: Formula) -> str:
