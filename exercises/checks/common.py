@@ -24,6 +24,13 @@ def small_maze(random: Random, size: int, loops: float = 0.3) -> World:
     return maze(rows, cols, seed=random.getrandbits(32), loops=loops, items=[])
 
 
+def winding_corridor() -> World:
+    """Return a world in which (10, 10) is 120 steps from (0, 0), to catch a search that gives up early."""
+    gaps = [(row, 0 if row % 2 else 10) for row in range(10)]
+    uppers = [(row, col) for row in range(10) for col in range(11) if (row, col) not in gaps]
+    return World((11, 11), walls=[((row, col), (row + 1, col)) for row, col in uppers])
+
+
 def world_around(cells: list[Cell]) -> tuple[World, list[Cell]]:
     """The smallest empty world that holds a walk, and the walk moved into it."""
     path = [(row, col) for row, col in (cells - np.min(cells, axis=0)).tolist()]

@@ -11,13 +11,18 @@ from gridlab.course import Case, Task
 from gridlab.solvers import distance_matrix, distances_from, solve_tsp
 from gridlab.world import World
 
-from .common import NO_WAY_HOME, WALLS_IGNORED, sizes, small_maze
+from .common import NO_WAY_HOME, WALLS_IGNORED, sizes, small_maze, winding_corridor
 
 _ONE_PASS = "stopped too early: After a reversal, earlier ones may help again. Go on until none does."
-# In this order they take several passes of reversals, whichever way a pass scans the tour.
-_TANGLE = np.array(
-    [(5, 4), (4, 5), (1, 2), (3, 1), (1, 8), (6, 4), (7, 0), (4, 6), (1, 3), (3, 0), (7, 8), (4, 0)]
-)
+# In this order they take several passes of reversals, and the second ones over ten, in the usual scan orders.
+_TANGLES = [
+    [(5, 4), (4, 5), (1, 2), (3, 1), (1, 8), (6, 4), (7, 0), (4, 6), (1, 3), (3, 0), (7, 8), (4, 0)],
+    [
+        (85, 23), (96, 62), (35, 85), (69, 78), (67, 88), (68, 27), (11, 72), (79, 11), (10, 44), (55, 83),
+        (76, 14), (76, 25), (78, 0), (32, 53), (68, 45), (8, 60), (47, 5), (46, 16), (11, 88), (56, 78),
+        (85, 30), (8, 18), (88, 88), (12, 55), (39, 45), (59, 20), (57, 44), (52, 54),
+    ],
+]  # fmt: skip
 
 
 def _nearest(random: Random) -> Iterator[Case]:
@@ -40,9 +45,11 @@ def _nearest(random: Random) -> Iterator[Case]:
             best[0],
             best.__contains__,
             {WALLS_IGNORED: by_air.__contains__},
-            world,
+            world.with_start(start),
             overlays,
         )
+    corridor, far_end = winding_corridor(), [(10, 10), (10, 9)]
+    yield Case((corridor, (0, 0), far_end), (10, 9), world=corridor, overlays={"targets": far_end})
 
 
 def _matrix(random: Random, places: int) -> tuple[list[list[int]], World, dict[str, Any]]:
@@ -85,8 +92,10 @@ def _two_opt(random: Random) -> Iterator[Case]:
     problems: list[tuple[list[list[int]], World | None, dict[str, Any], list[int]]] = [
         (*_matrix(random, size), [0, *random.sample(range(1, size), size - 1)]) for size in sizes(4, 10, 6)
     ]
-    tangle = abs(_TANGLE[:, None] - _TANGLE).sum(axis=2).tolist()
-    for matrix, world, overlays, tour in [*problems, (tangle, None, {}, list(range(len(tangle))))]:
+    for places in map(np.array, _TANGLES):
+        tangle = abs(places[:, None] - places).sum(axis=2).tolist()
+        problems.append((tangle, None, {}, list(range(len(places)))))
+    for matrix, world, overlays, tour in problems:
         settled = partial(_is_settled, matrix, tour)
         mistakes = {NO_WAY_HOME: partial(settled, False), _ONE_PASS: partial(settled, None)}
         wanted = "a tour from 0 that no reversal shortens, and no longer than the given one"

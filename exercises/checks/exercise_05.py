@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from random import Random
+from typing import Any
 
 import numpy as np
-from gridlab.course import Case, Task
-from gridlab.planning import Request, Stop, as_they_come
+from gridlab.course import Case, Task, personal_world
+from gridlab.errors import NoPlanError
+from gridlab.planning import Request, Stop, as_they_come, plan_request
 from gridlab.solvers import distances_from, shortest_path
 
 from .common import sizes, small_maze
@@ -55,7 +57,33 @@ def _worst_wall(random: Random) -> Iterator[Case]:
             [len(path) - 1, *(distances_from(world.with_wall(*w), start)[goal] for w in pairwise(path))]
         )
         worst = int(lengths[np.isfinite(lengths)].max())
-        yield Case((world, start, goal), worst, None, {_CUT_OFF: np.isinf}, world, {"path": path})
+        drawn = world.with_start(start)
+        yield Case((world, start, goal), worst, None, {_CUT_OFF: np.isinf}, drawn, {"path": path})
+
+
+def _own_wall(student_id: str) -> Case:
+    world = personal_world(student_id)
+    request = Request(tuple(Stop(item, tuple(world.find(item))) for item in ("dog", "flower")))
+    tour = plan_request(world, request)
+
+    def fault(answer: Any) -> str:
+        """It never gives a length away."""
+        a, b, before, after = answer
+        if before != tour.length:
+            return f"Without your wall, the tour in your world doesn't have {before} steps."
+        if a not in world.free_cells or b not in world.neighbours(a):
+            return f"In your world, the robot can't step from {a} to {b}, so no new wall fits there."
+        try:
+            length = plan_request(world.with_wall(a, b), request).length
+        except NoPlanError:
+            return "That wall leaves no tour at all."
+        if length == before:
+            return "With that wall, the tour is as short as before."
+        return "" if after == length else f"With that wall, the tour doesn't have {after} steps."
+
+    wanted = "two neighbouring cells, and the tour's length without and with a wall between them"
+    overlays = {"path": tour.path}
+    return Case((), wanted, lambda answer: not fault(answer), world=world, overlays=overlays, explain=fault)
 
 
 TASKS = [
@@ -85,5 +113,17 @@ TASKS = [
     ),
     Task("ambiguity", "05", 3, 15),
     Task("complexity", "05", 3, 15),
-    Task("obstacles", "05", 3, 15),
+    Task(
+        "own_wall",
+        "05",
+        2,
+        5,
+        lambda _: [],
+        [
+            "Only a wall across the tour can change it, so try the neighbouring cells of plan.path.",
+            "gridlab.TaskPlanner(gridlab.CustomGrid(world.with_wall(a, b))) plans with the new wall.",
+        ],
+        personal_case=_own_wall,
+    ),
+    Task("obstacles", "05", 3, 10),
 ]

@@ -101,6 +101,9 @@ def _fewest_steps(random: Random) -> Iterator[Case]:
         yield Case((ring, last, banned, {1}), 1)
         yield Case((ring, first, {(0, start): 1}, {1}), min(place, size - place))
         yield Case((roads, start, {(0, first): 1, (0, last): 2}, {1, 2}), min(place, to_last))
+    # A search that gives up early fails on a long road.
+    long_road = {f"T{n}": [f"T{near}" for near in (n - 1, n + 1) if 0 <= near <= 60] for n in range(61)}
+    yield Case((long_road, "T0", {(0, "T60"): 1, (1, "T0"): 2}, {2}), 120, mistakes={_TOWNS_ONCE: None})
 
 
 TASKS = [

@@ -9,7 +9,7 @@ from gridlab.course import Case, Task
 from gridlab.solvers import distances_from
 from gridlab.world import Cell, World
 
-from .common import sizes, small_maze
+from .common import sizes, small_maze, winding_corridor
 
 _FREE_ERRORS = "an error taken for free: A call that fails counts too, or a model could fail for ever."
 _BLIND = "the results kept from the model: Give think the history so far, each time."
@@ -96,8 +96,12 @@ def _hopeful_steps(random: Random) -> Iterator[Case]:
         world = small_maze(random, size, loops=0.1)
         here, goal = random.sample(world.free_cells, 2)
         problems.append((world, random.sample(world.free_cells, size * size // 2), here, goal))
+    corridor = winding_corridor()
+    problems.append((corridor, corridor.free_cells, (0, 0), (10, 10)))
     for world, seen, here, goal in problems:
-        believed = World(world.size, walls=[wall for wall in world.walls if set(wall) & set(seen)])
+        believed = World(
+            world.size, start=here, walls=[wall for wall in world.walls if set(wall) & set(seen)]
+        )
         steps = distances_from(believed, here)[goal]
         mistakes = {
             _FOG_AS_WALL: lambda got, steps=steps: (inf if got is None else got) > steps,

@@ -17,7 +17,7 @@ complexity:
 - Explains the growth by Held-Karp's table, which more than doubles with each stop.
 - Notices that past 18 stops the time stops doubling, because the tour is no longer proved shortest.
 obstacles:
-- Reports one wall that lengthens the tour, with the lengths before and after.
+- Says what one wall does to the tour, and how many steps it adds.
 - Reports walls that make a stop unreachable, and what the planner says.
 - Explains that a new wall needs the solvers again, but not the reader.
 unverified:

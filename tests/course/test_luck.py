@@ -16,7 +16,9 @@ from gridlab.solvers import distances_from
 from gridlab.world import CustomGrid, maze
 
 pytestmark = pytest.mark.slow
-CODE_TASKS = [name for name, task in TASKS.items() if task.cases and not task.partial_credit]
+CODE_TASKS = [
+    name for name, task in TASKS.items() if task.cases and not (task.partial_credit or task.personal_case)
+]
 # How many mutants behave as the solution does, such as max(b, a) for max(a, b). Each has been read.
 EQUIVALENT = {
     "precision_recall": 3,
@@ -41,8 +43,11 @@ EQUIVALENT = {
 # (task, then pairs of a piece of the solution and what a student writes instead)
 NEARLY_RIGHT = [
     ("two_opt", "while improved:", "for _ in range(2):"),
-    ("two_opt", "while improved:", "for _ in range(3):"),
-    ("two_opt", "while improved:", "for _ in range(2):", "combinations(range(1, len(tour) + 1), 2)", "[*combinations(range(1, len(tour) + 1), 2)][::-1]"),
+    ("two_opt", "while improved:", "for _ in range(10):"),
+    ("nearest", "while queue:", "while queue and len(seen) < 100:"),
+    ("hopeful_steps", "if is_open and", "if is_open and steps[cell] < 100 and"),
+    ("fewest_steps", "while queue:", "while queue and steps[queue[0]] < 100:"),
+    ("two_opt", "while improved:", "for _ in range(10):", "combinations(range(1, len(tour) + 1), 2)", "[*combinations(range(1, len(tour) + 1), 2)][::-1]"),
     ("most_stops", "in permutations(", "in combinations("),
     ("most_stops", "permutations(range(1, len(matrix)), count)", "permutations(sorted(range(1, len(matrix)), key=matrix[0].__getitem__)[:count])"),
     ("most_stops", "    for count in", "    tour, used = [0], 0\n    for _ in matrix:\n        near = [n for n in range(len(matrix)) if n not in tour and used + matrix[tour[-1]][n] + matrix[n][0] <= battery]\n        if near:\n            n = min(near, key=matrix[tour[-1]].__getitem__)\n            tour, used = [*tour, n], used + matrix[tour[-1]][n]\n    return tour\n    for count in"),
