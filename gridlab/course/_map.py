@@ -78,5 +78,5 @@ def map_of(lesson: str, files: Mapping[str, str]) -> Picture:
 
 
 def _topic(file_name: str) -> str:
-    """Return "swarm robots" for 17_swarm_robots.ipynb."""
-    return shortened(file_name[3:].removesuffix(".ipynb").replace("_", " "), 13)
+    """Return "ant colony" for 17_ant_colony.ipynb."""
+    return shortened(file_name[3:].removesuffix(".ipynb").replace("_", " "), 11)

@@ -37,7 +37,8 @@ class Gradebook:
         self._column = self._find_column(path, names, column)
         self._by_id: dict[str, list[Row]] = defaultdict(list)
         for row in self._rows:
-            self._by_id[re.sub(r"\D", "", row[self._id_column])].append(row)
+            number = re.search(r"\d+", row[self._id_column])
+            self._by_id[number[0] if number else ""].append(row)
 
     def write(self, path: Path, totals: Sequence[Total]) -> list[str]:
         """Return notices of what couldn't be entered. A row with no total keeps what it had."""

@@ -138,7 +138,7 @@ class Marks:
             return
         task, points = self._tasks.get(row["task"]), number_in(row["points"])
         if task is None and row["task"] != _WHOLE:
-            raise InputError(f"{where}: there is no task {row['task']!r}. Mend it, or empty its points.")
+            raise InputError(f"{where}: there is no task {row['task']!r}. Fix it, or empty its points.")
         if points is None or (task and points > task.points):
             wanted = f"from 0 to {task.points}" if task else "of 0 or more"
             raise InputError(f"{where}: the points are {row['points']!r}. Give a number {wanted}.")

@@ -27,7 +27,7 @@ def write(folder: Path, files: dict[str, str]) -> None:
 def sphinx(builder: str, sources: Path, out: Path) -> None:
     options = ["-q", "-W", "-b", builder, "-c", HERE, "-d", sources.with_suffix(".doctrees"), "-t", builder]
     if subprocess.run([sys.executable, "-m", "sphinx", *map(str, [*options, sources, out])]).returncode:
-        raise InputError("The site was not built. Mend what the warnings above name.")
+        raise InputError("The site was not built. Fix what the warnings above name.")
 
 
 def build(out: Path, folder: Path | None, source: str | None) -> None:

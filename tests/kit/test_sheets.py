@@ -18,6 +18,7 @@ SLIPS = {
     "a line of spaces": lambda text: text.replace("\n", "\n  \n"),
     "a blank line, then semicolons": lambda text: "\n" + text.replace(",", ";"),
     "spaces round the commas": lambda text: text.replace(",", " , "),
+    "an id with a decimal point": lambda text: text.replace("Ada,12,", "Ada,12.0,"),
     "a title row": lambda text: "Week 3,,,\n" + text,
     "a sep= line": lambda text: "sep=;\r\n" + text.replace(",", ";"),
     "Windows-1252": lambda text: text.replace("Bo", "Jürgen Müßig").encode("cp1252"),
