@@ -20,7 +20,7 @@ def check_the_install(colab, folder):
     listed = set(colab.run(colab.python, "-m", "pip", "show", "-f", "gridlab", cwd=folder).split())
     own = (path for path in (ROOT / "gridlab").rglob("*.*") if path.is_file() and path.suffix != ".pyc")
     assert {path.relative_to(ROOT).as_posix() for path in own} <= listed
-    assert not any("solutions" in name for name in listed)
+    assert not any("/solutions/" in name or "/private/" in name for name in listed)
     colab.run(command, "handout", "--out", "handouts", cwd=folder)
     assert len(list((folder / "handouts").rglob("*.ipynb"))) == 2 * len(LESSONS) - 1
 

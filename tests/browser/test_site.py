@@ -19,7 +19,7 @@ from support import HOSTILE, LESSONS, ROOT, program
 from exercises import FOLDER, hidden_wordings
 from gridlab.course._course import builtin_course
 from gridlab_kit import new_course
-from gridlab_kit.site.pages import lessons_of
+from gridlab_kit.site.pages import lessons_of, pages
 from gridlab_kit.site.sheets import sections_of
 
 NAMES = [lesson.stem for lesson in LESSONS]
@@ -207,9 +207,14 @@ def test_an_instructors_course_builds_the_same_way(tmp_path):
     assert done.returncode == 0, done.stderr
     exercise = text_of(tmp_path / "site" / "exercises" / "02_llm_extraction.html")
     assert "7 points" in exercise
-    assert "/github/school/course/blob/winter/exercises/02_llm_extraction.ipynb" in exercise
+    assert "Open in Colab" not in exercise  # the repository has the built-in exercise, with other points
     assert list(tmp_path.glob("s*/**/03_tsp*")) == []
     assert "&lt;script&gt;" in text_of(tmp_path / "sheets" / "02_llm_extraction.html")
+
+
+def test_the_built_in_course_gets_buttons_for_colab():
+    made = pages(builtin_course(), {}, "https://github.com/school/course@winter")
+    assert "/github/school/course/blob/winter/exercises/03_tsp.ipynb" in made["exercises/03_tsp.ipynb"]
 
 
 def test_a_folder_of_something_else_is_left_alone(tmp_path):

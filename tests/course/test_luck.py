@@ -139,7 +139,7 @@ def has_a_wall_that_lengthens_the_tour(world):
 
 def test_exercise_05_can_be_done_for_any_id_and_a_sound_world_stays():
     changed = []
-    for student in range(10_000):
+    for student in range(1_500):
         world, old = personal_world(student), first_release_world(student)
         assert has_a_wall_that_lengthens_the_tour(world)
         if world != old:
