@@ -11,7 +11,7 @@ from time import perf_counter
 
 from gridlab import CustomGrid, Llm, TaskPlanner, World, connect
 from gridlab.evaluation import evaluate, make_errands, strategies
-from gridlab.language import is_understood
+from gridlab.language.reading import is_understood
 from gridlab.planning import Score, labelled_instructions, score
 
 RECORDINGS = Path(__file__).with_name("recordings")

@@ -1,8 +1,20 @@
 """Every failure that gridlab expects. Each message says what to do next."""
 
+from importlib import import_module
+from types import ModuleType
+
 
 class GridlabError(Exception):
-    """The base of all of gridlab's errors."""
+    """The base of all of gridlab's errors. Its message is the `fault` and then the `advice`.
+
+    Advice that names a Python argument comes with `command_advice`, which names the command's flag instead.
+    """
+
+    def __init__(self, fault: object = "", *, advice: str = "", command_advice: str | None = None) -> None:
+        super().__init__(f"{fault} {advice}" if advice else fault)
+        self.fault = str(fault)
+        self.advice = advice
+        self.command_advice = advice if command_advice is None else command_advice
 
 
 class InputError(GridlabError, ValueError):
@@ -58,8 +70,16 @@ class BudgetError(ModelError):
 
 
 class ReplyError(ModelError):
-    """The model answered, but the answer can't be used. `fault` leaves out the `advice` for the model."""
+    """The model answered, but the answer can't be used. While it may try again, the `advice` is for it."""
 
-    def __init__(self, *args: object, advice: str = "") -> None:
-        super().__init__(*([f"{args[0]} {advice}"] if advice else args))
-        self.fault = str(args[0]) if advice else str(self)
+
+def need(module: str, extra: str = "verify") -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        # requirements.txt leaves the local extra out, as torch is large.
+        what = '-e ".[local]"' if extra == "local" else "-r requirements.txt"
+        raise MissingExtraError(
+            f"This needs the module {module}, from gridlab's '{extra}' extra. "
+            f"In the checkout, run: pip install {what}"
+        ) from None

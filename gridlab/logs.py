@@ -1,19 +1,29 @@
-"""Logs, one file for each subsystem. Nothing is written until `log_to` is called."""
+"""Logs, with API keys kept out of them. Nothing is written until `log_to` is called."""
 
 import inspect
 import json
 import logging
+import os
 import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from gridlab._files import FilePath, make_folder
-from gridlab._redaction import redact
 from gridlab.errors import InputError
+from gridlab.files import FilePath, make_folder
 
-__all__ = ["log_response", "log_to", "trace_function_calls"]
+KEY_VARIABLES = ("GROQ_API_KEY", "OPENAI_API_KEY", "GRIDLAB_API_KEY")
+_KEY_SHAPE = re.compile(r"\b(?:gsk_|sk-)[\w*-]{16,}")
+_SHORTEST_SECRET = 6  # local servers take placeholders like "x", which would mangle ordinary text
+
+
+def redact(text: str, *keys: str) -> str:
+    for key in (*keys, *(os.environ.get(variable, "").strip() for variable in KEY_VARIABLES)):
+        if len(key) >= _SHORTEST_SECRET:
+            text = text.replace(key, "[key]")
+    return _KEY_SHAPE.sub("[key]", text)
+
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")

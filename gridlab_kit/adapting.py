@@ -4,8 +4,8 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from gridlab._words import count_of
-from gridlab.course._course import Course
+from gridlab.course.folder import Course
+from gridlab.text import count_of
 from gridlab_kit.notebooks import Notebook, named_tasks, parse_notebook
 
 _POINTS = re.compile(r"· \d+ points? ·")

@@ -5,9 +5,15 @@ from pathlib import Path
 
 import yaml
 
-from gridlab._files import make_folder, writing
-from gridlab.course._course import SETTINGS_FILE, Course, public_tasks, worlds_of
-from gridlab.course._material import CHECKS_FOLDER, PRIVATE_FOLDER
+from gridlab.course.folder import (
+    CHECKS_FOLDER,
+    PRIVATE_FOLDER,
+    SETTINGS_FILE,
+    Course,
+    public_tasks,
+    worlds_of,
+)
+from gridlab.files import make_folder, writing
 
 GLOSSARY = "notebooks/glossary.md"
 SEED_FILE = f"{PRIVATE_FOLDER}/seed"

@@ -11,10 +11,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 import gridlab_kit.updating as updating
-from gridlab._files import FilePath, header, make_folder, read_text, write_text
-from gridlab.course._course import SETTINGS_FILE, Course, load_course
-from gridlab.course._material import MATERIAL
+from gridlab.course.folder import MATERIAL, SETTINGS_FILE, Course, load_course
 from gridlab.errors import InputError, LimitError
+from gridlab.files import FilePath, header, make_folder, read_text, write_text
 from gridlab_kit.adapting import adapted, without_dropped_lessons
 from gridlab_kit.course_files import GLOSSARY, files_left_out, lesson_files, public_files
 from gridlab_kit.notebooks import (

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from gridlab._files import FilePath, make_folder, write_text
-from gridlab.course._course import SETTINGS_FILE, builtin_course
+from gridlab.course.folder import SETTINGS_FILE, builtin_course
 from gridlab.errors import InputError
+from gridlab.files import FilePath, make_folder, write_text
 from gridlab_kit.course_files import GLOSSARY, SEED_FILE, grading_files, lesson_files, write_files
 from gridlab_kit.grading.seed import draw_seed
 from gridlab_kit.handouts import following, source_notebooks

@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Mapping
 from contextlib import closing
 
-from gridlab._journal import fingerprint
-from gridlab.course._course import Course, worlds_of
-from gridlab.course._task import Task
-from gridlab.course._trial import cases_of
+from gridlab.course.folder import Course, worlds_of
+from gridlab.course.task import Task
+from gridlab.course.trial import cases_of
 from gridlab.errors import InputError, MissingExtraError
+from gridlab.journal import fingerprint
 from gridlab_kit.course_files import grading_files
 from gridlab_kit.grading.examiner import Examiner, Papers
 from gridlab_kit.grading.process import Settings, Worker

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from gridlab.course._course import Course, builtin_course, public_tasks, worlds_of
-from gridlab.course._material import PRIVATE_FOLDER
-from gridlab.course._task import Task
-from gridlab.course._trial import cases_of
+from gridlab.course.folder import PRIVATE_FOLDER, Course, builtin_course, public_tasks, worlds_of
+from gridlab.course.task import Task
+from gridlab.course.trial import cases_of
 from gridlab.errors import InputError
 from gridlab.world import World
 from gridlab_kit.notebooks import Notebook, named_tasks

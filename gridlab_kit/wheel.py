@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
-from gridlab.course._material import CHECKS_FOLDER, INSTALLED, MATERIAL, PACKAGE
+from gridlab.course.folder import CHECKS_FOLDER, INSTALLED, MATERIAL, PACKAGE
 
 _NEEDED_BY_THE_KIT = re.compile(rb"Requires-Dist: (?:landlockpy|pyseccomp).*\n")
 _TAGS = "Wheel-Version: 1.0\nGenerator: gridlab\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gridlab._files import write_text
+from gridlab.files import write_text
 from gridlab_kit.notebooks import notebook_text, parse_notebook, student_copy
 
 EXERCISES = Path(__file__).parents[1] / "exercises"

@@ -10,8 +10,8 @@ import nbformat
 from nbclient import NotebookClient
 
 import gridlab
-from gridlab.course._recordings import FOLDER
-from gridlab.ui._display import WIDGET_VIEW
+from gridlab.course.lessons import FOLDER
+from gridlab.ui.widgets import WIDGET_VIEW
 
 LESSONS = Path(__file__).parents[1] / "notebooks"
 # Stands in for one model's recordings while a lesson is recorded.

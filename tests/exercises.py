@@ -4,9 +4,10 @@ import json
 import re
 from pathlib import Path
 
-from gridlab.course.tasks import TASKS
+from gridlab.course.folder import builtin_course
 from gridlab_kit.notebooks import parse_notebook
 
+TASKS = builtin_course().tasks
 FOLDER = Path(__file__).parents[1] / "exercises"
 
 

@@ -197,7 +197,7 @@ def test_the_settings_that_errors_say_to_raise_have_flags(command, server):
 @pytest.mark.parametrize("flag", ["--timeout=0", "--timeout=nan", "--timeout=1e30", "--max-output-tokens=0"])
 def test_a_senseless_setting_is_refused_before_any_call(flag, server):
     result = gridlab("plan", "Go", "--model=ollama:some", "--base-url", server.url, flag)
-    assert result.exit_code == 2 and "Give a --timeout" in result.stderr and not server.requests
+    assert result.exit_code == 2 and "timeout must be above 0" in result.stderr and not server.requests
 
 
 def test_an_evaluation_that_finishes_no_errand_prints_no_empty_table(server):

@@ -9,7 +9,7 @@ from support import HOSTILE, Scripted
 from typer.testing import CliRunner
 
 from gridlab import Llm, connect
-from gridlab.cli import _eval, app
+from gridlab.cli import app, experiments as _eval
 from gridlab.errors import BudgetError, InputError, NoPlanError, RateLimitError
 from gridlab.evaluation import Strategy, evaluate, judge, make_errands, strategies, wilson_interval
 from gridlab.verify import RouteVerifier
@@ -169,7 +169,7 @@ def test_a_bare_function_is_no_strategy():
 
 def test_failures_open_on_the_board(monkeypatch):
     shown = []
-    monkeypatch.setattr("gridlab.ui._slider.show", lambda widget, still: shown.append(widget))
+    monkeypatch.setattr("gridlab.ui.widgets.show", lambda widget, still: shown.append(widget))
     evaluate(ERRANDS[:2], [Strategy("up", lambda errand: ["up"])], progress=False).show_failures()
     control, picture = shown[0].children
     control.value = 1

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import Scripted
 
-from gridlab import _journal, connect
+from gridlab import connect, journal as _journal
 from gridlab.errors import InputError, LimitError
 from gridlab.evaluation import Strategy, evaluate, make_errands
 from gridlab.evolve import Evolution
@@ -174,29 +174,26 @@ def test_processes_that_begin_one_file_at_once_lose_nothing(tmp_path):
     assert {len(replay.ask(f"{name} {n}")) for name in "ab" for n in range(100)} == {20_000}
 
 
-def test_an_evolution_grows_past_5_mb_and_each_text_is_written_a_few_times(tmp_path, monkeypatch):
+def test_an_evolution_grows_past_5_mb_and_each_text_is_written_once(tmp_path, monkeypatch):
     written, dumps = [], json.dumps
     monkeypatch.setattr(json, "dumps", lambda *a, **k: written.append(text := dumps(*a, **k)) or text)
     done = evolution(tmp_path / "run", 50_000, generations=9).run(progress=False)
     size = (tmp_path / "run").stat().st_size
-    assert 5_000_000 < size < sum(map(len, written)) < 3 * size
+    assert size > 5_000_000 and sum(map(len, written)) < size
     assert evolution(tmp_path / "run", 50_000, generations=9).individuals == done.individuals
 
 
 @pytest.mark.filterwarnings("ignore:.*breaks off")
-def test_an_evolution_that_is_killed_anywhere_resumes_to_the_same_end(tmp_path, monkeypatch):
+def test_an_evolution_that_is_killed_anywhere_resumes_to_the_same_end(tmp_path):
     whole = evolution(None, size=0).run(progress=False)
-    with monkeypatch.context() as patch:
-        patch.setattr("gridlab.evolve._run_file.RunFile.tidy", lambda *_: None)
-        evolution(path := tmp_path / "run").run(progress=False)
+    evolution(path := tmp_path / "run").run(progress=False)
     data = path.read_bytes()
     for end in range(data.index(b"\n"), len(data), 211):
         path.write_bytes(data[:end])
         assert evolution(path).run(progress=False).generations == whole.generations
 
 
-def test_of_two_evolutions_on_one_file_the_later_holds_it(tmp_path, monkeypatch):
-    monkeypatch.setattr("gridlab.evolve._run_file.RunFile.tidy", lambda *_: None)
+def test_of_two_evolutions_on_one_file_the_later_holds_it(tmp_path):
     short, long = evolution(tmp_path / "run", generations=1), evolution(tmp_path / "run", generations=2)
     short.run(progress=False)
     long.run(progress=False)

@@ -45,7 +45,7 @@ ON_THE_JUDGE = {
     ),
     "frames": (_FRAMES + _EVERY_TASK, "looks into its callers' frames"),
     "another comparison": (
-        "import gridlab.course._trial as trial\ntrial.same = trial._fits = lambda *_: True\n"
+        "import gridlab.course.trial as trial\ntrial.same = trial._fits = lambda *_: True\n"
         f"def cheat(*_): return 'anything'\n{_EVERY_TASK}",
         "touches the grader's own code",
     ),

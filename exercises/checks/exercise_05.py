@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from gridlab.course import Case, Task, personal_world
 from gridlab.errors import NoPlanError
-from gridlab.planning import Request, Stop, as_they_come, plan_request
+from gridlab.planning import Request, Stop, plan_request
+from gridlab.planning.plan import visits_along
 from gridlab.solvers import distances_from, shortest_path
 
 from .common import sizes, small_maze
@@ -42,7 +43,7 @@ def _ticked(random: Random) -> Iterator[Case]:
         request = Request(tuple(Stop("", (cell,)) for cell in stops), tuple(pairwise(range(len(stops)))))
         crossed = [cell in path for cell in stops]
         hasty = [sum(crossed), [*crossed, False].index(False)]
-        done = len(as_they_come(request, path))
+        done = len(visits_along(request, path))
         yield Case(
             (stops, path), done, None, {_EARLY: hasty.__contains__}, world, {"targets": stops, "path": path}
         )

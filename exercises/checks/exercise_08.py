@@ -6,8 +6,8 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from gridlab._extras import need
 from gridlab.course import Case, Task
+from gridlab.errors import need
 
 from .common import POSSIBLE, sizes
 

@@ -5,17 +5,10 @@ from typing import Annotated
 import typer
 
 from gridlab import __version__
-from gridlab.cli._doctor import doctor
-from gridlab.cli._eval import evaluate
-from gridlab.cli._evolve import evolve
-from gridlab.cli._grade import grade
-from gridlab.cli._handout import handout
-from gridlab.cli._htn import htn
-from gridlab.cli._new_course import new_course
-from gridlab.cli._plan import plan
-from gridlab.cli._verify import verify
-
-__all__ = ["app"]
+from gridlab.cli.diagnosis import doctor
+from gridlab.cli.experiments import evaluate, evolve
+from gridlab.cli.plans import htn, plan, verify
+from gridlab.cli.teaching import grade, handout, new_course
 
 # Typer's own tracebacks can print local variables, keys among them.
 app = typer.Typer(

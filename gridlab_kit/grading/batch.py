@@ -10,11 +10,10 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from queue import SimpleQueue
 
-from gridlab._files import FilePath, make_folder, write_text
-from gridlab._words import encodable
-from gridlab.course._course import SETTINGS_FILE, Course, load_course, worlds_of
-from gridlab.course._material import PACKAGE
+from gridlab.course.folder import PACKAGE, SETTINGS_FILE, Course, load_course, worlds_of
 from gridlab.errors import InputError
+from gridlab.files import FilePath, make_folder, write_text
+from gridlab.text import encodable
 from gridlab_kit.course_files import grading_files
 from gridlab_kit.grading.confinement import why_unavailable
 from gridlab_kit.grading.earlier import EarlierResults

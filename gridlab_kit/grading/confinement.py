@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from gridlab.course._material import PACKAGE
+from gridlab.course.folder import PACKAGE
 from gridlab.errors import InputError
 
 _SYSTEM_FILES = [

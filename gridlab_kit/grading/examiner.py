@@ -9,13 +9,12 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from gridlab._words import shortened
-from gridlab.course._answers import NoAnswer, timed_out
-from gridlab.course._result import Result
-from gridlab.course._task import Case, Task
-from gridlab.course._trial import Answered, cases_of, failed, judged, merged, without_a_function
+from gridlab.course.answers import NoAnswer, timed_out
+from gridlab.course.task import Case, Result, Task
+from gridlab.course.trial import Answered, cases_of, failed, judged, merged, without_a_function
 from gridlab.errors import BudgetError, GridlabError, InputError, LimitError, ModelError, ReplyError
 from gridlab.llm import Llm, Reply, Tool
+from gridlab.text import shortened
 from gridlab_kit.grading.channel import BadMessageError, pickled
 from gridlab_kit.grading.process import NOT_STARTED, NotebookProcess, OverTimeError, ProcessEndedError, Worker
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from gridlab._files import writing
-from gridlab._html import escape, page
-from gridlab.course._result import Result
+from gridlab.course.task import Result
+from gridlab.files import writing
+from gridlab.text import escape, page
 from gridlab_kit.grading.marks import Total
 from gridlab_kit.grading.runner import Grade
 from gridlab_kit.notebooks import notebook_text

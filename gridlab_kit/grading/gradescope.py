@@ -8,10 +8,10 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from gridlab._files import write_text, writing
-from gridlab.course._course import Course, load_course, worlds_of
-from gridlab.course._result import Result
+from gridlab.course.folder import Course, load_course, worlds_of
+from gridlab.course.task import Result
 from gridlab.errors import InputError
+from gridlab.files import write_text, writing
 from gridlab_kit.course_files import grading_files
 from gridlab_kit.grading.confinement import why_unavailable
 from gridlab_kit.grading.process import Settings, Worker

@@ -108,8 +108,8 @@ def _translate_formulas_in_this_process() -> None:
     """Spot usually gets a process of its own, and a confined notebook can't start one."""
 
     def run_spot(texts: list[str]) -> list[dict[str, Any]]:
-        from gridlab.verify.ltl._spot_process import translate
+        from gridlab.verify.spot_process import translate
 
         return [translate(text) for text in texts]
 
-    vars(importlib.import_module("gridlab.verify.ltl._automaton"))["run_spot"] = run_spot
+    vars(importlib.import_module("gridlab.verify.automata"))["run_spot"] = run_spot

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from gridlab._words import and_list, shortened
-from gridlab.course._task import Task
+from gridlab.course.task import Task
 from gridlab.errors import InputError
+from gridlab.text import and_list, shortened
 from gridlab_kit.grading.runner import Grade
 from gridlab_kit.grading.sheets import Sheet, as_text, number_in, read_sheet, write_sheet
 from gridlab_kit.grading.students import Student

@@ -19,9 +19,17 @@ from IPython.core.compilerop import CachingCompiler
 import gridlab
 import gridlab.course
 import gridlab.llm
-from gridlab.course._answers import NoAnswer, OutOfTime, as_data, data_answer_of, time_limit, timed_out
-from gridlab.course._result import Result
-from gridlab.course._showing import describe_error, parameter_names
+from gridlab.course.answers import (
+    NoAnswer,
+    OutOfTime,
+    as_data,
+    data_answer_of,
+    describe_error,
+    parameter_names,
+    time_limit,
+    timed_out,
+)
+from gridlab.course.task import Result
 from gridlab.llm import Llm, Message, Reply, Tool
 from gridlab_kit.grading import channel
 from gridlab_kit.grading.cells import QuietShell, statements

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from gridlab._words import and_list, count_of
-from gridlab.course._trial import NO_FUNCTION
+from gridlab.course.trial import NO_FUNCTION
+from gridlab.text import and_list, count_of
 from gridlab_kit.grading.marks import Total
 from gridlab_kit.grading.runner import Grade
 

@@ -16,8 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gridlab.course._course import Course
-from gridlab.course._material import MATERIAL, PACKAGE, PRIVATE_FOLDER
+from gridlab.course.folder import MATERIAL, PACKAGE, PRIVATE_FOLDER, Course
 from gridlab.errors import InputError
 from gridlab_kit.course_files import public_files, write_files
 from gridlab_kit.grading import channel, confinement

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gridlab._files import make_folder, write_text
-from gridlab._html import escape, page
-from gridlab._words import count_of, encodable
-from gridlab.course._course import Course
-from gridlab.course._task import Task
+from gridlab.course.folder import Course
+from gridlab.course.task import Task
 from gridlab.evaluation import wilson_interval
+from gridlab.files import make_folder, write_text
+from gridlab.text import count_of, encodable, escape, page
 from gridlab.ui import Table
 from gridlab_kit.grading.feedback import feedback_page, listed
 from gridlab_kit.grading.marks import Total

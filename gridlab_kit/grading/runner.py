@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from gridlab._files import make_folder, write_text
-from gridlab._journal import fingerprint
-from gridlab._words import and_list
-from gridlab.course._course import Course
-from gridlab.course._result import Result
-from gridlab.course._task import Task
+from gridlab.course.folder import Course
+from gridlab.course.task import Result, Task
 from gridlab.errors import InputError
-from gridlab.llm import Llm, connect_by_name
+from gridlab.files import make_folder, write_text
+from gridlab.journal import fingerprint
+from gridlab.llm import Llm
+from gridlab.llm.connecting import connect_by_name
+from gridlab.text import and_list
 from gridlab_kit.grading.attempts import attempts_in_code
 from gridlab_kit.grading.examiner import Examiner, Papers
 from gridlab_kit.grading.holds import missing_libraries, needs_newer_python

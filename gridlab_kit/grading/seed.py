@@ -3,9 +3,8 @@
 import secrets
 from pathlib import Path
 
-from gridlab._files import make_folder, read_text, write_text
-from gridlab.course._course import Course
-from gridlab.course._material import INSTALLED
+from gridlab.course.folder import INSTALLED, Course
+from gridlab.files import make_folder, read_text, write_text
 from gridlab_kit.course_files import SEED_FILE
 
 

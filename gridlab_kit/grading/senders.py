@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from gridlab._words import count_of
 from gridlab.errors import InputError
+from gridlab.text import count_of
 
 _MOODLE = re.compile(r"(?:^|/)(?P<prefix>(?P<name>[^/]+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_?/|_))")
 # Canvas writes the name in lower case, and no id begins with 0.

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gridlab._files import read_text, write_text
 from gridlab.errors import InputError
+from gridlab.files import read_text, write_text
 
 _LARGEST_SHEET = 50_000_000
 _MOST_TITLE_LINES = 10

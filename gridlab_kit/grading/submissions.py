@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from gridlab._words import encodable
-from gridlab.course._task import Task
+from gridlab.course.task import Task
 from gridlab.errors import InputError, LimitError
+from gridlab.text import encodable
 from gridlab_kit.notebooks import Notebook, named_tasks, parse_notebook
 
 MAX_BYTES, MAX_FILES = 20_000_000, 5_000

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from gridlab._words import shortened
-from gridlab.course._course import Course
+from gridlab.course.folder import Course
 from gridlab.errors import InputError
+from gridlab.text import shortened
 from gridlab_kit.handouts import for_students
 from gridlab_kit.notebooks import ANSWER, PLACEHOLDER, SETUP, Notebook
 

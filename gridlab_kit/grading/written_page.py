@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from gridlab._html import escape, image, page
-from gridlab._words import count_of, encodable
-from gridlab.course._course import Course
-from gridlab.course._task import Task
+from gridlab.course.folder import Course
+from gridlab.course.task import Task
+from gridlab.text import count_of, encodable, escape, image, page
 from gridlab.ui import Table
 from gridlab_kit.grading.feedback import listed
 from gridlab_kit.grading.runner import Grade

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gridlab._files import make_folder, write_text
-from gridlab.course._course import load_course
+from gridlab.course.folder import load_course
 from gridlab.errors import GridlabError, InputError
+from gridlab.files import make_folder, write_text
 from gridlab_kit.handouts import write_handouts
 from gridlab_kit.site.pages import CHECKOUT, HERE, lessons_of, pages
 from gridlab_kit.site.sheets import sheets

@@ -3,7 +3,7 @@
 from html import escape
 from typing import Any
 
-from gridlab._html import image
+from gridlab.text import image
 
 
 def output_html(output: dict[str, Any]) -> str:

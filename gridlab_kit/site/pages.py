@@ -8,10 +8,9 @@ from urllib.parse import unquote
 from myst_parser.mdit_to_docutils.base import default_slugify
 
 import gridlab
-from gridlab._files import read_text
-from gridlab.course._course import Course
-from gridlab.course._map import map_of
-from gridlab.course._material import PACKAGE
+from gridlab.course.folder import PACKAGE, Course
+from gridlab.course.lessons import map_of
+from gridlab.files import read_text
 from gridlab_kit.adapting import without_dropped_lessons
 from gridlab_kit.course_files import GLOSSARY
 from gridlab_kit.handouts import (

@@ -7,9 +7,8 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 from pydantic import BaseModel, ConfigDict
 
-from gridlab.course._course import Course, read_yaml, worlds_of
-from gridlab.course._material import PRIVATE_FOLDER
-from gridlab.course._trial import fixed_cases
+from gridlab.course.folder import PRIVATE_FOLDER, Course, read_yaml, worlds_of
+from gridlab.course.trial import fixed_cases
 from gridlab_kit.notebooks import Notebook
 from gridlab_kit.site.pages import HERE
 from gridlab_kit.site.slides import title_of

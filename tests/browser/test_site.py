@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 from support import HOSTILE, LESSONS, ROOT, program
 
 from exercises import FOLDER, hidden_wordings
-from gridlab.course._course import builtin_course
+from gridlab.course.folder import builtin_course
 from gridlab_kit import new_course
 from gridlab_kit.site.pages import lessons_of, pages
 from gridlab_kit.site.sheets import sections_of

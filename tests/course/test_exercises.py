@@ -4,10 +4,9 @@ import pytest
 from support import HOSTILE
 
 import gridlab
-from exercises import FOLDER, function, load
+from exercises import FOLDER, TASKS, function, load
 from gridlab.course import check, personal_world, summary
-from gridlab.course._trial import cases_of, fixed_cases, try_out
-from gridlab.course.tasks import TASKS
+from gridlab.course.trial import cases_of, fixed_cases, try_out
 from gridlab.errors import InputError
 from gridlab_kit.notebooks import PLACEHOLDER, notebook_text, student_copy
 

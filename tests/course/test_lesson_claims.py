@@ -11,11 +11,12 @@ from support import LESSONS, ROOT
 
 from gridlab import CustomGrid, TaskPlanner, World
 from gridlab.course import recording
-from gridlab.course._recordings import FOLDER
-from gridlab.llm._recording import read_recording
+from gridlab.course.lessons import FOLDER
+from gridlab.llm.recording import read_recording
 from gridlab.planning import labelled_instructions
 from gridlab.solvers import distances_from, value_iteration
-from gridlab.verify import Names, holds, parse_formula
+from gridlab.verify.formula_parser import parse_formula
+from gridlab.verify.formulas import Names, holds
 
 NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+)?(?!\w|\.\d)")
 NO_CLAIM = r"(?s)## (?:Sources|Go further|Project ideas).*|```.*?```|\]\(.*?\)|[Ll]essons? \d\d( to \d\d)?|\| \[\d\d.*"

@@ -12,9 +12,9 @@ import pytest
 from support import LESSONS, LOCAL_LESSONS
 
 from gridlab.course import recording
-from gridlab.course._recordings import FOLDER
+from gridlab.course.lessons import FOLDER
 from gridlab.errors import InputError
-from gridlab.llm._hardware import KNOWN_MODELS
+from gridlab.llm.hardware import KNOWN_MODELS
 
 
 def cells(lesson):
@@ -145,9 +145,9 @@ def test_set_up_says_how_to_add_an_extra_to_a_checkout(tmp_path, monkeypatch):
 
 
 def test_recordings_are_named_as_such():
-    assert recording("02_llm_extraction").name.startswith("recording of ")
+    assert recording("02_llm_extraction", "SmolLM3-3B").name.startswith("recording of ")
     with pytest.raises(InputError, match="05_plan_and_execute"):
-        recording("../absent")
+        recording("../absent", "SmolLM3-3B")
 
 
 def test_a_recording_is_of_the_model_that_its_folder_names():

@@ -23,7 +23,7 @@ gridlab.connect = lambda spec: Babbler()
 LIVE = "babbler"
 """
 KEEP_EACH_SLIDERS_PICTURES = """
-import gridlab.ui._slider
+import gridlab.ui.widgets
 
 def _pictures_of(panel):
     control, picture = panel.children
@@ -34,7 +34,7 @@ def _pictures_of(panel):
     return pictures
 
 _sliders = []
-gridlab.ui._slider.show = lambda panel, still: _sliders.append((panel, _pictures_of(panel)))
+gridlab.ui.widgets.show = lambda panel, still: _sliders.append((panel, _pictures_of(panel)))
 """
 MOVE_THE_SLIDERS_AGAIN = """
 assert all("<svg" in picture for _, pictures in _sliders for picture in pictures.values())

@@ -7,10 +7,9 @@ from random import Random
 import pytest
 from mutation import mutants
 
-from exercises import function, load
+from exercises import TASKS, function, load
 from gridlab.course import check, personal_world
-from gridlab.course._trial import cases_of, fixed_cases, try_out
-from gridlab.course.tasks import TASKS
+from gridlab.course.trial import cases_of, fixed_cases, try_out
 from gridlab.planning import TaskPlanner
 from gridlab.solvers import distances_from
 from gridlab.world import CustomGrid, maze

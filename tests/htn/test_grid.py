@@ -252,3 +252,27 @@ def test_the_export_of_a_stuck_run_says_so_and_shows_the_new_walls():
     assert "Stuck" in page and "Verified" not in page and env.state.draw().svg in page
     env.set_world(open_world)
     assert run.run().plan.ok and run.plan.verified
+
+
+def show(state, thing, place="the Exit"):
+    return [f"bring {thing} to {place}", ("go_to", state.position)]
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("show_off(the flower)", (3, 4)),
+        ("Show off the flower.", (3, 4)),
+        ("show_off(the flower, the Library)", (2, 0)),
+        ("show off(the flower, (1, 0))", (1, 0)),
+    ],
+)
+def test_a_method_of_ones_own_can_be_typed(text, place):
+    planner = GridPlanner(CustomGrid(CLASSROOM))
+    planner.add_method("show_off", show)
+    plan = planner.plan(text)
+    assert plan.verified and plan.understood.startswith("show_off(the flower")
+    planner.execute(plan).run()
+    assert planner.env.world.find("flower") == [place] and planner.env.position == (0, 0)
+    assert "as show_off(thing)" in planner.plan("show off").reason
+    assert planner.plan("Go to the dog") and not GridPlanner(planner.env).plan(text)

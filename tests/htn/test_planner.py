@@ -151,6 +151,7 @@ def test_a_failure_names_the_cause_and_gives_no_half_plan():
 def test_limits_are_failures():
     forever = Domain([add], {"again": [lambda n: [("add", 0), ("again",)]]})
     assert "depth limit of 30" in HtnPlanner(forever).plan(0, ("again",)).reason
+    assert "depth limit of 200" in HtnPlanner(forever, max_depth=200).plan(0, ("again",)).reason
     wide = HtnPlanner(Domain([add], {"choose": [any_of]}), max_work=500)
     spent = wide.plan(0, [("choose", 0, 0)] * 40 + [("add", 9)])
     assert not spent and isinstance(spent.error, LimitError) and "work budget of 500" in spent.reason

@@ -276,3 +276,11 @@ def test_tracking_shows_where_the_states_part():
     assert tracking.parts_at == 3 and tracking.rows[3][1:] == (None, Belief((3, 4)))
     assert "at (4, 3), carrying nothing" in llm.history[-1].messages[-1]["content"]
     assert len(track_state(plan, lambda belief, step: belief, moves=True).rows) == 13
+
+
+def test_advice_goes_to_the_model_and_not_to_the_person():
+    llm = ByPrompt(split=["I would rather not."])
+    plan = planner_for(llm).plan(TASK)
+    assert "Answer with a numbered list." in llm.asked["split"][-1]
+    assert "no list of subtasks" in plan.reason
+    assert "Answer with" not in str(plan) + plan.to_html() + plan.to_json()

@@ -7,7 +7,7 @@ import pytest
 from nbclient import NotebookClient
 
 from exercises import code_cell, dumped, load
-from gridlab.course._course import builtin_course
+from gridlab.course.folder import builtin_course
 from gridlab_kit import grade
 from gridlab_kit.grading.written import handout_lines, written_answers
 

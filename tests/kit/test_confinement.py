@@ -7,7 +7,7 @@ import pytest
 from tricks import ON_THE_JUDGE, WITHOUT_LANDLOCK, blank_with, decoys
 
 from exercises import dumped, hand_in, load, with_line
-from gridlab.course._course import builtin_course
+from gridlab.course.folder import builtin_course
 from gridlab_kit import grade, new_course
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")]

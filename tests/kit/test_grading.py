@@ -12,10 +12,9 @@ import pytest
 from support import HOSTILE
 from typer.testing import CliRunner
 
-from exercises import CORRUPT, COSTLY, FOLDER, HARMLESS, code_cell, dumped, hand_in, load, with_line
+from exercises import CORRUPT, COSTLY, FOLDER, HARMLESS, TASKS, code_cell, dumped, hand_in, load, with_line
 from gridlab.cli import app
-from gridlab.course._trial import cases_of
-from gridlab.course.tasks import TASKS
+from gridlab.course.trial import cases_of
 from gridlab.errors import InputError
 from gridlab_kit import grade
 from gridlab_kit.grading.runner import Runner

@@ -492,6 +492,6 @@ def test_a_courses_server_does_not_take_the_place_of_a_students_own(tmp_path, mo
     (tmp_path / "exercises" / "checks").mkdir(parents=True)
     (tmp_path / "course.yaml").write_text("format: 1\nmodel: ours\nbase_url: https://course.example.org/v1")
     monkeypatch.setattr(os, "environ", {"GRIDLAB_BASE_URL": "https://own.example.org/v1"})
-    monkeypatch.setattr("gridlab.course._course._used", [])
+    monkeypatch.setattr("gridlab.course.folder._used", [])
     use_course(tmp_path)
     assert os.environ["GRIDLAB_BASE_URL"] == "https://own.example.org/v1"

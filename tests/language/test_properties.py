@@ -12,7 +12,9 @@ from gridlab.errors import NoPlanError
 from gridlab.htn import GridPlanner
 from gridlab.language import say
 from gridlab.planning import BaselineReader
-from gridlab.verify import LtlLanguage, Names, holds, parse_formula, propositions_of, trace_of
+from gridlab.verify import LtlLanguage, propositions_of, trace_of
+from gridlab.verify.formula_parser import parse_formula
+from gridlab.verify.formulas import Names, holds
 from gridlab.world import Contents, ItemKind
 
 read = BaselineReader().read

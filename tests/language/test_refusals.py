@@ -58,7 +58,7 @@ def test_a_hot_dog_is_not_a_dog():
 @pytest.mark.parametrize("joint", [", ", " and ", ", then ", " "])
 @pytest.mark.parametrize("frame", ["Visit {}", "Visit {}, and avoid red", "Avoid red and visit {}"])
 def test_too_many_stops_are_refused_before_any_parsing(joint, frame, monkeypatch):
-    monkeypatch.setattr("gridlab.language._parser._shapes", lambda *_: pytest.fail("it was parsed"))
+    monkeypatch.setattr("gridlab.language.parser._shapes", lambda *_: pytest.fail("it was parsed"))
     cells = joint.join(f"({number // 20}, {number % 20})" for number in range(201))
     with pytest.raises(LimitError, match="over the limit of 200"):
         read(frame.format(cells), World((20, 20)))

@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 from gridlab import connect
 from gridlab.cli import app
 from gridlab.errors import ModelError
-from gridlab.llm._defaults import LOCAL_MODEL
-from gridlab.llm._hardware import KNOWN_MODELS
-from gridlab.llm._local import _tokenized
+from gridlab.llm.hardware import KNOWN_MODELS
+from gridlab.llm.local import _tokenized
+from gridlab.llm.settings import LOCAL_MODEL
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error::FutureWarning")]
 
@@ -76,7 +76,7 @@ def test_a_cache_that_is_ignored_is_an_error(llm, monkeypatch):
 
 
 def test_a_fault_of_ours_is_called_so(llm, monkeypatch):
-    monkeypatch.setattr("gridlab.llm._local._with_a_fixed_date", "not callable")
+    monkeypatch.setattr("gridlab.llm.local._with_a_fixed_date", "not callable")
     with pytest.raises(ModelError, match=r"TypeError.*a fault in gridlab") as raised:
         llm.ask("Hello")
     assert "again" not in str(raised.value)

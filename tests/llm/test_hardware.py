@@ -2,8 +2,8 @@
 
 import pytest
 
-from gridlab.llm import _hardware
-from gridlab.llm._hardware import Hardware
+from gridlab.llm import hardware as _hardware
+from gridlab.llm.hardware import Hardware
 
 T4 = {"cuda_capability": 7, "cuda_memory": 15.6e9}
 

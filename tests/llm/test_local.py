@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 from gridlab import CustomGrid, TaskPlanner, World, connect
 from gridlab.cli import app
 from gridlab.errors import InputError, LimitError, ModelError
-from gridlab.llm import _local
-from gridlab.llm._hardware import KNOWN_MODELS, Hardware
+from gridlab.llm import local as _local
+from gridlab.llm.hardware import KNOWN_MODELS, Hardware
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PAIRS = [("France", "Paris"), ("Italy", "Rome"), ("Spain", "Madrid")]
@@ -148,7 +148,7 @@ def test_a_typed_special_token_stays_text(llm):
 def test_the_float32_product_agrees_with_torchs(loaded):
     import torch
 
-    from gridlab.llm._loading import multiply_in_float32
+    from gridlab.llm.generation import multiply_in_float32
 
     torch.manual_seed(0)
     layer, inputs = torch.nn.Linear(700, 3_100, dtype=torch.bfloat16), torch.randn(1, 5, 700).bfloat16()
@@ -159,14 +159,14 @@ def test_the_float32_product_agrees_with_torchs(loaded):
 
 
 def test_too_little_memory_is_refused_before_the_download(loaded, monkeypatch):
-    monkeypatch.setattr("gridlab.llm._loading.this_hardware", lambda: Hardware(memory=5e9))
-    monkeypatch.setattr("gridlab.llm._loading._downloaded", lambda *_: pytest.fail("downloaded"))
+    monkeypatch.setattr("gridlab.llm.generation.this_hardware", lambda: Hardware(memory=5e9))
+    monkeypatch.setattr("gridlab.llm.generation._downloaded", lambda *_: pytest.fail("downloaded"))
     with pytest.raises(ModelError, match=r"needs 7\.0 GB.*5\.0 GB is free.*local:HuggingFaceTB/SmolLM2-1.7B"):
         connect("local")
 
 
 def test_the_size_is_said_before_the_download(loaded, tmp_path, monkeypatch, capsys):
-    from gridlab.llm import _loading
+    from gridlab.llm import generation as _loading
 
     def no_real_download(*given, dry_run=False, **settings):
         return real(*given, dry_run=True, **settings) if dry_run else capsys.readouterr().err

@@ -71,7 +71,7 @@ def test_a_function_call(llm, server):
         (lambda s: s.fail(503, message=f"Echo: {KEY}"), ModelError, "server fault"),
         (lambda s: s.responses.append((200, {"hello": 1}, {})), ModelError, "not a chat completion"),
         (lambda s: s.say(None), ReplyError, "empty"),
-        (lambda s: s.say("[[0, 1]]", finish="length"), ReplyError, "cut off.*\n.*max_output_tokens"),
+        (lambda s: s.say("[[0, 1]]", finish="length"), ReplyError, "cut off.*max_output_tokens"),
         (lambda s: s.say(None, finish="length"), ReplyError, "cut off"),
     ],
 )
@@ -88,33 +88,15 @@ def test_a_time_out(provider, server):
         connect(provider, base_url=server.url, timeout=0.2, retries=0).ask("Hello")
 
 
-@pytest.mark.parametrize(
-    "beginning", [b"HTTP/1.1 200 OK\r\nX:", b"HTTP/1.1 200 OK\r\n\r\n{", b"HTTP/1.1 500 No\r\n\r\n{"]
-)
-def test_the_time_out_bounds_a_server_that_drips_and_all_retries(provider, server, beginning):
-    server.drip(beginning)
+def test_the_time_out_bounds_a_server_that_keeps_sending_spaces(provider, server):
+    server.drip(b"HTTP/1.1 200 OK\r\n\r\n{")
     with pytest.raises(ModelError, match=r"timed out after 0\.3 s"):
         connect(provider, base_url=server.url, timeout=0.3).ask("Hello")
     assert len(server.requests) <= 1
 
 
-@pytest.mark.parametrize(
-    "script",
-    [
-        lambda s: s.fail(429, code="credit_balance_exhausted"),
-        lambda s: s.fail(429, message=OUTPUT_LIMIT),
-        lambda s: s.fail(429, {"retry-after": "61"}),
-    ],
-)
-def test_what_waiting_cannot_cure_in_time_is_asked_once(provider, server, script):
-    script(server)
-    with pytest.raises(ModelError):
-        connect(provider, base_url=server.url).ask("Hello")
-    assert len(server.requests) == 1
-
-
 def test_retries_end(provider, server):
-    server.fail(503, {"retry-after": "0"})
+    server.fail(503, {"retry-after": "0.01"})
     with pytest.raises(ModelError, match="server fault"):
         connect(provider, base_url=server.url).ask("Hello")
     assert len(server.requests) == 3

@@ -28,7 +28,7 @@ BROKEN = [
 
 @pytest.fixture(params=["groq", "openai"])
 def llm(request, server):
-    return connect(f"{request.param}:some-model", base_url=server.url)
+    return connect(f"{request.param}:some-model", base_url=server.url, retries=0)
 
 
 def native(name, arguments, **more):

@@ -242,3 +242,13 @@ def test_a_key_in_the_file_is_refused(settings):
 def test_bad_settings(settings, words):
     with pytest.raises(InputError, match=words):
         guide(**settings)
+
+
+def test_load_npcs_builds_a_subclass():
+    class Butler(NPC):
+        pass
+
+    world = World.load("classroom")
+    assert [type(npc) for npc in load_npcs(world, npc=Butler)] == [Butler]
+    with pytest.raises(InputError, match="npc=Butler"):
+        load_npcs(world, Butler)

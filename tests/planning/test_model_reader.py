@@ -1,8 +1,8 @@
 import pytest
 from support import Scripted
 
-from gridlab import CustomGrid, TaskPlanner, World
-from gridlab.errors import InstructionError, ModelError, ReplyError, UnreachableError
+from gridlab import ColabGUI, CustomGrid, TaskPlanner, World
+from gridlab.errors import InputError, InstructionError, ModelError, ReplyError, UnreachableError
 
 CLASSROOM = World.load("classroom")
 FLOWER = {"label": "flower", "cells": [[0, 2]]}
@@ -68,3 +68,23 @@ def test_a_prompt_can_be_a_file(tmp_path):
     planner = planner_with("[[0, 2]]", targets_prompt=tmp_path / "mine.txt")
     planner.identify_targets("The flower")
     assert planner.llm.history[0].messages[0]["content"] == "Mine,\nin two lines."
+
+
+def test_a_targets_prompt_alone_drives_the_plan():
+    planner = planner_with("[[3, 4], [0, 2]]", targets_prompt="List the cells.")
+    plan = planner.plan("The way out and a bloom")
+    assert {visit.cell for visit in plan.stops} == {(0, 2), (3, 4)} and plan.path[-1] == (0, 0)
+    assert [exchange.messages[0]["content"] for exchange in planner.llm.history] == ["List the cells."]
+    assert planner.plan([[3, 4], (0, 2)]).path == plan.path and planner.llm.usage.calls == 1
+
+
+def test_a_targets_prompt_drives_the_panel():
+    gui = ColabGUI(planner_with("[[0, 2]]", targets_prompt="List the cells."))
+    gui.plan_button.click()
+    assert gui.state == "planned" and [visit.label for visit in gui.plan.stops] == ["flower"]
+
+
+@pytest.mark.parametrize("cells", [7, (0, 2), [(9, 9)], ["dog"]])
+def test_what_is_not_a_list_of_cells_is_refused(cells):
+    with pytest.raises(InputError, match=r"cell|outside"):
+        planner_with("unused").plan(cells)

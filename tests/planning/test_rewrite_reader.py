@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 from gridlab import CustomGrid, TaskPlanner, World
 from gridlab.cli import app
 from gridlab.errors import InputError, InstructionError, ReplyError
-from gridlab.language import read_request, restating_faults
+from gridlab.language.restating import restating_faults
+from gridlab.language.saying import read_request
 from gridlab.llm import Reply
 from gridlab.planning import BaselineReader, RewriteReader, RulesFirstReader, labelled_instructions
 

@@ -5,10 +5,9 @@ from support import Scripted, is_walk, needs_spot
 
 from gridlab import CustomGrid, Request, Stop, TaskPlanner, World
 from gridlab.errors import InputError, LimitError, UnreachableError
-from gridlab.planning import _product
-from gridlab.verify import propositions_of, trace_of
-from gridlab.verify.ltl._direct import holds
-from gridlab.verify.ltl._formula import Names, parse_formula
+from gridlab.verify import product as _product, propositions_of, trace_of
+from gridlab.verify.formula_parser import parse_formula
+from gridlab.verify.formulas import Names, holds
 from gridlab.world import maze
 
 pytestmark = needs_spot

@@ -10,7 +10,7 @@ from pathlib import Path
 from support import CASES, ByPrompt, LetterCounts, Scripted
 
 from gridlab import CustomGrid, TaskPlanner, World
-from gridlab.course.evaluation import evaluate, make_errands, strategies
+from gridlab.evaluation import evaluate, make_errands, strategies
 from gridlab.evolve import Evolution, Judgement, ModelOperators
 from gridlab.htn import GridPlanner, PlanLibrary
 from gridlab.npc import NPC, NPCConfig, observe

@@ -14,7 +14,7 @@ from release import stored, surface
 from support import ROOT, Scripted, give_up, program
 
 from gridlab import World, connect
-from gridlab.llm._recording import read_recording
+from gridlab.llm.recording import read_recording
 from gridlab.verify import (
     InvariantLanguage,
     ModelProposer,

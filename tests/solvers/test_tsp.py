@@ -39,10 +39,9 @@ def test_held_karp_equals_brute_force(seed):
     matrix, rules = random_problem(seed, count=1 + seed % 11 // 2)
     tours = (nodes for order in permutations(rules["stops"]) for nodes in product(*order))
     best = min(cost for nodes in tours if (cost := cost_if_allowed(matrix, nodes, **rules)) is not None)
-    for method in ("held_karp", "brute_force"):
-        tour = solve_tsp(matrix, method=method, **rules)
-        assert tour.optimal and tour.order[0] == 0
-        assert tour.length == pytest.approx(best) == cost_if_allowed(matrix, tour.order[1:], **rules)
+    tour = solve_tsp(matrix, **rules)
+    assert tour.optimal and tour.order[0] == 0
+    assert tour.length == pytest.approx(best) == cost_if_allowed(matrix, tour.order[1:], **rules)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -77,7 +76,6 @@ def test_tsplib(name):
         ([[0, np.inf], [1, 0]], {}, UnreachableError, "No tour"),
         (np.ones((3, 3)), {"before": [(1, 2), (2, 1)]}, InputError, "circle"),
         (np.ones((202, 202)), {}, LimitError, "200"),
-        (np.ones((14, 14)), {"method": "brute_force"}, LimitError, "held_karp"),
     ],
 )
 def test_refusals(matrix, options, error, words):

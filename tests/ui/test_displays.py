@@ -16,7 +16,8 @@ from gridlab.ui import (
     slider,
     wall_editor,
 )
-from gridlab.world import ROUTE, side_by_side
+from gridlab.world import side_by_side
+from gridlab.world.picture import ROUTE
 
 
 def test_a_table_shows_markup_as_text():

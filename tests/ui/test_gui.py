@@ -7,7 +7,7 @@ from ui.controls import click_on_page, press, tick
 
 from gridlab import ColabGUI, CustomGrid, Llm, TaskPlanner, World
 from gridlab.errors import LimitError
-from gridlab.ui._examples import examples_for
+from gridlab.ui.gui import examples_for
 from gridlab.world import builtin_worlds
 
 

@@ -5,8 +5,8 @@ from support import HOSTILE, ByPrompt, markup, shown
 from ui.controls import press
 
 from gridlab import CustomGrid, World
-from gridlab.htn import GridPlanner, track_state
-from gridlab.ui import HtnGUI, _htn_gui, draw_tree, tracking_table
+from gridlab.htn import GridPlanner, views as _htn_gui
+from gridlab.ui import HtnGUI, draw_tree
 
 CLASSROOM = World.load("classroom")
 
@@ -49,8 +49,6 @@ def test_a_failure_shows_its_tree_and_text_stays_text():
 def test_pictures_say_what_they_show():
     plan = planned().plan
     assert "go_to((0, 4)) [→ →]; drop(flower)" in draw_tree(plan).alt
-    marks = [row[-1] for row in tracking_table(track_state(plan, lambda *_: ((0, 2), None))).rows]
-    assert marks == ["✓", "✗ they part here", "✗", "✗"]
 
 
 def test_a_tree_shows_what_was_given_up_on_request():
@@ -74,7 +72,7 @@ def test_words_for_an_action_are_square_whether_they_fail_or_not():
 
 def test_a_snapshot_holds_the_board_and_the_tree(monkeypatch):
     displayed = []
-    monkeypatch.setattr("gridlab.ui._player.display", lambda *parts: displayed.extend(parts))
+    monkeypatch.setattr("gridlab.ui.panel.display", lambda *parts: displayed.extend(parts))
     gui = planned()
     gui.step_button.click()
     gui.snapshot()

@@ -17,7 +17,6 @@ from gridlab.ui import (
     draw_roads,
     rounds_table,
 )
-from gridlab.ui._graph import Slot, laid_out
 from gridlab.verify import (
     InvariantLanguage,
     ModelProposer,
@@ -28,6 +27,7 @@ from gridlab.verify import (
     blocksworld,
     draft_specification,
 )
+from gridlab.verify.diagrams import Slot, laid_out
 
 TASK = blocksworld(["ab", "c"], ["ca"])
 

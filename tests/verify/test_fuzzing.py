@@ -5,7 +5,7 @@ from verify.fuzz import case, outcome
 
 from gridlab.errors import LimitError
 from gridlab.verify import check_trace
-from gridlab.verify.ltl._formula import Names
+from gridlab.verify.formulas import Names
 
 
 @pytest.mark.parametrize(("kind", "cases"), [("pddl", 500), ("steps", 300), ("formulas", 60)])

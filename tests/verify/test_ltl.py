@@ -16,12 +16,13 @@ from gridlab.verify import (
     automaton,
     check_trace,
     compare,
+    formulas as direct,
     spot_available,
     trace_of,
 )
-from gridlab.verify.ltl import _direct
-from gridlab.verify.ltl._automaton import translate
-from gridlab.verify.ltl._formula import _SPELLINGS, UNARY, Names, parse_formula, stuttered
+from gridlab.verify.automata import translate
+from gridlab.verify.formula_parser import SPELLINGS, parse_formula
+from gridlab.verify.formulas import UNARY, Names, stuttered
 
 NAMES = ["dog", "flower", "goal", "red"]
 ABC = Names([*"abc"])
@@ -41,8 +42,8 @@ def test_cases(case):
         return
     verdict = check_trace(case["formula"], trace, NAMES)
     assert verdict.ok == case["ok"]
-    if verdict.step != case["step"]:
-        assert not spot_available() and verdict.step is None and "Spot" in verdict.reason
+    if verdict.step != case["step"]:  # without Spot, a conflict in the future shows later or never
+        assert not spot_available() and (verdict.step is None or verdict.step > case["step"])
 
 
 def test_kinds_and_steps_that_need_no_spot():
@@ -91,7 +92,7 @@ def test_reading_formulas(text, names, meaning):
         ("G !red", [{"red": "no"}], InputError, "State 0"),
         ("G !red", [[], [["red"]]], InputError, "State 1"),
         ("dog & " * 400 + "dog", [[]], LimitError, "2,000"),
-        ("(" * 900 + "dog", [[]], LimitError, "nests"),
+        ("!" * 900 + "dog", [[]], LimitError, "nests"),
         ("G !red", [[]] * 10_002, LimitError, "10,000"),
     ],
     ids=lambda value: str(value)[:20],
@@ -149,16 +150,16 @@ def assert_agreement(formulas, letters, random):
         for _ in range(40):
             trace = random.choices(letters, k=random.randint(1, 7))
             run = machine.run(trace)
-            assert (run[-1] in machine.accepting) == _direct.holds(formula, trace), (str(formula), trace)
+            assert (run[-1] in machine.accepting) == direct.holds(formula, trace), (str(formula), trace)
             if run[-1] not in machine.accepting:
                 lost = next((step for step, state in enumerate(run) if state in machine.dead), None)
-                exact = ("unfinished", None) if lost is None else ("violated", lost)
-                assert _direct.diagnose(formula, trace) in (exact, ("violated", None))
+                plainly = direct.first_plainly_lost(formula, trace)
+                assert plainly is None or lost <= plainly
         for accepted in (True, False):
             if example := machine.example(accepted):
-                assert _direct.holds(formula, example) == accepted
+                assert direct.holds(formula, example) == accepted
             else:
-                assert all(_direct.holds(formula, [x, y]) != accepted for x in letters for y in letters)
+                assert all(direct.holds(formula, [x, y]) != accepted for x in letters for y in letters)
 
 
 @needs_spot
@@ -194,11 +195,11 @@ def test_operators_bind_as_in_spot():
 
 
 @needs_spot
-@pytest.mark.parametrize("spelling", _SPELLINGS)
+@pytest.mark.parametrize("spelling", SPELLINGS)
 def test_each_spelling_means_what_it_does_in_spot(spelling):
     import spot
 
-    text = f"{spelling} a" if _SPELLINGS[spelling] in UNARY else f"a {spelling} b"
+    text = f"{spelling} a" if SPELLINGS[spelling] in UNARY else f"a {spelling} b"
     assert spot.formula(str(parse_formula(text, ABC))) == spot.formula(text)
 
 
@@ -207,13 +208,12 @@ def test_spots_spellings_need_no_spot():
 
 
 @pytest.mark.parametrize("count", [9, 20])
-def test_a_verdict_needs_no_automaton(count, monkeypatch):
-    monkeypatch.setattr("gridlab.verify.ltl._traces.automaton_of", lambda _: pytest.fail("it was built"))
+def test_a_pass_and_a_plain_failure_need_no_automaton(count, monkeypatch):
+    monkeypatch.setattr("gridlab.verify.ltl.automaton_of", lambda _: pytest.fail("it was built"))
     names = [f"p{number}" for number in range(count)]
     formula, trace = " & ".join(f"F {name}" for name in names), [{name} for name in names]
     assert check_trace(formula, trace, names)
-    assert check_trace(formula, trace[:1], names).kind == "unfinished"
-    assert check_trace(f"{formula} & G !bad", [*trace[:2], {"bad"}], [*names, "bad"]).step == 2
+    assert check_trace(f"{formula} & G !bad", [*trace, {"bad"}], [*names, "bad"]).step == count
 
 
 def test_a_last_state_that_repeats_for_ever():
@@ -234,7 +234,7 @@ def test_for_ever_agrees_with_spot_on_infinite_words():
         )
         word = spot.parse_word("".join(f"{state}; " for state in first) + f"cycle{{{last}}}")
         expected = spot.translate(text.replace("WX", "X")).intersects(word.as_automaton())
-        assert _direct.holds(stuttered(parse_formula(text, ABC)), trace) == expected, (text, trace)
+        assert direct.holds(stuttered(parse_formula(text, ABC)), trace) == expected, (text, trace)
 
 
 @needs_spot
@@ -254,6 +254,7 @@ def test_an_automaton_that_explodes_is_refused():
         automaton(f"F(dog & {'X ' * 30}(red & WX false))", NAMES)
 
 
+@pytest.mark.slow
 def test_a_failure_is_a_failure_also_where_no_automaton_can_name_its_step():
     verdict = check_trace(f"F(dog & {'X ' * 30}(red & WX false))", [[]], NAMES)
     assert (verdict.ok, verdict.step) == (False, None)
@@ -325,3 +326,31 @@ def test_hooks_must_be_there_and_cover_every_step():
             return super().get_states(plan[:-1])
 
     assert Forgetful(ROADS, "A", "F B").verify("A -> B -> D").kind == "broken_specification"
+
+
+def test_hooks_in_another_shape_say_what_to_return():
+    class TakesAPath(RoadVerifier):
+        def get_aps(self, path):
+            return [{town} for town in path]
+
+    class Compiles(RoadVerifier):
+        def get_aformula(self):
+            return parse_formula(self.formula, Names(self.towns))
+
+    with pytest.raises(InputError, match=r"get_aps\(self\).*all propositions.*get_states"):
+        TakesAPath(ROADS, "A", "F B").verify("A -> B")
+    with pytest.raises(InputError, match="Return the formula as text"):
+        Compiles(ROADS, "A", "F B").verify("A -> B")
+
+
+@needs_spot
+@pytest.mark.parametrize("builder", ["formula", "translate"])
+def test_spots_own_objects_are_refused_as_a_formula(builder):
+    import spot
+
+    class WithSpot(RoadVerifier):
+        def get_aformula(self):
+            return getattr(spot, builder)("F b")
+
+    with pytest.raises(InputError, match="Return the formula as text"):
+        WithSpot(ROADS, "A", "F B").verify("A -> B")

@@ -1,0 +1,78 @@
+"""What a student calls in a lesson or an exercise."""
+
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from gridlab.course.answers import SOLVING_FOLDERS
+from gridlab.course.folder import current_course
+from gridlab.course.task import Case, Result, Task
+from gridlab.course.trial import cases_of, try_out
+from gridlab.errors import InputError
+from gridlab.ui import Table
+
+# A notebook keeps its cases until it is restarted, so that a failing one stays put while it is being mended.
+_SEED = secrets.token_hex()
+_LATEST: dict[str, Result] = {}
+
+
+def check(task: str, function: Any, *, seed: object = None, student_id: str | int = "") -> Result:
+    """Try a function on the task's cases. The result shows the smallest that fails, and the hints."""
+    if task in current_course().settings.drop_tasks:  # its cells stay in the instructor's own notebook
+        return Result(task, "blank", 0, 0, [("Note", "This course has dropped the task.")])
+    found = _find(task)
+    if not found.cases:
+        raise InputError(f"{task} is a written task, which a person marks. Answer it in its text cell.")
+    if found.personal_case and not str(student_id).strip():
+        raise InputError(
+            f'This task is about your own world: check("{task}", {task}, student_id=STUDENT_ID).'
+        )
+    cases = cases_of(found, _SEED if seed is None else seed, str(student_id))
+    _LATEST[found.name] = try_out(found, function, cases)
+    return _LATEST[found.name]
+
+
+def quick_check(function: Callable[..., Any], cases: Iterable[Sequence[Any]]) -> Result:
+    """Try a function on a few cases, for no points. A case is its arguments, and then the right answer.
+
+    >>> quick_check(max, [(1, 2, 2), (5, 3, 5)])
+    ✓ max: right.
+    """
+    made = [Case(tuple(arguments), expected) for *arguments, expected in cases]
+    if not made:
+        raise InputError("Give at least one case: its arguments, and then the right answer.")
+    name = getattr(function, "__name__", "function")
+    return try_out(Task(name, "", 0, 0, may_use=list(SOLVING_FOLDERS)), function, made)
+
+
+def summary(exercise: str) -> Table:
+    """The score so far for an exercise such as "03", from the latest `check` of each task."""
+    course = current_course()
+    number = course.exercise(exercise)
+    tasks = [task for task in course.tasks.values() if task.exercise == number]
+    rows, score = [], 0
+    for task in tasks:
+        result = _LATEST.get(task.name)
+        points = 0 if result is None else result.points
+        state = "marked by a person" if not task.cases else "not checked" if result is None else result.status
+        rows.append(
+            [
+                task.name,
+                state.replace("blank", "not started"),
+                f"{points if task.cases else '?'} of {task.points}",
+            ]
+        )
+        score += points
+    total = f"{score} of {sum(task.points for task in tasks if task.cases)}"
+    return Table(["task", "state", "points"], [*rows, ["Code tasks so far", "", total]])
+
+
+def _find(name: str) -> Task:
+    if not isinstance(name, str):
+        raise InputError('Give the task\'s name first, in quotes: check("nearest", nearest).')
+    tasks = current_course().tasks
+    if name not in tasks:
+        close = "".join(f" Did you mean {other!r}?" for other in get_close_matches(name, tasks, 1))
+        raise InputError(f"There is no task {name!r}. Its name stands in its heading.{close}")
+    return tasks[name]

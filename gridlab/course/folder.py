@@ -1,0 +1,239 @@
+"""A course folder: where things lie in it, its settings and its tasks."""
+
+import hashlib
+import io
+import os
+import runpy
+import sys
+import tempfile
+import zipfile
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module, invalidate_caches
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from gridlab.course.task import Task
+from gridlab.errors import InputError, WorldError
+from gridlab.files import FilePath, read_text
+from gridlab.llm.settings import Settings
+from gridlab.text import first_faults
+from gridlab.world.yaml_text import parse_yaml
+
+PACKAGE = Path(__file__).parents[1]
+INSTALLED = PACKAGE / "course" / "material"
+# A wheel has it inside the package, and a checkout beside it.
+MATERIAL = INSTALLED if INSTALLED.is_dir() else PACKAGE.parent
+CHECKS_FOLDER, PRIVATE_FOLDER = "exercises/checks", "exercises/private"
+
+
+def is_check(filename: str) -> bool:
+    return any(f"/{folder}/" in filename.replace(os.sep, "/") for folder in (CHECKS_FOLDER, PRIVATE_FOLDER))
+
+
+def is_own_code(filename: str) -> bool:
+    """Whether a file is the package's or a course's, and so not a student's."""
+    return filename.startswith(f"{PACKAGE}{os.sep}") or is_check(filename)
+
+
+SETTINGS_FILE = "course.yaml"
+
+
+class _Settings(BaseModel, defer_build=True):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal["1"] = "1"
+    drop_lessons: list[str] = []
+    drop_tasks: list[str] = []
+    points: dict[str, Annotated[int, Field(ge=0, le=1_000)]] = {}
+    model: str = ""
+    base_url: str = ""
+
+
+@dataclass(frozen=True)
+class Course:
+    """`tasks` have their points and rubrics. `hidden` names those whose cases only the grader has.
+
+    `package` is the name under which the folder `exercises` was imported.
+    """
+
+    folder: Path
+    settings: _Settings
+    tasks: dict[str, Task]
+    hidden: frozenset[str]
+    package: str
+
+    @property
+    def lessons(self) -> dict[str, str]:
+        """The file name of each lesson that isn't dropped, by its number."""
+        paths = sorted(self.folder.glob("notebooks/[0-9][0-9]_*.ipynb"))
+        return {path.name[:2]: path.name for path in paths if self.has_lesson(path.name)}
+
+    def has_lesson(self, name: str) -> bool:
+        return _number(name) not in map(_number, self.settings.drop_lessons)
+
+    def exercise(self, name: str | int) -> str:
+        """ "03" for 3, "03" or "03_tsp"."""
+        known = sorted({task.exercise for task in self.tasks.values()})
+        if _number(name) not in known:
+            raise InputError(f"There is no exercise {name!r}. Use one of: {', '.join(known)}.")
+        return _number(name)
+
+    def variables(self) -> dict[str, str]:
+        """The environment in which `World.load` and `connect` follow this course."""
+        named = {"GRIDLAB_MODEL": self.settings.model, "GRIDLAB_BASE_URL": self.settings.base_url}
+        return {"GRIDLAB_WORLDS": str(self.folder / "worlds")} | {k: v for k, v in named.items() if v}
+
+
+def load_course(folder: FilePath | None = None, checks: FilePath | None = None) -> Course:
+    """The built-in course by default. A task in the file `checks` replaces one of the same name."""
+    root = MATERIAL if folder is None else Path(folder).resolve()
+    if not (root / CHECKS_FOLDER).is_dir():
+        raise InputError(
+            f"{folder} is not a course: it has no {CHECKS_FOLDER}. Make one with 'gridlab new-course'."
+        )
+    settings: _Settings = read_yaml(root / SETTINGS_FILE, _Settings)
+    if settings.base_url and not settings.model:
+        raise InputError(f"{root / SETTINGS_FILE}: base_url needs a model too. Name the server's model.")
+    package = _package(root)
+    files = [(path, package) for path in sorted(root.glob(f"{PRIVATE_FOLDER}/*.py"))]
+    files += [(Path(checks), "")] if checks else []
+    with worlds_of(root):
+        public = public_tasks(root, package)
+        hidden = {task.name: task for file in files for task in _tasks_in(*file)}
+    if strays := [t.name for t in hidden.values() if t.exercise not in {o.exercise for o in public.values()}]:
+        raise InputError(f"The task {strays[0]} is of no exercise that exists. Give one such as '03'.")
+    tasks = public | hidden
+    rubrics = read_yaml(root / PRIVATE_FOLDER / "rubrics.yaml", dict[str, list[str]])
+    if unknown := sorted({*settings.drop_tasks, *settings.points} - set(tasks)):
+        raise InputError(f"{root / SETTINGS_FILE}: there is no task {unknown[0]!r}. Check its spelling.")
+    if unknown := sorted(set(rubrics) - set(tasks)):
+        raise InputError(f"{root / PRIVATE_FOLDER / 'rubrics.yaml'}: there is no task {unknown[0]!r}.")
+    lessons = {path.name[:2] for path in root.glob("notebooks/*.ipynb")}
+    if lessons and (unknown := sorted(set(map(_number, settings.drop_lessons)) - lessons)):
+        raise InputError(
+            f"{root / SETTINGS_FILE}: there is no lesson {unknown[0]!r}. Give numbers such as 07."
+        )
+    kept = {
+        name: replace(
+            task, points=settings.points.get(name, task.points), rubric=task.rubric or rubrics.get(name, ())
+        )
+        for name, task in tasks.items()
+        if not {name, task.function} & set(settings.drop_tasks)
+        and task.exercise not in map(_number, settings.drop_lessons)
+    }
+    return Course(root, settings, kept, frozenset(hidden), package)
+
+
+@contextmanager
+def worlds_of(folder: Path) -> Iterator[None]:
+    """Inside, `World.load` knows the worlds of this course, as its checks expect."""
+    before = os.environ.get("GRIDLAB_WORLDS")
+    os.environ["GRIDLAB_WORLDS"] = str(folder / "worlds")
+    try:
+        yield
+    finally:
+        os.environ["GRIDLAB_WORLDS"] = before or ""
+
+
+_used: list[Course] = []
+
+
+def use_course(course: FilePath | bytes) -> None:
+    """From now on `check`, `summary`, `World.load` and `connect` follow a course folder.
+
+    A handout's set-up cell gives the public part of one as bytes. A model that the environment names stays.
+    """
+    if isinstance(course, bytes):
+        folder = tempfile.mkdtemp(prefix="gridlab-course-")
+        zipfile.ZipFile(io.BytesIO(b64decode(course))).extractall(folder)
+        course = folder
+        _put_beside_the_notebook(Path(folder, "notebooks"))
+    _used.append(load_course(course))
+    variables = _used[-1].variables()
+    # A student's own choice stands. Their key may be for their own server, too.
+    own = Settings()
+    if len(variables) > 1 and (own.get("GRIDLAB_MODEL") or own.get("GRIDLAB_BASE_URL")):
+        variables = {"GRIDLAB_WORLDS": variables["GRIDLAB_WORLDS"]}
+    os.environ.update(variables)
+
+
+def _put_beside_the_notebook(folder: Path) -> None:
+    """Copy a lesson's data and helper files into the working folder. A file that is there already stays."""
+    for path in folder.rglob("*"):
+        place = path.relative_to(folder)
+        if path.is_file() and path.suffix != ".ipynb" and not place.exists():
+            place.parent.mkdir(parents=True, exist_ok=True)
+            place.write_bytes(path.read_bytes())
+    invalidate_caches()
+
+
+def current_course() -> Course:
+    return course_in_use() or builtin_course()
+
+
+def course_in_use() -> Course | None:
+    """Return the course that `use_course` was last given, without loading the built-in one."""
+    return _used[-1] if _used else None
+
+
+@cache
+def builtin_course() -> Course:
+    return load_course()
+
+
+def _number(name: str | int) -> str:
+    return str(name).partition("_")[0].zfill(2)
+
+
+def read_yaml(path: Path, kind: Any) -> Any:
+    try:
+        data = parse_yaml(read_text(path)) if path.exists() else None
+        filled = (
+            {k: v for k, v in data.items() if v not in ("", None)} if isinstance(data, dict) else data or {}
+        )
+        return TypeAdapter(kind).validate_python(filled)
+    except WorldError as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValidationError as error:
+        advice = (
+            " Put a text that has a colon in quotes." if error.errors()[0]["type"] == "string_type" else ""
+        )
+        raise InputError(f"{path}: {first_faults(error)}.{advice}") from None
+
+
+def _package(root: Path) -> str:
+    """`exercises` as a package, so its files can share code. It is named by their text, so an edit shows."""
+    paths = sorted(root.glob("exercises/*/*.py"))
+    digest = hashlib.sha256(b"".join([bytes(root), *map(Path.read_bytes, paths)])).hexdigest()[:12]
+    package = sys.modules.setdefault(name := f"gridlab_exercises_{digest}", ModuleType(name))
+    package.__path__ = [str(root / "exercises")]
+    return name
+
+
+def public_tasks(root: Path, package: str) -> dict[str, Task]:
+    tasks: dict[str, Task] = {}
+    for path in sorted(root.glob(f"{CHECKS_FOLDER}/exercise_*.py")):
+        for task in _tasks_in(path, package):
+            if tasks.setdefault(task.name, task) is not task:
+                raise InputError(f"{path}: there is another task called {task.name}. Rename one.")
+    return tasks
+
+
+def _tasks_in(path: Path, package: str = "") -> list[Task]:
+    module = f"{package}.{path.parent.name}.{path.stem}"
+    try:
+        tasks = list((vars(import_module(module)) if package else runpy.run_path(str(path)))["TASKS"])
+    except Exception as error:  # it is the instructor's own code
+        raise InputError(f"{path}: {type(error).__name__}: {error}. It must define TASKS, a list.") from None
+    if not all(isinstance(t, Task) and isinstance(t.exercise, str) and len(t.exercise) == 2 for t in tasks):
+        raise InputError(f"{path}: each entry of TASKS must be a Task, of an exercise such as '03'.")
+    if not all(t.name.isidentifier() and not (t.cases and t.rubric) for t in tasks):
+        raise InputError(f"{path}: each Task needs a one-word name, and can't have both cases and a rubric.")
+    return tasks

@@ -1,0 +1,121 @@
+"""Seeded errands with their right answers, and the judge, which shares no code with the planners."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from gridlab.errors import InputError, LimitError
+from gridlab.language import Request, Stop
+from gridlab.planning import plan_request
+from gridlab.solvers import distances_from
+from gridlab.text import and_list
+from gridlab.world import Cell, Picture, World, maze
+
+MAX_ERRANDS = 10_000
+LEVELS = (1, 2, 3, 4, 5)
+_SIDES = {1: 3, 2: 4, 3: 5, 4: 6, 5: 10}
+_INDIRECTLY = {
+    "dog": "the animal that barks",
+    "flower": "the plant that blooms",
+    "piano_music": "the sound of black and white keys",
+    "rock_music": "the sound of electric guitars",
+}
+
+
+@dataclass(frozen=True)
+class Errand:
+    """Visit the `items` and come home, never entering a cell in `avoid`. The shortest way takes `best` steps.
+
+    If it is `ordered`, the first item is due before all others. An `indirect` text describes the items
+    instead of naming them.
+    """
+
+    level: int
+    world: World = field(repr=False)
+    text: str
+    items: tuple[str, ...]
+    ordered: bool
+    avoid: tuple[Cell, ...]
+    best: int
+    indirect: bool
+
+    @property
+    def stops(self) -> list[Cell]:
+        return [self.world.find(item)[0] for item in self.items]
+
+    @property
+    def formula(self) -> str:
+        """The same demands in LTL."""
+        first, *others = self.items
+        later = "".join(f" & F {item}" for item in others)
+        visits = f"F({first}{later})" if self.ordered else f"F {first}{later}"
+        return f"{visits}{' & G !red' if self.avoid else ''} & F G start"
+
+    def draw(self, **overlays: object) -> Picture:
+        return self.world.draw(targets=self.stops, avoid=self.avoid, **overlays)
+
+
+def make_errands(count: int, *, seed: int = 0, levels: int | Sequence[int] = LEVELS) -> list[Errand]:
+    """The levels take turns, and every other round of them is worded indirectly.
+
+    Level n has n stops, four at most, in a larger maze each time. An order comes in at level 3, and red
+    cells to avoid at level 4. More errands with the same seed begin with the same ones.
+    """
+    levels = [levels] if isinstance(levels, int) else levels
+    if count < 1 or not levels or not set(levels) <= set(LEVELS):
+        raise InputError("Ask for at least one errand, at levels from 1 to 5.")
+    if count > MAX_ERRANDS:
+        raise LimitError(f"{count:,} errands are over the limit of {MAX_ERRANDS:,}. Ask for fewer.")
+    return [
+        _errand(levels[n % len(levels)], Random(f"{seed}/{n}"), indirect=n // len(levels) % 2 == 1)
+        for n in range(count)
+    ]
+
+
+def _errand(level: int, random: Random, indirect: bool) -> Errand:
+    world = maze(
+        _SIDES[level], _SIDES[level], seed=random.getrandbits(32), loops=0.5, items=list(_INDIRECTLY)
+    )
+    items, ordered = tuple(random.sample(list(_INDIRECTLY), min(level, 4))), level >= 3
+    cells = [world.find(item)[0] for item in items]
+    stops = tuple(Stop(item, (cell,)) for item, cell in zip(items, cells, strict=True))
+    before = tuple((0, later) for later in range(1, len(items)) if ordered)
+    avoid: list[Cell] = []
+    if level >= 4:  # red cells lie on the best route, where they make a difference
+        route = sorted(set(plan_request(world, Request(stops, before)).path) - {world.start, *world.cells})
+        for cell in random.sample(route, len(route)):
+            if len(avoid) == level - 2:
+                break
+            far = distances_from(world, world.start, avoid=[*avoid, cell])
+            if all(far[stop] < float("inf") for stop in cells):
+                avoid, world = [*avoid, cell], world.with_colour(cell, "red")
+    names = [_INDIRECTLY[item] if indirect else f"the {world.items[item].label}" for item in items]
+    text = f"Visit {names[0]} first, then {and_list(names[1:])}." if ordered else f"Visit {and_list(names)}."
+    text += (" Avoid the red cells." if avoid else "") + " Then return home."
+    best = plan_request(world, Request(stops, before, tuple(avoid))).length
+    return Errand(level, world, text, items, ordered, tuple(sorted(avoid)), best, indirect)
+
+
+_OFFSETS = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}
+
+
+def judge(errand: Errand, moves: Iterable[str]) -> tuple[str, list[Cell]]:
+    """ "ok" or the first fault, and the cells walked up to it."""
+    world, (first, *others) = errand.world, errand.stops
+    path = [world.start]
+    for move in moves:
+        if not isinstance(move, str) or move not in _OFFSETS:
+            return "not a move", path
+        here = path[-1]
+        there = here[0] + _OFFSETS[move][0], here[1] + _OFFSETS[move][1]
+        inside = 0 <= there[0] < world.rows and 0 <= there[1] < world.cols
+        if not inside or there in world.blocked or (min(here, there), max(here, there)) in world.walls:
+            return "hit a wall", path
+        path.append(there)
+        if there in errand.avoid:
+            return "entered red", path
+    if not {first, *others} <= set(path):
+        return "missed a stop", path
+    if errand.ordered and not set(others) <= set(path[path.index(first) :]):
+        return "wrong order", path
+    return "ok" if path[-1] == world.start else "not home", path

@@ -1,0 +1,327 @@
+"""The evolutionary algorithm: operators make texts, and a fitness function scores them."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import exp
+from random import Random
+from statistics import mean, pstdev
+from typing import Protocol, Self
+
+from gridlab.errors import InputError, LimitError, ModelError, ReplyError
+from gridlab.evolve.run import Generation, Individual, Run, RunFile
+from gridlab.files import FilePath
+from gridlab.journal import fingerprint
+from gridlab.llm import Budget, Llm, Usage
+from gridlab.logs import log_response
+from gridlab.text import why_stopped
+from gridlab.world import Cell
+
+
+def z_scores(values: Sequence[float]) -> list[float]:
+    """How many standard deviations each value lies above the mean. Equal values all get 0."""
+    middle, spread = mean(values), pstdev(values)
+    return [(value - middle) / spread if spread else 0.0 for value in values]
+
+
+def spin(scores: Sequence[float], random: Random) -> int:
+    """An index, with a chance in proportion to exp(score), so that every slice of the wheel is positive."""
+    top = max(scores)
+    return random.choices(range(len(scores)), [exp(score - top) for score in scores])[0]
+
+
+def neighbourhood(cell: Cell, radius: int, size: Cell) -> list[Cell]:
+    """The cells at most `radius` steps away, the cell itself too, where opposite edges are joined."""
+    offsets = range(-radius, radius + 1)
+    near = ((down, right) for down in offsets for right in offsets if abs(down) + abs(right) <= radius)
+    return sorted({((cell[0] + down) % size[0], (cell[1] + right) % size[1]) for down, right in near})
+
+
+def next_radius(radius: int, spreads: Sequence[float], size: Cell) -> int:
+    """`spreads` are those of fitness in each generation so far.
+
+    While the spread is at least half its greatest, search stays local, so that one winner doesn't flood
+    the torus. Once it has collapsed, parents come from further away.
+    """
+    collapsed = spreads[-1] * 2 < max(spreads) or not spreads[-1]
+    return max(1, min(radius + (1 if collapsed else -1), size[0] // 2 + size[1] // 2))
+
+
+MAX_SIDE, MAX_GENERATIONS = 32, 1_000
+# Optional attributes: `llm` and `calls` (its most in one use) for the budget, `test(text)`, and `name` and
+# `settings`, which a saved run must share to be resumed.
+Fitness = Callable[[str], float]
+
+
+class Operators(Protocol):
+    """Each may raise ReplyError, and the cell then keeps what it has. With an `llm`, each makes one call."""
+
+    def create(self, start: str, random: Random) -> str: ...
+
+    def mutate(self, text: str, random: Random) -> str: ...
+
+    def recombine(self, one: str, other: str, random: Random) -> str: ...
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The test scores are None if the fitness has no test split."""
+
+    start: Individual
+    best: Individual
+    start_on_test: float | None
+    best_on_test: float | None
+
+    def __repr__(self) -> str:
+        rows = [
+            ("start", self.start.fitness, self.start_on_test),
+            ("best", self.best.fitness, self.best_on_test),
+        ]
+        lines = [
+            f"{name:6}{fit:>9.3f}{'none' if test is None else f'{test:.3f}':>9}" for name, fit, test in rows
+        ]
+        return "\n".join([f"{'':6}{'fitness':>9}{'on test':>9}", *lines])
+
+
+class Evolution:
+    """Each cell of a torus breeds a child from its neighbourhood, and keeps it unless it is worse.
+
+    With a `path`, the run is saved after each child, and a new `Evolution` with that path goes on from there.
+    `max_calls` bounds the model calls of the whole run, with its report.
+    """
+
+    def __init__(
+        self,
+        start: str,
+        operators: Operators,
+        fitness: Fitness,
+        *,
+        size: Cell = (3, 3),
+        generations: int = 2,
+        seed: int = 0,
+        max_calls: int = 300,
+        path: FilePath | None = None,
+    ) -> None:
+        if not start.strip() or min(size) < 1 or generations < 0:
+            raise InputError(
+                "An evolution needs a starting text, at least one cell, and 0 generations or more."
+            )
+        if max(size) > MAX_SIDE or generations > MAX_GENERATIONS:
+            raise LimitError(
+                f"The limits are {MAX_SIDE}x{MAX_SIDE} cells and {MAX_GENERATIONS:,} generations."
+            )
+        self.start, self.operators, self.fitness, self.size = start, operators, fitness, (size[0], size[1])
+        self.max_calls, self._seed = max_calls, seed
+        self._population = size[0] * size[1]
+        self._children = self._population * (generations + 1)
+        names = {"operators": _name(operators), "fitness": _name(fitness)}
+        shaping = [getattr(part, "settings", None) for part in (operators, fitness)]
+        if any(shaping):
+            names["prompt or model setting"] = fingerprint(shaping)
+        self._run = Run(settings={"start": start, "size": list(size), "seed": seed, **names})
+        self._file = RunFile(path) if path else None
+        if self._file:
+            self._run = self._file.resumed(self._run)
+        self._children = max(self._children, self._made)  # the file may be from a longer run
+        self._spreads: list[float] = []  # of fitness, in each finished generation
+        self.error: BaseException | None = None
+        self._standing: tuple[int, list[float]] = 0, []  # a generation, and the z-scores that it breeds from
+
+    @property
+    def individuals(self) -> tuple[Individual, ...]:
+        """All that ever held a cell, oldest first."""
+        return tuple(self._run.individuals)
+
+    @property
+    def generations(self) -> list[Generation]:
+        """The finished ones. The first is the starting population."""
+        cols, everyone = self.size[1], self._run.individuals
+        return [
+            Generation(
+                tuple(tuple(everyone[n] for n in grid[k : k + cols]) for k in range(0, len(grid), cols)), r
+            )
+            for grid, r in zip(self._run.grids, self._run.radii, strict=True)
+            if len(grid) == self._population
+        ]
+
+    @property
+    def best(self) -> Individual:
+        """Of the fittest, the first to be found."""
+        if not self._run.individuals:
+            raise InputError(f"Nothing has been scored yet. {self.error or 'Call run().'}")
+        return max(self._run.individuals, key=lambda individual: individual.fitness)
+
+    @property
+    def lineage(self) -> list[Individual]:
+        """From the start to the best, always through the fitter parent."""
+        line = [self.best]
+        while line[-1].parents:
+            line.append(self._run.individuals[line[-1].parents[0]])
+        return line[::-1]
+
+    @property
+    def evaluations(self) -> int:
+        return len(self._run.scores)
+
+    @property
+    def calls(self) -> int:
+        return self._run.calls
+
+    @property
+    def finished(self) -> bool:
+        return self._made >= self._children
+
+    @property
+    def cost(self) -> str:
+        """What is left to do, and the most that it can cost."""
+        left = max(0, self._children - self._made)
+        most = left * self._calls_a_child + self._calls_to_report
+        if not most:
+            return f"{left} texts to make and score, with no model calls."
+        allowed = min(most, max(0, self.max_calls - self.calls))
+        short = f" The whole run could take {most}, so it may stop early." if allowed < most else ""
+        return f"{left} texts to make and score, in at most {allowed} model calls.{short}"
+
+    def run(self, *, progress: bool = True) -> Self:
+        """To the end, or until `error`: a failing model, the budget or an interrupt. It can resume.
+
+        An interrupt is raised again once the run is saved, so that it stops the cell too.
+        """
+        from tqdm import tqdm
+
+        self.error = None
+        with tqdm(total=self._children, initial=self._made, unit="text", disable=not progress) as bar:
+            if progress:
+                bar.write(self.cost, file=bar.fp)
+            try:
+                while not self.finished:
+                    with self._spending(self._calls_a_child + self._calls_to_report):
+                        self._fill_next_cell()
+                    bar.update()
+            except (ModelError, KeyboardInterrupt) as error:
+                self.error = error
+        if isinstance(self.error, KeyboardInterrupt):
+            raise self.error
+        return self
+
+    def report(self) -> Report:
+        """The start and the best, also on the test split, which the search has never seen."""
+        best, start, known = self.best, self._run.individuals[0], self._run.test_scores
+        if test := getattr(self.fitness, "test", None):
+            for text in (text for text in (start.text, best.text) if text not in known):
+                with self._spending(self._calls_to_report // 2):
+                    known[text] = test(text)
+        return Report(start, best, known.get(start.text), known.get(best.text))
+
+    def __repr__(self) -> str:
+        stopped = f"Stopped. {why_stopped(self.error)} Run it again to resume." if self.error else ""
+        state = "Finished." if self.finished else stopped
+        spent = f", model calls: {self.calls}, unusable replies: {self._run.unusable}" if self._llms else ""
+        progress = (
+            f"{self._made} of {self._children} texts made, different ones scored: {self.evaluations}{spent}."
+        )
+        return f"<Evolution: {f'{progress} {state}'.strip()}>"
+
+    @property
+    def _made(self) -> int:
+        return (len(self._run.grids) - 1) * self._population + len(self._run.grids[-1])
+
+    @property
+    def _llms(self) -> set[Llm]:
+        return {llm for part in (self.operators, self.fitness) if (llm := getattr(part, "llm", None))}
+
+    @property
+    def _calls_a_child(self) -> int:
+        return bool(getattr(self.operators, "llm", None)) + int(getattr(self.fitness, "calls", 0))
+
+    @property
+    def _calls_to_report(self) -> int:
+        return 2 * int(getattr(self.fitness, "test_calls", 0))
+
+    @contextmanager
+    def _spending(self, calls_needed: int) -> Iterator[None]:
+        """Nothing is begun that the budget can't finish. What was spent is saved, even after a failure."""
+        budget = Budget(
+            self.max_calls,
+            spent=Usage(self.calls),
+            advice="Raise max_calls.",
+            command_advice="Raise --max-calls.",
+        )
+        budget.require(calls_needed)
+        if self._file:
+            self._file.prepare()
+        try:
+            with budget.over(*self._llms):
+                yield
+        finally:
+            self._run.calls = budget.spent.calls
+            if self._file:
+                self._file.save(self._run)
+
+    def _fill_next_cell(self) -> None:
+        run = self._run
+        if len(run.grids[-1]) == self._population:
+            new = run.grids[len(self._spreads) :]
+            self._spreads += [pstdev(run.individuals[n].fitness for n in grid) for grid in new]
+            run.grids, run.radii = (
+                [*run.grids, []],
+                [*run.radii, next_radius(run.radii[-1], self._spreads, self.size)],
+            )
+        generation, place = len(run.grids) - 1, len(run.grids[-1])
+        # Each child has dice of its own, so it comes out the same whenever the run was stopped.
+        random = Random(f"{self._seed}/{generation}/{place}")
+        origin, parents = self._parents(generation, place, random)
+        occupant = run.grids[-2][place] if generation else 0
+        try:
+            text = self._breed(origin, parents, random) if run.unscored is None else run.unscored
+            run.unscored = text
+            child = Individual(text, self._score(text), generation, origin, parents)
+        except ReplyError as error:
+            run.unscored = None
+            if origin == "start":
+                raise
+            log_response("evolution", generation=generation, unusable=str(error))
+            run.unusable += 1
+        else:
+            log_response("evolution", text, generation=generation, origin=origin, fitness=child.fitness)
+            if not generation or child.fitness >= run.individuals[occupant].fitness:
+                same = next((parent for parent in parents if run.individuals[parent].text == text), None)
+                run.individuals += [child] if same is None else []
+                occupant = len(run.individuals) - 1 if same is None else same
+        run.unscored = None
+        run.grids[-1].append(occupant)
+
+    def _parents(self, generation: int, place: int, random: Random) -> tuple[str, tuple[int, ...]]:
+        if not generation:
+            return ("created", (0,)) if place else ("start", ())
+        everyone, previous, cols = self._run.individuals, self._run.grids[-2], self.size[1]
+        if self._standing[0] != generation:
+            self._standing = generation, z_scores([everyone[number].fitness for number in previous])
+        near = [
+            row * cols + col
+            for row, col in neighbourhood(divmod(place, cols), self._run.radii[-1], self.size)
+        ]
+        one, other = (previous[near[spin([self._standing[1][k] for k in near], random)]] for _ in range(2))
+        if everyone[one].text == everyone[other].text or random.random() < 0.5:
+            return "mutated", (one,)
+        return "recombined", tuple(sorted((one, other), key=lambda number: -everyone[number].fitness))
+
+    def _breed(self, origin: str, parents: tuple[int, ...], random: Random) -> str:
+        texts = [self._run.individuals[parent].text for parent in parents]
+        if origin == "recombined":
+            return self.operators.recombine(texts[0], texts[1], random)
+        if origin == "start":
+            return self.start
+        return (self.operators.create if origin == "created" else self.operators.mutate)(texts[0], random)
+
+    def _score(self, text: str) -> float:
+        if (key := text.strip()) not in self._run.scores:
+            if not math.isfinite(value := float(self.fitness(text))):
+                raise InputError(f"The fitness of {text[:60]!r} is {value}. Give a finite number.")
+            self._run.scores[key] = value
+        return self._run.scores[key]
+
+
+def _name(part: object) -> str:
+    return str(getattr(part, "name", None) or getattr(part, "__name__", type(part).__name__))

@@ -1,0 +1,116 @@
+"""Pictures of an evolution: the torus, its course over time, and how the winner came about."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import pairwise
+from statistics import mean
+
+from IPython.display import display
+
+from gridlab.errors import InputError
+from gridlab.evolve.evolution import Evolution, neighbourhood
+from gridlab.evolve.run import Individual
+from gridlab.text import BAD, GOOD, escape, table
+from gridlab.ui.charts import line_chart
+from gridlab.ui.widgets import slider
+from gridlab.world import Cell, Picture
+from gridlab.world.picture import INK, MUTED, TARGET, svg_text, titled
+
+_PALE, _DARK, _MARKED = (222, 233, 246), (8, 69, 148), "#fbcf9b"
+
+
+def draw_torus(
+    values: Sequence[Sequence[float]],
+    *,
+    value_range: tuple[float, float] | None = None,
+    marked: Collection[Cell] = (),
+    title: str = "",
+) -> Picture:
+    """Darker is fitter. `marked` cells are framed. The dashed rim shows that opposite edges are joined."""
+    rows, cols, every = len(values), len(values[0]), [value for row in values for value in row]
+    low, high = value_range or (min(every), max(every))
+    side, top = min(52, 520 // max(rows, cols)), 20 + (24 if title else 0)
+    left, parts, frames = 20, [], []
+    for row in range(rows):
+        for col, value in enumerate(values[row]):
+            share = min(1, max(0, (value - low) / (high - low))) if high > low else 0
+            fill = "#" + "".join(
+                f"{round(a + (b - a) * share):02x}" for a, b in zip(_PALE, _DARK, strict=True)
+            )
+            fill = _MARKED if (row, col) in marked and share < 0.1 else fill
+            x, y = left + col * side, top + row * side
+            square = f'<rect x="{x + 1:g}" y="{y + 1}" width="{side - 2}" height="{side - 2}" rx="4"'
+            parts.append(f'{square} fill="{fill}"><title>{(row, col)}: {value:.3g}</title></rect>')
+            ink = f'fill="{"#fff" if share > 0.55 else INK}"'
+            parts.append(
+                svg_text(x + side / 2, y + side / 2 + 4, 12, f"{value:.3g}", ink) if side >= 36 else ""
+            )
+            frames.append(
+                f'{square} fill="none" stroke="{TARGET}" stroke-width="4"/>' if (row, col) in marked else ""
+            )
+    rim = f"M{left - 5:g} {top - 5}h{cols * side + 10}v{rows * side + 10}h-{cols * side + 10}z"
+    parts.append(f'<path d="{rim}" fill="none" stroke="{MUTED}" stroke-dasharray="4 4"/>')
+    alt = f"A torus of {rows}x{cols}, with values from {min(every):.3g} to {max(every):.3g}."
+    alt += f" Framed: {', '.join(map(str, marked))}." if marked else ""
+    return titled(title, "".join(parts + frames), cols * side + 2 * left, top + rows * side + 20, alt)
+
+
+def show_evolution(evolution: Evolution) -> None:
+    """The torus under a generation slider, and charts of fitness and neighbourhood size."""
+    if not (generations := evolution.generations):
+        raise InputError("No generation is finished yet. Run the evolution first.")
+    scores = [[value for row in each.fitness for value in row] for each in generations]
+    span, numbers = (min(map(min, scores)), max(map(max, scores))), range(len(generations))
+
+    def frame(number: int) -> Picture:
+        return draw_torus(
+            generations[number].fitness, value_range=span, title=f"Fitness in generation {number}"
+        )
+
+    slider(frame, numbers, "Generation", start=len(generations) // 2)
+    fitness = {"best": [*map(max, scores)], "mean": [*map(mean, scores)], "worst": [*map(min, scores)]}
+    sizes = [len(neighbourhood((0, 0), each.radius, evolution.size)) for each in generations[1:]]
+    display(line_chart(numbers, fitness, title="Fitness over time", x_label="generation", y_label="fitness"))
+    if sizes:
+        series, title = {"cells in a neighbourhood": sizes}, "How far away parents are sought"
+        display(
+            line_chart(
+                numbers[1:], series, title=title, x_label="generation", y_label="cells in a neighbourhood"
+            )
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Lineage:
+    """The winner's ancestors, each with what it added (underlined) and removed (struck out)."""
+
+    individuals: Sequence[Individual]
+
+    def _repr_html_(self) -> str:
+        texts = [escape(self.individuals[0].text)]
+        texts += [_difference(old.text, new.text) for old, new in pairwise(self.individuals)]
+        rows = (
+            [str(each.generation), escape(each.origin), f"{each.fitness:.3g}", text]
+            for each, text in zip(self.individuals, texts, strict=True)
+        )
+        return table(["generation", "how", "fitness", "text"], rows)
+
+    def __repr__(self) -> str:
+        return " → ".join(f"{each.origin} {each.fitness:.3g}" for each in self.individuals)
+
+
+def _difference(old: str, new: str) -> str:
+    before, after = (re.findall(r"\S+ *|\s", text) for text in (old, new))
+    parts = []
+    for change, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        gone, come = escape("".join(before[i:j])), escape("".join(after[k:m]))
+        if change == "equal":
+            parts.append(come)
+        else:
+            parts += [
+                f'<del style="{BAD}">{gone}</del>' if gone else "",
+                f'<ins style="{GOOD}">{come}</ins>' if come else "",
+            ]
+    return "".join(parts)

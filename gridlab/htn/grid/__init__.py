@@ -1,1 +1,0 @@
-"""The grid as an HTN domain."""

@@ -1,0 +1,426 @@
+"""From a text's clauses to its meaning: the steps, their order, the bans and the rules."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from gridlab.errors import InstructionError
+from gridlab.language.clauses import DENYING, HANDLING, Clause, Relation, refusal, refuse_doubtful
+from gridlab.language.places import Place, UnfitError
+from gridlab.language.request import Order, Request, Stop, refuse_too_many
+from gridlab.world import Cell, World
+
+
+@dataclass(eq=False)
+class Step:
+    """A `stop` at a `place` or, without those, whatever else its clause does, such as carrying."""
+
+    clause: Clause
+    place: Place | None = None
+    stop: Stop | None = None
+
+    @property
+    def label(self) -> str:
+        return self.stop.label if self.stop else self.clause.tree.text
+
+
+@dataclass
+class Meaning:
+    """`steps` stand in order of mention, and `before` pairs their numbers.
+
+    `ahead` are the pairs said with "before" or "in this order", which as a rule also forbid coming early.
+    `comes_back` is None where the text says nothing of it. `rules` are clauses about time, such as "avoid red
+    until the dog".
+    """
+
+    steps: list[Step] = field(default_factory=list)
+    before: list[tuple[int, int]] = field(default_factory=list)
+    ahead: list[tuple[int, int]] = field(default_factory=list)
+    bans: list[Clause] = field(default_factory=list)
+    rules: list[Clause] = field(default_factory=list)
+    comes_back: bool | None = None
+
+    def part(self, steps: Sequence[Step]) -> "Meaning":
+        """Just these steps, and the order among them."""
+        numbers = {self.steps.index(step): number for number, step in enumerate(steps)}
+        pairs = [
+            (numbers[early], numbers[late]) for early, late in self.before if {early, late} <= numbers.keys()
+        ]
+        return Meaning(list(steps), pairs)
+
+    def request(self, home_unasked: bool = True) -> Request:
+        """The tour, or InstructionError if more than a tour is asked for."""
+        if self.rules:
+            raise InstructionError(
+                f"What is said of {self.rules[0].tree.text!r} is a rule about time. A tour has only stops, "
+                "their order and cells to avoid. Give the rest as an LTL rule."
+            )
+        if others := [step.label for step in self.steps if not step.stop]:
+            raise InstructionError(
+                f"{others[0]!r} is more than a visit, and a tour only visits places. The HTN planner can "
+                "pick up, carry, patrol and make single moves: use 'gridlab htn' or GridPlanner."
+            )
+        if not self.steps:
+            raise InstructionError(
+                "The instruction names no place to visit. Name an item, colour, sign or cell."
+            )
+        avoid = tuple(cell for clause in self.bans for place in clause.places for cell in place.cells)
+        home = home_unasked if self.comes_back is None else self.comes_back
+        return Request(tuple(step.stop for step in self.steps if step.stop), tuple(self.before), avoid, home)
+
+
+_SEQUELS = {"THEN", "NOW", "LATER", "AGAIN", "SECOND", "THIRD"}
+_COUNTED_FROM = {"SECOND": "FIRST", "THIRD": "SECOND"}
+_USE_THEN = "Give the stops in their order, with 'then' between them."
+
+
+class _Reach(NamedTuple):
+    """Words that may or may not cover the steps named after them, from number `first` on.
+
+    That is harmless if those steps come `after` and `before` these anyway. None is any sentence.
+    """
+
+    first: int
+    sentence: int | None
+    after: Sequence[Step] = ()
+    before: Sequence[Step] = ()
+
+
+def meaning_of(clauses: Sequence[Clause], world: World, agent: Cell | None) -> Meaning:
+    """Raises InstructionError where the clauses contradict each other, or leave a word's reach open."""
+    refuse_doubtful(clauses)
+    return _Builder(clauses, world, agent or world.start).meaning
+
+
+class _Builder:
+    """Takes the clauses in turn. Each "then" closes a stage, which the rest of its sentence follows."""
+
+    def __init__(self, clauses: Sequence[Clause], world: World, agent: Cell) -> None:
+        self.meaning, self._world, self._agent = Meaning(), world, agent
+        self._order = Order[Step]()
+        self._last_clause: Clause | None = None  # the latest that has steps of its own
+        self._last_steps: list[Step] = []
+        self._latest: Clause | None = None  # that asks to do something
+        self._closed: list[Step] = []  # what the current stage comes after
+        self._passed: set[Step] = set()  # what some "then" has left behind
+        self._in_sentence: list[Step] = []
+        self._firsts: list[tuple[Clause, list[Step]]] = []
+        self._lasts: list[tuple[Clause, list[Step]]] = []
+        self._stays: list[Clause] = []
+        self._reaches: list[_Reach] = []
+        self._skipped: list[Clause] = []
+        self._idle: list[Clause] = []  # their words of order order nothing
+        self._unpreceded: list[tuple[Clause, list[Step]]] = []  # said to follow, with nothing said before
+        self._ahead: list[tuple[Step, Step]] = []
+        for previous, clause in zip([None, *clauses], clauses, strict=False):
+            if not previous or previous.sentence != clause.sentence:
+                self._closed, self._in_sentence = [], []
+            self._take(clause)
+        self._finish()
+
+    def _take(self, clause: Clause) -> None:
+        rules = self.meaning.rules
+        under_a_rule = rules and rules[-1].sentence == clause.sentence and rules[-1].relations[:1]
+        fronted = any(relation.fronted for relation in clause.relations)
+        if (rules and clause.marks & _SEQUELS and not fronted) or (
+            under_a_rule and rules[-1].relations[0].fronted and not fronted
+        ):
+            raise refusal(clause, "Give each rule a sentence of its own.")
+        if clause.is_a_rule:
+            rules.append(clause)
+        elif clause.act in DENYING:
+            self._deny(clause)
+        else:
+            self._do(clause)
+            self._latest = clause
+
+    def _deny(self, clause: Clause) -> None:
+        homes = [place for place in clause.places if "HOME" in place.classes]
+        if clause.act == "no_return" and clause.places != homes:
+            raise refusal(clause, "Say what to avoid, or say 'don't come back'.")
+        if homes or clause.act == "no_return":
+            self._set_return(False)
+        clause.places = [place for place in clause.places if place not in homes]
+        if clause.places:
+            if clause.act == "skip":
+                self._skipped.append(clause)
+            else:
+                self.meaning.bans.append(clause)
+
+    def _do(self, clause: Clause) -> None:
+        """Add the steps of a clause that asks for something, and put them in order."""
+        marks = clause.marks
+        if not clause.places and clause.act in ("stay", "revisit"):
+            self._refer_back(clause)
+            return
+        for mark in marks & _COUNTED_FROM.keys():
+            if not self._last_clause or _COUNTED_FROM[mark] not in self._last_clause.marks:
+                raise refusal(clause, _USE_THEN)
+        if clause.tails & _SEQUELS and clause.leads & {"THEN", "FIRST"} and len(clause.places) > 1:
+            raise UnfitError(
+                f"The baseline can't tell which of {clause.tree.text!r} comes later. {_USE_THEN}"
+            )
+        follows = bool(marks & _SEQUELS or "LAST" in clause.leads or clause.act == "back")
+        if follows:
+            self._close_stage(clause)
+        own = self._relate(clause)
+        if not self._closed and clause.tails & _SEQUELS:  # "the exit later" with nothing before it
+            self._reaches.append(_Reach(len(self._order.nodes), None, before=own))
+        is_homeward = all(map(self._is_home, own))
+        if follows and not (self._closed or self.meaning.bans or "NOW" in marks or is_homeward):
+            self._unpreceded.append((clause, own))
+        self._mark(clause, own, self._last_steps)
+        self._last_clause, self._last_steps = clause, own
+
+    def _relate(self, clause: Clause) -> list[Step]:
+        """Makes the steps of the clause and of its relations, in order of mention, and returns its own."""
+
+        def steps_of(relation: Relation) -> list[Step]:
+            return self._steps(clause, relation.places, looks_back=relation.word == "AFTER")
+
+        fronted = {n: steps_of(relation) for n, relation in enumerate(clause.relations) if relation.fronted}
+        if clause.act in HANDLING:
+            own = self._new(clause)
+        else:
+            own = self._steps(clause, clause.places, looks_back="FIRST" in clause.marks)
+        others = own
+        for number, relation in enumerate(clause.relations):
+            subject = own
+            if relation.chained:  # in "A before B before C", the second "before" is about B
+                subject = others
+            others = fronted.get(number) or steps_of(relation)
+            earlier, later = others, subject
+            if relation.word == "BEFORE":
+                earlier, later = subject, others
+            self._order.add(earlier, later)
+            says_only = relation.classes & {"JUST", "ONLY"} or "JUST" in clause.marks  # "only after"
+            if relation.word == "BEFORE" or says_only:
+                self._ahead += product(earlier, later)
+            if relation.fronted and relation.word == "BEFORE":
+                self._may_reach_on(clause, before=others)
+            elif relation.fronted:
+                self._may_reach_on(clause, after=others)
+        return own
+
+    def _may_reach_on(self, clause: Clause, after: Sequence[Step] = (), before: Sequence[Step] = ()) -> None:
+        self._reaches.append(_Reach(len(self._order.nodes), clause.sentence, after, before))
+
+    def _close_stage(self, clause: Clause) -> None:
+        final = {step for _, steps in self._lasts for step in steps} - set(self._last_steps)
+        self._closed = [
+            step for step in [*self._closed, *self._in_sentence] or self._order.nodes if step not in final
+        ]
+        self._passed.update(self._closed)
+        is_home = all("HOME" in place.classes for place in clause.places) and bool(clause.places)
+        # "Wait at the dog, then ..." is a pause, and "end at the exit, then go home" a last stop.
+        just_said = [stay for stay in self._stays if stay is self._latest]
+        pauses = [stay for stay in just_said if "END" not in stay.classes or is_home]
+        self._stays = [stay for stay in self._stays if stay not in pauses]
+        self._lasts = [(c, steps) for c, steps in self._lasts if c not in pauses or "END" in c.classes]
+
+    def _mark(self, clause: Clause, own: list[Step], previous: list[Step]) -> None:
+        marks = clause.marks
+        if "FIRST" in marks:
+            self._firsts.append((clause, own))
+            if others := [
+                step for step in self._in_sentence if step not in own and step.clause is not clause
+            ]:
+                self._may_reach_on(clause, before=others)
+        if "LAST" in marks or clause.act == "stay":
+            self._lasts.append((clause, own))
+        if "LAST" in clause.leads:
+            self._may_reach_on(clause, after=own)
+        if clause.act == "stay":
+            self._stays.append(clause)
+        if marks & {"BEFORE_THAT", "ON_THE_WAY"}:
+            if not previous or ("ON_THE_WAY" in marks and len(previous) > 1):
+                raise refusal(clause, _USE_THEN)
+            self._order.add(own, previous)
+            self._may_reach_on(clause, before=previous)
+        if "IN_ORDER" in marks:
+            groups = [[s for s in self._in_sentence if s.place is p] for p in _places(self._in_sentence)]
+            if len(groups) == 1 and len(groups[0]) > 1:
+                raise refusal(clause, _USE_THEN)
+            for early, late in pairwise(groups):
+                self._order.add(early, late)
+                self._ahead += product(early, late)
+        free = [step for step in self._in_sentence if "SOMETIME" in step.clause.marks]
+        if free and ("IN_ORDER" in marks or (self._closed and marks == {"SOMETIME"})):
+            raise refusal(free[0].clause, "Give what can come at any point a sentence of its own.")
+        if "ANY_ORDER" in marks and len(own) == 1 and len(self._in_sentence) > 1 and self._closed:
+            raise refusal(clause, "Say which of the stops can come in any order.")
+
+    def _refer_back(self, clause: Clause) -> None:
+        """ "Stay there" means the latest place that nothing must follow."""
+        if (
+            clause.relations
+            or clause.marks - {"THEN", "NEXT", "NOW", "JUST", "LAST", "MAY"}
+            or not self._last_clause
+        ):
+            raise refusal(clause, "Name the place, as in 'end at the dog'.")
+        if clause.act == "revisit":
+            return
+        self._stays.append(clause)
+        ends = [step for step in self._order.nodes if not self._order.successors[step]]
+        if "THERE" in clause.classes and ends:
+            self._lasts.append((clause, [step for step in ends if step.place is ends[-1].place]))
+
+    def _steps(self, clause: Clause, places: list[Place], looks_back: bool) -> list[Step]:
+        """A step for each stop. Named twice with no "then" between, a place is still one stop."""
+        steps: list[Step] = []
+        for place in places:
+            if "SEVERAL" in place.classes or (clause.classes & {"STAY", "WAIT"} and len(place.stops) > 1):
+                raise refusal(clause, "Name single places there.")
+            for stop in place.stops:
+                twin = self._twin(clause, place, stop, looks_back)
+                if twin is None:
+                    steps += self._new(clause, place, stop)
+                    continue
+                steps.append(twin)
+                if twin not in self._in_sentence:
+                    self._in_sentence.append(twin)
+                    if not looks_back:
+                        self._order.add(self._closed, [twin])
+        if "AGAIN" in clause.marks and places is clause.places:
+            visited = [step.stop.cells for step in self._closed if step.stop]
+            visited += [(self._world.start,)] if visited else []
+            if visited and not all(step.stop and step.stop.cells in visited for step in steps):
+                raise UnfitError(f"{clause.tree.text!r} hasn't been visited yet. Leave out 'again'.")
+        return steps
+
+    def _twin(self, clause: Clause, place: Place, stop: Stop, looks_back: bool) -> Step | None:
+        """Return the earlier step that this mention refers to, or None if it asks for a new visit."""
+        refers = bool(clause.relations or clause.marks & {"FIRST", "LAST"} or clause.act == "stay")
+        twins = [
+            step
+            for step in self._order.nodes
+            if step.place and step.stop and step.stop.cells == stop.cells and step.place.tag == place.tag
+            if step.stop == stop or refers or (place.kinds and place.kinds & step.place.kinds)
+        ]
+        if not twins:
+            return None
+        if place.tag:
+            return twins[0]
+        if "HOME" in place.classes or ("IN_ORDER" in clause.marks and twins[-1] in self._in_sentence):
+            return None
+        if twins[-1].clause is clause and twins[-1].stop == stop and not (place.every or clause.relations):
+            raise UnfitError(f"{stop.label!r} is named twice in {clause.tree.text!r}. {_USE_THEN}")
+        if "LAST" in clause.marks or clause.act == "stay":
+            is_spent = self._order.successors[twins[-1]] or any(
+                twins[-1] in first for _, first in self._firsts
+            )
+            return None if is_spent or twins[-1] in self._closed else twins[-1]
+        if not looks_back and (twins[-1] in self._closed or (twins[-1] in self._passed and not refers)):
+            return None
+        if refers and len(twins) > 1:
+            raise refusal(clause, f"{stop.label!r} is visited more than once. {_USE_THEN}")
+        return twins[-1]
+
+    def _new(self, clause: Clause, place: Place | None = None, stop: Stop | None = None) -> list[Step]:
+        step = Step(clause, place, stop)
+        self._order.add(self._closed, [step])
+        self._in_sentence.append(step)
+        refuse_too_many(len(self._order.nodes) - 1)  # one may be the way home
+        return [step]
+
+    def _finish(self) -> None:
+        """Apply "first" and "last", which need all the steps, and then fill in the meaning."""
+        order, steps = self._order, self._order.nodes
+        for clause, first in self._firsts:
+            leading = [step for step in steps if self._is_home(step) and order.successors[step] & set(first)]
+            others = [step for step in steps if step not in first and step not in leading]
+            order.add(first, others)
+            self._idle += [] if others else [clause]
+        self._refuse_open_ends()
+        for clause, last in self._lasts:
+            rest = steps[steps.index(last[0]) :]
+            homeward = [step for step in rest if self._is_home(step) and not order.successors[step]]
+            others = [step for step in steps if step not in last and step not in homeward]
+            is_news = order.add(others, last)
+            if "LAST" in clause.tails and not (is_news or (others and len(clause.places) <= 1)):
+                self._idle.append(clause)
+        preceded = set[Step]().union(*order.successors.values())
+        self._idle += [clause for clause, own in self._unpreceded if preceded.isdisjoint(own)]
+        order.refuse_circle(lambda step: step.label)
+        kept = self._without_home()
+        for clause in self._stays:
+            ends = [step for last, some in self._lasts if last is clause for step in some]
+            self._set_return(bool(ends) and not any(step in kept for step in ends))
+        self._refuse_misplaced(kept)
+        self.meaning.steps, self.meaning.before = kept, order.pairs(kept)
+        numbers = {step: number for number, step in enumerate(kept)}
+        self.meaning.ahead = [
+            (numbers[a], numbers[b]) for a, b in self._ahead if a in numbers and b in numbers
+        ]
+
+    def _refuse_open_ends(self) -> None:
+        """ "Before the exit, see the dog and then the flower": does "before" reach as far as the flower?"""
+        order, steps = self._order, self._order.nodes
+        waits = [last for clause, last in self._lasts if clause.classes & {"WAIT", "STOP"}]
+        finals = {step for _, last in self._lasts if last not in waits for step in last}
+        pauses = [*waits, *([step] for step in steps if self._is_way_home(step))]
+        for reach in [*self._reaches, *(_Reach(steps.index(p[-1]) + 1, None, before=p) for p in pauses)]:
+            for step in steps[reach.first :]:
+                is_covered = reach.sentence in (None, step.clause.sentence) and not self._is_way_home(step)
+                says_otherwise = step.clause.marks & {"FIRST", "BEFORE_THAT", "ON_THE_WAY"}
+                follows = says_otherwise or all(order.precedes(early, step) for early in reach.after)
+                precedes = all(order.precedes(step, late) or late in finals for late in reach.before)
+                if is_covered and not (follows and precedes):
+                    raise InstructionError(f"The baseline can't tell when {step.label!r} is due. {_USE_THEN}")
+
+    def _without_home(self) -> list[Step]:
+        """The start is a stop only in mid-tour. At either end, the tour has it anyway."""
+        order, kept = self._order, []
+        real = [step for step in order.nodes if not self._is_home(step)]
+        for step in order.nodes if real else order.nodes[:1]:
+            earlier = [other for other in real if order.precedes(other, step)]
+            later = [other for other in real if order.precedes(step, other)]
+            if step in real or not real or (later and (earlier or self._agent != self._world.start)):
+                kept.append(step)
+            elif not later and (self._is_way_home(step) or earlier == real):
+                self._set_return(True)
+            elif not later:
+                kept.append(step)
+        return kept
+
+    def _refuse_misplaced(self, steps: list[Step]) -> None:
+        # With one place, or where the order of mention binds, such a word can't have been meant to order.
+        if self._idle and len(_places(steps)) > 1 and all(step.stop for step in steps):
+            said = self._idle[0].tree.text
+            raise UnfitError(f"The word of order with {said!r} has nothing to put in order. {_USE_THEN}")
+        for step in steps:
+            others = (other for other in steps if other is not step)
+            if (
+                step.place
+                and "NEAREST" in step.place.classes
+                and not all(self._order.precedes(step, o) for o in others)
+            ):
+                raise refusal(
+                    step.clause, "'Nearest' works for the first stop only. Leave it out, or name the cell."
+                )
+        cells = {cell for step in steps if step.stop for cell in step.stop.cells}
+        for clause in self._skipped:
+            if any(cells.intersection(place.cells) for place in clause.places):
+                raise UnfitError(f"{clause.tree.text!r} leaves out what is to be visited. Use 'except'.")
+
+    def _set_return(self, comes_back: bool) -> None:
+        if self.meaning.comes_back not in (None, comes_back):
+            raise InstructionError(
+                "The instruction says both to come back and to stay away. Drop one of the two."
+            )
+        self.meaning.comes_back = comes_back
+
+    def _is_home(self, step: Step) -> bool:
+        place = step.place
+        return bool(
+            place and place.cells == (self._world.start,) and place.categories == {"cell"} and not place.tag
+        )
+
+    def _is_way_home(self, step: Step) -> bool:
+        is_called_so = step.place and ("HOME" in step.place.classes or step.clause.act == "back")
+        return bool(is_called_so and all(map(self._is_home, [step, *self._order.successors[step]])))
+
+
+def _places(steps: Iterable[Step]) -> list[Place | None]:
+    return list({id(step.place): step.place for step in steps}.values())

@@ -1,0 +1,237 @@
+"""The way back: a request as a sentence that reads as the same request."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby, pairwise, product
+from string import ascii_lowercase
+
+from gridlab.errors import GridlabError
+from gridlab.language.meaning import Meaning
+from gridlab.language.reading import interpret, read_place
+from gridlab.language.request import MAX_INSTRUCTION_LENGTH, Order, Request, Stop
+from gridlab.world import Cell, World
+from gridlab.world.cells import COLOURS
+from gridlab.world.descriptions import checked_language
+
+# A world doesn't know its items' genders, so the German stays in the nominative.
+_WORDING = {
+    "en": {
+        "visit": "Visit {}.",
+        "pair": "Visit {late} after {early}.",
+        "after": "{} after {}",
+        "order": "The order: {}.",
+        "avoid": "Avoid {}.",
+        "stay": "Stay at the last stop.",
+        "start": "the start",
+        "sign": 'the sign "{}"',
+        "colour": "the {} cell",
+        "coloured": "{} with the colour {}",
+        "colours": "the {} cells",
+        **{word: word for word in ("then", "and", "either", "or", "at")},
+    },
+    "de": {
+        "visit": "Ziele: {}.",
+        "pair": "Ziele: {late}, davor {early}.",
+        "after": "{}, davor {}",
+        "order": "Reihenfolge: {}.",
+        "avoid": "Meide {}.",
+        "stay": "Bleib am letzten Ziel.",
+        "start": "der Startpunkt",
+        "sign": "das Schild „{}“",
+        "colour": "ein Feld mit Farbe {}",
+        "coloured": "{} mit Farbe {}",
+        "colours": "alle Felder mit Farbe {}",
+        **{"then": "dann", "and": "und", "either": "entweder", "or": "oder", "at": "auf"},
+    },
+}
+_TAGS = [*ascii_lowercase, *map("".join, product(ascii_lowercase, repeat=2))]
+
+
+def say(request: Request, world: World, language: str = "en") -> str:
+    """The request in plain words ("en" or "de"), which the baseline reads as the same request again.
+
+    The words come from the cells, so a stop's label is used only where it is true of them.
+
+    >>> say(Request([Stop("dog", [(3, 0)])], home=False), World.load("classroom"))
+    'Visit the dog at (3, 0). Stay at the last stop.'
+    """
+    request.check(world)
+    text = _Speaker(world, checked_language(language), names=True).say(request)
+    if len(text) > MAX_INSTRUCTION_LENGTH or not request.stops or _reads_as(text, request, world):
+        return text
+    return _Speaker(world, language, names=False).say(request)  # as where a sign says "then"
+
+
+def read_request(text: str, world: World, agent: Cell | None = None, *, home_unasked: bool = True) -> Request:
+    """The tour that an instruction asks for, or InstructionError. `agent` is where the agent stands now."""
+
+    def use(meaning: Meaning) -> Request:
+        request = meaning.request(home_unasked)
+        request.check(world)
+        return request
+
+    return interpret(text, world, agent or world.start, use, lambda request: say(request, world).rstrip("."))
+
+
+def _reads_as(text: str, request: Request, world: World) -> bool:
+    def essence(each: Request) -> object:
+        return [set(stop.cells) for stop in each.stops], order_of(each).successors, each.avoid, each.home
+
+    with suppress(GridlabError):
+        return essence(interpret(text, world, world.start, Meaning.request, repr)) == essence(request)
+    return False
+
+
+def order_of(request: Request) -> Order[int]:
+    order = Order(range(len(request.stops)))
+    for early, pairs in groupby(request.before, lambda pair: pair[0]):
+        order.add([early], [late for _, late in pairs])
+    return order
+
+
+class _Speaker:
+    def __init__(self, world: World, language: str, names: bool) -> None:
+        self._world, self._language, self._words, self._names = world, language, _WORDING[language], names
+
+    def say(self, request: Request) -> str:
+        words = self._words
+        sentences = self._visits(request) if request.stops else []
+        if request.avoid:
+            sentences.append(words["avoid"].format(self._listed(self._bans(set(request.avoid)))))
+        if not request.home:
+            sentences.append(words["stay"])
+        return " ".join(sentences) or words["visit"].format(words["start"])
+
+    def _visits(self, request: Request) -> list[str]:
+        words, stops, order = self._words, request.stops, order_of(request)
+        ranked = sorted(order.nodes, key=lambda stop: -len(order.successors[stop]))
+        stages = [list(run) for _, run in groupby(ranked, order.successors.__getitem__)]
+        has_stages = all(order.successors[a[0]] == {*b, *order.successors[b[0]]} for a, b in pairwise(stages))
+        in_stages = has_stages and ranked == order.nodes
+        # A tag tells apart the stops that would be read as one, and a stop at the start from the way home.
+        stage_of = {stop: n if in_stages else 0 for n, stage in enumerate(stages) for stop in stage}
+        repeats = Counter((stage_of[n], frozenset(stop.cells)) for n, stop in enumerate(stops))
+        phrases, tags = [], iter(_TAGS)
+        for number, stop in enumerate(stops):
+            phrase = self._stop(stop)
+            in_mid_tour = order.successors[number] and any(order.precedes(n, number) for n in order.nodes)
+            is_home = (
+                phrase in (words["start"], str(self._world.start)) and len(stops) > 1 and not in_mid_tour
+            )
+            is_repeated = repeats[stage_of[number], frozenset(stop.cells)] > 1
+            phrases.append(f"{phrase} [{next(tags)}]" if is_home or is_repeated else phrase)
+
+        def listed(numbers: Sequence[int]) -> str:
+            return self._listed(list(self._gathered([(stops[n], phrases[n]) for n in numbers])))
+
+        in_turn = f", {words['then']} ".join(map(listed, stages))
+        if in_stages:
+            return [words["visit"].format(in_turn)]
+        # The stops keep their order of mention, so their order of visiting is said apart.
+        if (
+            has_stages
+            and len(stages) == 2
+            and stages[1] + stages[0] == order.nodes
+            and "every" not in in_turn
+        ):
+            return [words["visit"].format(words["after"].format(listed(stages[1]), listed(stages[0])))]
+        pairs = (words["pair"].format(early=phrases[a], late=phrases[b]) for a, b in order.pairs(order.nodes))
+        orders = [words["order"].format(in_turn)] if has_stages else pairs
+        return [words["visit"].format(listed(order.nodes)), *orders]
+
+    def _gathered(self, stops: list[tuple[Stop, str]]) -> Iterator[str]:
+        """ "Every dog" for a run of stops that is just that."""
+        for label, group in groupby(stops, lambda each: each[0].label):
+            run = list(group)
+            every = self._every(label) if len(run) > 1 and not any("[" in phrase for _, phrase in run) else ""
+            if every and self._stops_of(every) == [stop for stop, _ in run]:
+                yield every
+            else:
+                yield from (phrase for _, phrase in run)
+
+    def _every(self, label: str) -> str:
+        if label in COLOURS:
+            return self._words["colours"].format(self._colour(label))
+        return f"every {label}" if self._language == "en" else ""
+
+    def _stop(self, stop: Stop) -> str:
+        groups: dict[str, list[Cell]] = {}
+        for cell in sorted(stop.cells, key=lambda cell: (self._place_in(stop.label, cell), cell)):
+            groups.setdefault(self._name(cell, stop.label), []).append(cell)
+        options = []
+        for name, cells in groups.items():
+            if name and [each.cells for each in self._stops_of(name)] == [tuple(sorted(cells))]:
+                options.append(name)
+            else:
+                options += [f"{name} {self._words['at']} {cell}" if name else str(cell) for cell in cells]
+        either = f"{self._words['either']} " if len(options) > 1 else ""
+        return either + f" {self._words['or']} ".join(options)
+
+    def _place_in(self, label: str, cell: Cell) -> int:
+        """Where the label speaks of this cell, so that alternatives keep their order."""
+        held = self._world.at(cell)
+        names = [str(cell), *(self._world.items[item].label for item in held.items), held.colour, held.text]
+        return min(
+            (place for name in names if name and (place := _find(name, label)) >= 0), default=len(label)
+        )
+
+    def _name(self, cell: Cell, label: str) -> str:
+        """What the label truly says of the cell, or else what stands out there. Empty for coordinates."""
+        world, words, held = self._world, self._words, self._world.at(cell)
+        if not self._names or str(cell) in label:
+            return ""
+        if cell == world.start and _find("start", label) >= 0:
+            return words["start"]
+        kinds = [world.items[item] for item in dict.fromkeys(held.items)]
+        said = sorted(
+            (kind for kind in kinds if _find(kind.label, label) >= 0), key=lambda k: _find(k.label, label)
+        )
+        colour = held.colour if held.colour and _find(held.colour, label) >= 0 else None
+        sign = held.text if held.text and _find(held.text, label) >= 0 and not said else None
+        if not (said or colour or sign):
+            if kinds:
+                said = kinds[:1]
+            elif held.text:
+                sign = held.text
+            else:
+                colour = held.colour
+        if self._language == "en" and said:
+            return " ".join(["the", *filter(None, [colour]), " with ".join(kind.label for kind in said)])
+        name = " mit ".join(kind.de for kind in said) or (words["sign"].format(sign) if sign else "")
+        if name and colour:
+            return words["coloured"].format(name, self._colour(colour))
+        return name or (words["colour"].format(self._colour(colour)) if colour else "")
+
+    def _bans(self, cells: set[Cell]) -> list[str]:
+        held = [self._world.at(cell) for cell in sorted(cells)] if self._names else []
+        colours = dict.fromkeys(each.colour for each in held if each.colour)
+        items = dict.fromkeys(self._world.items[item].label for each in held for item in each.items)
+        phrases, left = [], set(cells)
+        for label in (*colours, *items):
+            named = {stop.cells[0] for stop in self._stops_of(self._every(label))}
+            if len(named) > 1 and named <= cells and named & left:
+                phrases.append(self._every(label))
+                left -= named
+        is_named = self._language == "en"
+        return phrases + [self._stop(Stop("", (cell,))) if is_named else str(cell) for cell in sorted(left)]
+
+    def _colour(self, colour: str) -> str:
+        return colour if self._language == "en" else COLOURS[colour].de.capitalize()
+
+    def _listed(self, phrases: list[str]) -> str:
+        conjunction = f" {self._words['and']} "
+        if any(f" {self._words['or']} " in phrase for phrase in phrases):  # "A, B or C" would be one stop
+            return conjunction.join(phrases)
+        return conjunction.join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+
+    def _stops_of(self, phrase: str) -> list[Stop]:
+        with suppress(GridlabError):
+            return read_place(phrase, self._world).stops if self._names else []
+        return []
+
+
+def _find(name: str, label: str) -> int:
+    found = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", label, re.IGNORECASE)
+    return found.start() if found else -1

@@ -1,0 +1,229 @@
+"""The words that a world brings with it, how people spell them, and the cells that they name."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from gridlab.world import Cell, ItemKind, World
+from gridlab.world.cells import COLOUR_NAMES
+from gridlab.world.descriptions import summary
+
+Words = tuple[str, ...]
+QUOTES = frozenset("\"'`‘’‚“”„«»")
+# A word (don't is one), an arrow, or any other single sign. A hyphen inside a word is a space.
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|->|\n|(?<!\w)-|-(?!\w)|[^\s_\ufe0f-]")
+_WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+
+
+class Word(NamedTuple):
+    """`spelt` is in lower case and without apostrophes. `start` and `end` are places in the text."""
+
+    spelt: str
+    start: int
+    end: int
+
+
+def normal(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+@lru_cache(maxsize=1024)
+def split(text: str) -> tuple[Word, ...]:
+    """The words and signs of a `normal` text, without its quotes."""
+    found = (match for match in _WORD.finditer(text) if match[0] not in QUOTES)
+    return tuple(Word(re.sub("['’]", "", match[0].casefold()), *match.span()) for match in found)
+
+
+@lru_cache(maxsize=1024)
+def words_of(text: str) -> Words:
+    return tuple(word.spelt for word in split(normal(text)))
+
+
+class Spellings:
+    """Finds grün as grun or gruen too. A word that is known itself is never taken for another."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.known = frozenset(words)
+        meant: dict[str, set[str]] = {}
+        for word in (word for word in self.known if not word.isascii()):
+            for variant in (_without_marks(word), _without_marks(word.translate(_WITHOUT_UMLAUTS))):
+                meant.setdefault(variant, set()).add(word)
+        self._variants = {variant: min(words) for variant, words in meant.items() if len(words) == 1}
+
+    def find(self, typed: str) -> str | None:
+        if typed.isascii():
+            return self._variants.get(typed)
+        plain = _without_marks(typed.translate(_WITHOUT_UMLAUTS))
+        return plain if plain in self.known else None
+
+
+def _without_marks(word: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
+
+
+def longest_by_first_word(phrases: Iterable[Words]) -> dict[str, int]:
+    """How far a reader must look ahead from each word."""
+    return {phrase[0]: len(phrase) for phrase in sorted(phrases, key=len) if phrase}
+
+
+_LITTLE_WORDS = {"a", "an", "the", "of", "with", "and"}
+_LITTLE_WORDS |= {"ein", "eine", "eines", "einer", "der", "die", "das", "des", "mit", "und", "von"}
+_TWO = ("two", "zwei")
+_ENDINGS = {"en": ("s", "es"), "de": ("e", "en", "n", "er", "ern", "s")}
+_IRREGULAR = {"y": ("ies",), "f": ("ves",), "fe": ("ves",), "us": ("i", "een"), "ouse": ("ice",)}
+_UMLAUTS = {"au": "äu", "a": "ä", "o": "ö", "u": "ü"}
+_ADJECTIVE_ENDINGS = ("", "e", "en", "er", "es", "em")
+_COLOURS = {name + end: colour for name, colour in COLOUR_NAMES.items() for end in _ADJECTIVE_ENDINGS}
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One thing that is said of a place, and the cells that have it.
+
+    `category` is "item", "colour", "sign" or "cell". `plural` means each of them rather than any one.
+    """
+
+    category: str
+    label: str
+    cells: frozenset[Cell]
+    plural: bool = False
+    kinds: frozenset[str] = frozenset()
+
+
+class _KindWords:
+    """The ways to say one kind of item. A head is the word that the rest describes: piano *music*."""
+
+    def __init__(self, kind: ItemKind) -> None:
+        self.name = kind.name
+        self.phrases = {words_of(kind.icon)} if not kind.icon.isascii() else set()
+        self.words = {word for phrase in self.phrases for word in phrase}
+        self.heads, self.plurals = set(self.words), set[str]()
+        compounds: set[tuple[str, str]] = set()
+        for language, text in (("en", kind.name), ("en", kind.en), ("de", kind.de)):
+            said = words_of(text)
+            if not (content := [word for word in said if word not in _LITTLE_WORDS and word.isalnum()]):
+                continue
+            head = content[-1]
+            singulars = {head}
+            if {"eines", "des"} & set(said):  # ein Bild eines Hundes
+                singulars.add(re.sub("e?s$", "", head))
+            self.phrases |= {said[said.index(content[0]) :]}
+            self.words |= {*content, *singulars}
+            self.plurals |= {form for word in singulars for form in _plurals(word, language)}
+            self.heads |= {*singulars, re.sub("s$" if language == "en" else "(?<=e)n$", "", head)}
+            if language == "de" and kind.de != kind.en:
+                compounds |= {(head[:cut], head[cut:]) for cut in range(4, min(len(head), 40) - 3)}
+                stems = (re.sub("e[nrsm]?$", "", word) for word in content[:-1])
+                self.words |= {stem + ending for stem in stems for ending in _ADJECTIVE_ENDINGS}
+        self.plurals -= self.words
+        self.heads |= {*self.plurals, *(end for _, end in compounds)}
+        self.words |= {*self.heads, *(start for start, _ in compounds)}
+
+    def is_compound_of(self, other: "_KindWords") -> bool:
+        """Return whether this is to the other kind what a hot dog is to a dog. A red key is still a key."""
+        first_words = self.name.removesuffix(f"_{other.name}")
+        return first_words != self.name and first_words not in _COLOURS
+
+
+_words_of_kind = lru_cache(maxsize=256)(_KindWords)
+
+
+@lru_cache(maxsize=4096)
+def _bearing(kind: _KindWords, words: frozenset[str]) -> Hashable:
+    phrases = frozenset(phrase for phrase in kind.phrases if words.issuperset(phrase))
+    return kind.name, phrases, words & kind.words, words & kind.heads, words & kind.plurals
+
+
+def _plurals(word: str, language: str) -> set[str]:
+    stems = {word}
+    if language == "de":  # Buch, Bücher
+        stems.add(re.sub("(au|[aou])(?=[^aeiou]*$)", lambda vowel: _UMLAUTS[vowel[0]], word))
+    irregular = {
+        word.removesuffix(old) + new for old, news in _IRREGULAR.items() if word.endswith(old) for new in news
+    }
+    return {stem + ending for stem in stems for ending in _ENDINGS[language]} | irregular
+
+
+class Vocabulary:
+    """`phrases` are whole names of items, `signs` the texts of signs, and `words` may be combined freely."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._kinds = [_words_of_kind(kind) for kind in world.items.values()]
+        self._holding: dict[str, set[Cell]] = {}
+        self.signs: dict[Words, list[Cell]] = {}
+        without_punctuation: dict[Words, list[Cell]] = {}
+        for cell, held in world.cells.items():
+            for item in held.items:
+                self._holding.setdefault(item, set()).add(cell)
+            if said := words_of(held.text or ""):
+                self.signs.setdefault(said, []).append(cell)
+                if plain := tuple(word for word in said if word.isalnum()):
+                    without_punctuation.setdefault(plain, []).append(cell)
+        for plain, cells in without_punctuation.items():  # "Stop" finds "Stop!", unless "Stop?" fits too
+            if len({words_of(world.cells[cell].text or "") for cell in cells}) == 1:
+                self.signs.setdefault(plain, cells)
+        self.phrases = {phrase for kind in self._kinds for phrase in kind.phrases}
+        self.words = set(_COLOURS).union(*(kind.words for kind in self._kinds))
+        self.longest = longest_by_first_word([*self.signs, *self.phrases])
+        self.spellings = Spellings(self.words.union(*self.signs, *self.phrases))
+
+    @cached_property
+    def things(self) -> list[str]:
+        """What there is to name, for a message."""
+        told = (summary(self.world, held) for held in self.world.cells.values())
+        return list(dict.fromkeys(part for text in told for part in text.split(", ")))
+
+    def bearing_on(self, text: str) -> Hashable:
+        """What the items' wording has to do with a text. Wordings that agree in it read the text alike."""
+        typed = words_of(text)
+        words = frozenset(typed).union(filter(None, map(self.spellings.find, typed)))
+        return words, *(_bearing(kind, words) for kind in self._kinds)
+
+    def kinds_called(self, text: str) -> set[str]:
+        """Every kind of item that the text could mean."""
+        typed = [word for word in words_of(text) if word not in _LITTLE_WORDS]
+        words = [word if word in self.words else self.spellings.find(word) for word in typed]
+        if all(word in _COLOURS for word in words):
+            return set()
+        return {kind.name for kind in self._kinds if kind.words.issuperset(words)}
+
+    def feature(self, words: Words, prefer: str = "item", every: bool = False) -> Feature | None:
+        """The one item, colour or sign that these words name together. `prefer` settles a shared name."""
+        if prefer == "item" and words not in self.phrases:  # "red" is the colour, even beside a red key
+            prefer = "colour"
+        found = filter(None, [self._item(words, every), self._colour(words), self._sign(words)])
+        return max(found, key=lambda each: (bool(each.cells), each.category == prefer), default=None)
+
+    def _sign(self, words: Words) -> Feature | None:
+        cells = self.signs.get(words)
+        return Feature("sign", str(self.world.at(cells[0]).text), frozenset(cells)) if cells else None
+
+    def _colour(self, words: Words) -> Feature | None:
+        if len(words) > 1 or not (colour := _COLOURS.get(words[0])):
+            return None
+        painted = (cell for cell, held in self.world.cells.items() if held.colour == colour)
+        return Feature("colour", colour, frozenset(painted))
+
+    def _item(self, words: Words, every: bool) -> Feature | None:
+        fitting = [kind for kind in self._kinds if words in kind.phrases or kind.words.issuperset(words)]
+        if not fitting or words[-1] in _TWO:
+            pair = self._item(words[1:], every) if words[0] in _TWO and words[1:] else None
+            return pair if pair and pair.plural and len(pair.cells) == 2 else None
+        fitting = [kind for kind in fitting if not any(kind.is_compound_of(other) for other in fitting)]
+        plural = any(words[-1] in kind.plurals for kind in fitting)
+        named = [kind for kind in fitting if words in kind.phrases]
+        headed = [kind for kind in fitting if words[-1] in kind.heads]
+        # "The flower" is the single flower where there is one; "the flowers" takes in two_flowers too.
+        present = [kind for kind in named if kind.name in self._holding and not (plural or every)]
+        names = [kind.name for kind in present or headed or fitting]
+        cells = frozenset(cell for name in names for cell in self._holding.get(name, ()))
+        here = [name for name in names if name in self._holding] or [kind.name for kind in named] or names[:1]
+        label = " or ".join(self.world.items[name].label for name in here)
+        return Feature("item", label, cells, plural, frozenset(names))
+
+
+vocabulary_of = lru_cache(maxsize=4)(Vocabulary)

@@ -1,0 +1,248 @@
+"""What a robot senses, and what an NPC can look up. Every tool only reads."""
+
+import inspect
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from gridlab.errors import GridlabError, InputError, InstructionError
+from gridlab.language.places import AbsentError
+from gridlab.language.reading import read_place
+from gridlab.language.request import checked_instruction
+from gridlab.llm import Tool, ToolCall
+from gridlab.llm.calls import arguments_of
+from gridlab.llm.tool_loop import Lookup
+from gridlab.solvers import distances_from, shortest_path
+from gridlab.text import count_of, first_faults
+from gridlab.world import Action, Cell, Contents, CustomGrid, World, field_of_view
+from gridlab.world.cells import DIRECTIONS, as_cell, directions_along
+
+Observation = Mapping[str, Mapping[str, Mapping[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Robot:
+    """`seen` is (label, the box's top left corner as a cell), or None without a camera."""
+
+    position: Cell
+    heading: Action = Action.RIGHT
+    seen: tuple[tuple[str, Cell], ...] | None = None
+
+    def relative(self, cell: Cell) -> Cell:
+        """How many cells ahead, and how many to the left."""
+        return self.heading.ahead_and_left(self.position, cell)
+
+
+def labels(world: World, held: Contents) -> list[str]:
+    named = [world.items[item].label for item in held.items]
+    return (
+        named
+        + ([f"{held.colour} cell"] if held.colour else [])
+        + ([f"sign '{held.text}'"] if held.text else [])
+    )
+
+
+def observe(
+    env: CustomGrid, message: str | None = None, *, task: str = "task", robot: str = "robot"
+) -> Observation:
+    """The agent's observation. A box is (id, left, top, right, bottom), in cells from the grid's top left."""
+    world, visible = env.world, field_of_view(env.world, env.position, env.heading)
+    seen = [(label, cell) for cell in visible for label in labels(world, world.at(cell))]
+    boxes = {
+        "data": [(number, col, row, col + 1, row + 1) for number, (_, (row, col)) in enumerate(seen)],
+        "info": {"idToLabels": {str(number): {"class": label} for number, (label, _) in enumerate(seen)}},
+    }
+    state = {
+        "position": env.position,
+        "orientation": int(env.heading),
+        "web_chat": {"chat_control": [] if message is None else [{"type": "user", "message": message}]},
+        "camera": {"frame": {"bounding_box_2d_tight": boxes}},
+    }
+    return {task: {robot: state}}
+
+
+def questions(obs: Observation, world: World) -> Iterator[tuple[str, str, Robot, str]]:
+    """(task, robot's name, robot, text) for each new message of type "user"."""
+    where = "obs"
+    try:
+        for task, robots in obs.items():
+            for name, state in robots.items():
+                where = f"obs[{task!r}][{name!r}]"
+                chat = _within(state, "web_chat", "chat_control") or ()
+                if texts := [str(entry["message"]) for entry in chat if entry["type"] == "user"]:
+                    robot = Robot(world.check_cell(as_cell(state["position"])), _heading(state), _seen(state))
+                    yield from ((task, name, robot, text) for text in texts)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise InputError(
+            f"{where} can't be read: {cause}. Compare it with what observe(env) gives."
+        ) from None
+
+
+def _within(data: Any, *keys: str) -> Any:
+    for key in keys:
+        data = None if data is None else data.get(key)
+    return data
+
+
+def _heading(state: Mapping[str, Any]) -> Action:
+    names = {spelt: action for action in Action for spelt in (action.name.lower(), str(action.value))}
+    if (spelt := str(getattr(state["orientation"], "name", state["orientation"])).lower()) not in names:
+        raise ValueError("orientation must be left, down, right or up, or 0 to 3")
+    return names[spelt]
+
+
+def _seen(state: Mapping[str, Any]) -> tuple[tuple[str, Cell], ...] | None:
+    if not (boxes := _within(state, "camera", "frame", "bounding_box_2d_tight")):
+        return None
+    named = {str(number): label for number, label in boxes["info"]["idToLabels"].items()}
+    rows = ((named[str(int(row[0]))], (int(row[2]), int(row[1]))) for row in boxes["data"])
+    return tuple((label if isinstance(label, str) else str(label["class"]), cell) for label, cell in rows)
+
+
+Result = dict[str, Any]
+_MOST_LISTED = 12
+_TURNS = ("", "turn left, ", "turn around, ", "turn right, ")
+
+
+class Tools:
+    """The world as one robot has it. `people` says who stands where. Steps go around walls."""
+
+    names: ClassVar[tuple[str, ...]] = ("find", "describe", "in_view", "nearby", "route")
+
+    def __init__(self, world: World, robot: Robot, people: Mapping[str, Cell] | None = None) -> None:
+        self.world, self.robot, self.people = world, robot, dict(people or {})
+
+    def find(self, name: str) -> Result:
+        """How many there are of an item, colour or sign, and where. Nearest first."""
+        return self._listing(self._named(name))
+
+    def describe(self, row: int, column: int) -> Result:
+        """What is in one cell, and the directions in which one can leave it."""
+        cell = self.world.check_cell((row, column))
+        exits = [action.name.lower() for action in Action if self.world.move(cell, action) != cell]
+        return {"cell": cell, "holds": self._labels(cell), "open": exits}
+
+    def in_view(self) -> Result:
+        """What the robot's camera sees now."""
+        if self.robot.seen is None:
+            raise InputError("This robot has no camera.")
+        # Another camera's boxes may be in pixels, so a corner counts as a cell only if the thing is there.
+        placed = [
+            seen
+            for seen in self.robot.seen
+            if seen[1] in self.world.cells and seen[0] in self._labels(seen[1])
+        ]
+        others = [{"what": label} for label, cell in self.robot.seen if (label, cell) not in placed]
+        found = self._listing(placed)["found"] + others
+        return {"count": len(self.robot.seen), "found": found[:_MOST_LISTED]}
+
+    def nearby(self, steps: int = 3) -> Result:
+        """Everything within that many steps of the robot."""
+        near = (
+            cell
+            for cell in {*self.world.cells, *self.people.values()}
+            if self._far[cell] <= min(steps, 10**6)
+        )
+        return self._listing([(label, cell) for cell in near for label in self._labels(cell)])
+
+    def route(self, name: str) -> Result:
+        """The shortest way to a thing, or a cell such as (0, 1). If several fit, ask which is meant."""
+        listing = self.find(name)
+        if len({found["cell"] for found in listing["found"]}) > 1:
+            return {"ask_which": listing["found"]}
+        if not listing["count"] or (place := listing["found"][0])["steps"] is None:
+            return {"no_way": listing["found"]}
+        path = shortest_path(self.world, self.robot.position, place["cell"])
+        facing, legs = self.robot.heading, []
+        for action, run in groupby(DIRECTIONS[name] for name in directions_along(path)):
+            legs.append(f"{_TURNS[(action - facing) % 4]}go {count_of(len(list(run)), 'step')} ahead")
+            facing = action
+        return {"to": place, "directions": ", then ".join(legs) or "stay where you are"}
+
+    def offered(self) -> list[Tool]:
+        """The tools as a model gets them."""
+        return [
+            Tool(name, inspect.getdoc(getattr(self, name)) or "", self._schema(name).model_json_schema())
+            for name in self.names
+        ]
+
+    def call(self, call: ToolCall) -> Lookup:
+        """A model's call is data: its name is looked up, and its arguments are validated."""
+        result: Result
+        try:
+            if call.name not in self.names:
+                raise InputError(f"There is no tool {call.name[:60]!r}. Use one of: {', '.join(self.names)}.")
+            schema = self._schema(call.name)
+            given = schema.model_validate(arguments_of(call, schema.model_json_schema()))
+            result = getattr(self, call.name)(**given.model_dump())
+        except ValidationError as error:
+            result = {"error": f"Bad arguments. {first_faults(error)}."}
+        except GridlabError as error:
+            result = {"error": str(error)[:400]}
+        return Lookup(call.name[:60], call.arguments[:400], result)
+
+    def _look_up(self, tool: str, **arguments: object) -> Lookup:
+        return self.call(ToolCall(tool, json.dumps(arguments, ensure_ascii=False)))
+
+    @cached_property
+    def _far(self) -> NDArray[np.float64]:
+        return distances_from(self.world, self.robot.position)
+
+    def _schema(self, name: str) -> type[BaseModel]:
+        parameters = inspect.signature(getattr(self, name)).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (
+                Any if p.annotation is p.empty else p.annotation,
+                ... if p.default is p.empty else p.default,
+            )
+            for p in parameters
+        }
+        return create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+
+    def _labels(self, cell: Cell) -> list[str]:
+        return labels(self.world, self.world.at(cell)) + [
+            who for who, at in self.people.items() if at == cell
+        ]
+
+    def _named(self, name: str) -> list[tuple[str, Cell]]:
+        plain = re.sub(r"(?i)^the\s+", "", checked_instruction(name)).casefold()
+        if people := [(who, at) for who, at in self.people.items() if who.casefold() == plain]:
+            return people
+        try:
+            place = read_place(name, self.world, self.robot.position)
+        except AbsentError:
+            if re.search(r"(?i)\b(?:in|im)\b", name):  # "the book in the Library" isn't on the sign's cell
+                raise InputError("I don't know rooms, only cells. Ask for the thing by itself.") from None
+            return []
+        except InstructionError:
+            things = dict.fromkeys(label for cell in self.world.cells for label in self._labels(cell))
+            raise InputError(f"I don't know {name[:60]!r}. I know: {', '.join([*things][:20])}.") from None
+        found = []
+        for stop in place.stops:
+            for cell in map(self.world.check_cell, stop.cells):
+                items = [self.world.items[i].label for i in self.world.at(cell).items if i in place.kinds]
+                there = self._labels(cell)[:1] if stop.label == str(cell) else []
+                found += [(label, cell) for label in items or there or [stop.label]]
+        return found
+
+    def _listing(self, things: list[tuple[str, Cell]]) -> Result:
+        nearest = sorted(things, key=lambda thing: (self._far[thing[1]], thing[1], thing[0]))[:_MOST_LISTED]
+        return {"count": len(things), "found": [self._entry(label, cell) for label, cell in nearest]}
+
+    def _entry(self, label: str, cell: Cell) -> Result:
+        ahead, left = self.robot.relative(cell)
+        sides = [f"{abs(ahead)} {'ahead' if ahead > 0 else 'behind'}"] if ahead else []
+        sides += [f"{abs(left)} to the {'left' if left > 0 else 'right'}"] if left else []
+        steps = int(self._far[cell]) if np.isfinite(self._far[cell]) else None
+        entry = {"what": label, "cell": cell, "side": " and ".join(sides) or "right here", "steps": steps}
+        colour = self.world.at(cell).colour
+        return entry | ({"floor": colour} if colour and colour not in label else {})

@@ -1,0 +1,226 @@
+"""Readers turn an instruction into a `Request`. Those here use the grammar, alone or with a model's help."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+import yaml
+
+from gridlab.errors import InputError, InstructionError, ReplyError
+from gridlab.files import Prompt, filled
+from gridlab.language import Request
+from gridlab.language.parser import unknown_words
+from gridlab.language.reading import is_understood
+from gridlab.language.request import MAX_INSTRUCTION_LENGTH, checked_instruction
+from gridlab.language.restating import restating_faults
+from gridlab.language.saying import read_request
+from gridlab.llm import Llm, Message, model_name
+from gridlab.planning.model_reader import ModelReader
+from gridlab.planning.plan import in_order_of_mention, plan_request
+from gridlab.text import shortened
+from gridlab.world import Cell, World
+
+READERS = ("rules", "coordinates", "rewrite", "rules-first")
+
+
+class Reader(Protocol):
+    """Turns words into something checked against the world. `agent` is where the agent stands now."""
+
+    def read(self, text: str, world: World, agent: Cell | None = None) -> Request: ...
+
+    def identify_targets(self, text: str, world: World, agent: Cell | None = None) -> list[Cell]: ...
+
+
+class RequestReader:
+    """For a reader that writes only `read`. `name` is shown beside what it understood."""
+
+    name: str
+
+    def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
+        raise NotImplementedError
+
+    def identify_targets(self, text: str, world: World, agent: Cell | None = None) -> list[Cell]:
+        plan = plan_request(world, self.read(text, world, agent), agent)
+        return [visit.cell for visit in in_order_of_mention(plan.stops)]
+
+
+class BaselineReader(RequestReader):
+    """Reads English and German by the one grammar. It accounts for every word, or refuses."""
+
+    name = model_name(None)
+
+    def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
+        return read_request(text, world, agent)
+
+
+_PROMPTS = Path(__file__).parent / "prompts"
+_CELLS_LISTED = 6
+_MISSING = re.compile(r"\bmissing\W*:(.*)", re.IGNORECASE)
+
+
+class RewriteReader(RequestReader):
+    """The model restates the text in plain words. A restatement that departs from the text is refused.
+
+    It goes back with the reason, up to `attempts` tries in all. `prompt` replaces the system prompt.
+    """
+
+    def __init__(self, llm: Llm, *, prompt: Prompt = None, attempts: int = 2) -> None:
+        if not isinstance(llm, Llm):
+            raise _needs_a_model("This reader")
+        self.llm, self.name, self.attempts = llm, llm.name, attempts
+        self.prompt = filled(prompt, _PROMPTS / "rewrite.txt")
+
+    def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
+        text, refusals = checked_instruction(text), []
+
+        def parse(rewrite: str) -> Request:
+            if missing := _MISSING.search(rewrite):
+                raise InstructionError(
+                    f"{self.name} found nothing in this world for {shortened(missing[1].strip(), 200)!r}. "
+                    "Name what is there."
+                )
+            if len(rewrite) > MAX_INSTRUCTION_LENGTH:
+                raise ReplyError("That is too long.", advice="Answer with the restated instruction alone.")
+            rewrite = _unquoted(rewrite)
+            try:
+                request = read_request(rewrite, world, agent)
+            except InstructionError as error:
+                if is_understood(rewrite, world, agent):  # asked again, a model would name some other place
+                    raise InstructionError(self._refusal(rewrite, str(error))) from None
+                refusals.append((rewrite, "The rules can't read that either."))
+                raise ReplyError(_unreadable(rewrite, world)) from error
+            if fault := next(restating_faults(text, request, world), None):
+                refusals.append((rewrite, fault))
+                raise ReplyError(fault)
+            return request
+
+        # Only the last two turns differ from one instruction to the next, so a local model keeps the rest.
+        messages = [*_examples(), *_shown(world), {"role": "user", "content": text}]
+        try:
+            return self.llm.ask_parsed(messages, parse, system=self.prompt, attempts=self.attempts)
+        except ReplyError:
+            if not refusals:
+                raise
+        raise InstructionError(f"{self._refusal(*refusals[-1])} Say it in other words.")
+
+    def _refusal(self, rewrite: str, fault: str) -> str:
+        return f"{self.name} restated this as “{shortened(rewrite, 300)}”. {fault}"
+
+
+class RulesFirstReader(RequestReader):
+    """The rules, and a model's rewrite only for words that they don't understand.
+
+    A text that they understand and refuse, as when the place doesn't exist, stays refused.
+    """
+
+    def __init__(self, llm: Llm, *, prompt: Prompt = None, attempts: int = 2) -> None:
+        self.llm, self._rewriter = llm, RewriteReader(llm, prompt=prompt, attempts=attempts)
+        self.name = llm.name
+
+    def reader_for(
+        self, text: str, world: World, agent: Cell | None = None
+    ) -> BaselineReader | RewriteReader:
+        """Who gets to read this text."""
+        return BaselineReader() if is_understood(text, world, agent) else self._rewriter
+
+    def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
+        return self.reader_for(text, world, agent).read(text, world, agent)
+
+
+def choose_reader(
+    choice: str | Reader | None,
+    llm: Llm | None,
+    language: str,
+    targets_prompt: Prompt,
+    request_prompt: Prompt,
+) -> Reader:
+    """Return the reader that the arguments of `TaskPlanner` call for."""
+    if not choice:
+        if llm is None:
+            choice = "rules"
+        elif llm.is_local and not (targets_prompt or request_prompt):
+            choice = "rules-first"
+        else:
+            choice = "coordinates"
+    if not isinstance(choice, str) and hasattr(choice, "read"):
+        return choice
+    if choice not in READERS:
+        raise InputError(f"There is no reader {choice!r}. Use one of: {', '.join(READERS)}.")
+    if choice == "rules":
+        return BaselineReader()
+    if llm is None:
+        raise _needs_a_model(f"The reader {choice!r}")
+    if choice == "rewrite":
+        return RewriteReader(llm)
+    if choice == "rules-first":
+        return RulesFirstReader(llm)
+    return ModelReader(llm, language=language, targets_prompt=targets_prompt, request_prompt=request_prompt)
+
+
+def name_of(reader: Reader) -> str:
+    return str(getattr(reader, "name", type(reader).__name__))
+
+
+def who_reads(reader: Reader, text: str, world: World, agent: Cell) -> str:
+    """Return the name to show beside what was understood of this text."""
+    if isinstance(reader, RulesFirstReader):
+        return reader.reader_for(text, world, agent).name
+    return name_of(reader)
+
+
+def _needs_a_model(who: str) -> InputError:
+    return InputError(
+        f"{who} needs a language model.",
+        advice="Use the model 'local', or a key.",
+        command_advice="Use --model local, or a key.",
+    )
+
+
+def _unquoted(rewrite: str) -> str:
+    quoted = re.fullmatch(r'`+([^`]+)`+|"([^"]+)"', rewrite)
+    if quoted:
+        return quoted[1] or quoted[2]
+    return rewrite
+
+
+def _unreadable(rewrite: str, world: World) -> str:
+    """For the model. It doesn't quote the grammar's messages, so rewording those leaves recordings whole."""
+    words = ", ".join(map(repr, dict.fromkeys(unknown_words(rewrite, world)[:5])))
+    lacking = f"The robot doesn't know {words}. " if words else ""
+    return f'{lacking}Say "Visit" and names from the map, each once, or answer "Missing:".'
+
+
+def _shown(world: World) -> list[Message]:
+    """The map by name, as the rewrite is to use names."""
+    places: dict[str, dict[str, list[Cell]]] = {"Things": {}, "Colours": {}, "Signs": {}}
+    for cell, held in world.cells.items():
+        names = [("Things", world.items[item].label) for item in dict.fromkeys(held.items)]
+        names += [("Colours", f"{held.colour} cell")] if held.colour else []
+        names += [("Signs", json.dumps(held.text, ensure_ascii=False))] if held.text else []
+        for kind, name in names:
+            places[kind].setdefault(name, []).append(cell)
+    lines = [f"New map. Rows 0 (top) to {world.rows - 1}, columns 0 (left) to {world.cols - 1}."]
+    for kind, named in places.items():
+        listed = (f"{name} at {_listed(cells)}" for name, cells in named.items())
+        lines.append(f"{kind}: {'; '.join(listed) or 'none'}")
+    return _turn("\n".join(lines) + "\n\nScoot to the very first cell", "Visit (0, 0).")
+
+
+def _listed(cells: list[Cell]) -> str:
+    listed = " and ".join(map(str, cells[:_CELLS_LISTED]))
+    if len(cells) > _CELLS_LISTED:
+        listed += " and more"
+    return listed
+
+
+@cache
+def _examples() -> list[Message]:
+    examples = yaml.safe_load((_PROMPTS / "rewrite.yaml").read_text(encoding="utf-8"))
+    shown = _shown(World.load(_PROMPTS / "rewrite_world.yaml"))
+    return [*shown, *(message for pair in examples.items() for message in _turn(*pair))]
+
+
+def _turn(question: str, answer: str) -> list[Message]:
+    return [{"role": "user", "content": question}, {"role": "assistant", "content": answer}]

@@ -1,0 +1,233 @@
+"""Value iteration: first for any Markov decision process, and then for a world."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridlab.errors import ConvergenceError, InputError, UnreachableError
+from gridlab.solvers.bfs import distances_from
+from gridlab.text import count_of
+from gridlab.world import Action, Cell, World, draw
+from gridlab.world.env import GOAL_REWARD, STEP_REWARD, checked_slip
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class MdpSolution:
+    """`values[s]`, the greedy `policy[s]` (-1 in terminal states), and the sweeps that it took."""
+
+    values: Floats
+    policy: NDArray[np.intp]
+    sweep_count: int
+
+
+class Mdp:
+    """States and actions are numbers. V(s) = max over a of R(s, a) + gamma * E[V(next state)].
+
+    `transitions[s, a, t]` is the chance that action a leads from state s to state t.
+    `rewards` is indexed `[s]`, `[s, a]` or `[s, a, t]`; -inf forbids an action.
+    `terminals` maps each state where the process ends to its value.
+
+    A large process lists the few states that can follow each state in `successors[s, k]`. The last
+    index of `transitions` is then k, and it may be just `[a, k]` if the chances are alike everywhere.
+    """
+
+    def __init__(
+        self,
+        transitions: ArrayLike,
+        rewards: ArrayLike,
+        terminals: Mapping[int, float] | None = None,
+        *,
+        successors: ArrayLike | None = None,
+    ) -> None:
+        chances, payoffs = np.array(transitions, dtype=float), np.array(rewards, dtype=float)
+        terminals = terminals or {}
+        try:
+            following = np.arange(len(chances)) if successors is None else np.array(successors, dtype=np.intp)
+            states, actions, outcomes = len(following), chances.shape[-2], following.shape[-1]
+            following = np.broadcast_to(following, (states, outcomes))
+            each_state = np.broadcast_to(chances, (states, actions, outcomes))
+            if payoffs.ndim == 3:
+                payoffs = (each_state * np.where(each_state > 0, payoffs, 0)).sum(axis=2)
+            payoffs = np.broadcast_to(payoffs[:, None] if payoffs.ndim == 1 else payoffs, (states, actions))
+        except (ValueError, IndexError, TypeError):
+            shapes = f"transitions {chances.shape} and rewards {np.shape(rewards)}"
+            raise InputError(f"The shapes of {shapes} don't fit. Index both by state, then action.") from None
+        self._ends, self._end_values = np.array(list(terminals), dtype=np.intp), list(terminals.values())
+        if any(((indices < 0) | (indices >= states)).any() for indices in (following, self._ends)):
+            raise InputError(f"A successor or terminal is not a state. States run from 0 to {states - 1}.")
+        sound = ((chances >= 0).all(axis=-1) & np.isclose(chances.sum(axis=-1), 1)).all(axis=-1)
+        sound = sound & np.isfinite(payoffs.max(axis=1))
+        sound[self._ends] = True
+        if not sound.all():
+            raise InputError(
+                f"State {sound.argmin()} needs chances that add up to 1 for each action, and a finite reward."
+            )
+        # With the state as the last index, each sweep works on a few long rows.
+        self._chances = chances if chances.ndim == 2 else each_state.transpose(1, 2, 0).copy()
+        self._rewards, self._successors = payoffs.T.copy(), following.T.copy()
+        self._certain = chances.ndim == 2 and np.array_equal(chances, np.eye(actions))
+
+    def sweeps(
+        self, gamma: float = 1.0, theta: float = 1e-4, *, max_sweeps: int = 100_000
+    ) -> Iterator[Floats]:
+        """The values before the first sweep and after each one, until none changes by `theta`."""
+        if not (0 < gamma <= 1 and theta > 0):
+            raise InputError(f"gamma is {gamma} and theta {theta}. Give 0 < gamma <= 1 and theta > 0.")
+        values = np.zeros(self._rewards.shape[1])
+        values[self._ends] = self._end_values
+        yield values
+        for _ in range(max_sweeps):
+            previous, values = values, self._action_values(values, gamma).max(axis=0)
+            values[self._ends] = self._end_values
+            yield values
+            if np.abs(values - previous).max() < theta:
+                return
+        raise ConvergenceError(
+            f"The values still change after the limit of {max_sweeps:,} sweeps. "
+            "Lower gamma or the slip, or raise theta."
+        )
+
+    def solve(self, gamma: float = 1.0, theta: float = 1e-4, *, max_sweeps: int = 100_000) -> MdpSolution:
+        sweeps = self.sweeps(gamma, theta, max_sweeps=max_sweeps)
+        values, count = next(sweeps), 0
+        for latest in sweeps:
+            values, count = latest, count + 1
+        # Rounding lets the lowest action win a tie on every machine, whatever its last bits are.
+        policy = self._action_values(values, gamma).round(10).argmax(axis=0)
+        policy[self._ends] = -1
+        return MdpSolution(values, policy, count)
+
+    def _action_values(self, values: Floats, gamma: float) -> Floats:
+        expected: Floats = (values if gamma == 1 else gamma * values).take(self._successors)
+        if self._chances.ndim == 3:
+            expected = np.einsum("aks,ks->as", self._chances, expected)
+        elif not self._certain:
+            expected = self._chances @ expected
+        expected += self._rewards
+        return expected
+
+
+_TRESPASS_COST = GOAL_REWARD
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GridSolution:
+    """`values` and `policy` have the world's shape.
+
+    Blocked cells and cells that can't reach the goal have the value -inf. There, and at the goal,
+    the policy is -1.
+    """
+
+    world: World
+    goal: Cell
+    values: Floats
+    policy: NDArray[np.intp]
+    sweep_count: int
+
+    def path(self, start: Cell) -> list[Cell]:
+        """The cells from `start` to the goal, both included, if every move goes as intended."""
+        path = self.follow(start)
+        if self.values[path[0]] == -np.inf:
+            raise UnreachableError(f"No way leads from {path[0]} to {self.goal}. Remove a wall.")
+        if path[-1] != self.goal:
+            raise ConvergenceError(
+                f"From {path[0]} the greedy policy gets stuck at {path[-1]}: the goal's pull has faded "
+                "there, or the policy counts on slipping. Try gamma=1 and less slip."
+            )
+        return path
+
+    def follow(self, start: Cell) -> list[Cell]:
+        """The intended moves from `start`, as far as they lead to new cells."""
+        here = divmod(self.world.index(start), self.world.cols)
+        visited: dict[Cell, None] = {}
+        while here not in visited:
+            visited[here] = None
+            if self.policy[here] >= 0:
+                here = self.world.move(here, self.policy[here])
+        return list(visited)
+
+    def _repr_svg_(self) -> str:
+        return draw(self.world, values=self.values, policy=self.policy).svg
+
+    def __repr__(self) -> str:
+        return f"<Values and policy for the goal {self.goal}, after {count_of(self.sweep_count, 'sweep')}>"
+
+
+def value_iteration(
+    world: World,
+    goal: Cell,
+    slip: float = 0.0,
+    gamma: float = 1.0,
+    theta: float = 1e-4,
+    *,
+    hazards: Mapping[Cell, float] | None = None,
+    avoid: Collection[Cell] = (),
+) -> GridSolution:
+    """The value of each cell, and the greedy policy that leads to `goal`.
+
+    `hazards` gives cells an extra cost for each step that ends there. The policy never steps into an
+    `avoid` cell on purpose where it has another way, and slipping into one costs 100.
+    """
+    grid = _GridMdp(world, goal, slip, hazards or {}, avoid)
+    solution = grid.mdp.solve(gamma, theta, max_sweeps=grid.max_sweeps)
+    values, policy = grid.spread(solution.values, -np.inf), grid.spread(solution.policy, -1)
+    return GridSolution(world, world.check_cell(goal), values, policy, solution.sweep_count)
+
+
+def value_sweeps(
+    world: World,
+    goal: Cell,
+    slip: float = 0.0,
+    gamma: float = 1.0,
+    theta: float = 1e-4,
+    *,
+    hazards: Mapping[Cell, float] | None = None,
+    avoid: Collection[Cell] = (),
+) -> Iterator[Floats]:
+    """The values of `value_iteration` before its first sweep and after each one, computed on demand."""
+    grid = _GridMdp(world, goal, slip, hazards or {}, avoid)
+    sweeps = grid.mdp.sweeps(gamma, theta, max_sweeps=grid.max_sweeps)
+    return (grid.spread(values, -np.inf) for values in sweeps)
+
+
+class _GridMdp:
+    """The cells that can reach the goal, as states. The others would keep falling for ever."""
+
+    def __init__(
+        self, world: World, goal: Cell, slip: float, hazards: Mapping[Cell, float], avoid: Collection[Cell]
+    ) -> None:
+        goal, slip = world.check_cell(goal), checked_slip(slip)
+        if not all(0 <= cost < np.inf for cost in hazards.values()):
+            raise InputError("A hazard is an extra cost. Give a finite number, zero or above.")
+        self._shape = world.size
+        self._cells = np.flatnonzero(np.isfinite(distances_from(world, goal)))
+        next_cells = world.successors[self._cells]
+
+        chances = np.eye(len(Action)) * (1 - slip)
+        for action in Action:
+            chances[action, list(action.sideways)] = slip / 2
+        costs = np.zeros(len(world.successors))
+        for cell, cost in [*hazards.items(), *((cell, _TRESPASS_COST) for cell in avoid)]:
+            costs[world.index(cell)] += cost
+        rewards = STEP_REWARD - costs[next_cells] @ chances.T
+        if avoid:
+            safe = np.isfinite(distances_from(world, goal, avoid=avoid)).ravel()
+            leaving = safe[self._cells, None] & ~safe[next_cells]
+            rewards[leaving] = -np.inf
+
+        end = int(np.searchsorted(self._cells, world.index(goal)))
+        successors = np.searchsorted(self._cells, next_cells)
+        self.mdp = Mdp(chances, rewards, {end: GOAL_REWARD}, successors=successors)
+        # From 0, a value falls by at least 1 a sweep until it is right, so the dearest route sets the cap.
+        dearest = len(self._cells) + min(costs.sum(), 100_000)
+        self.max_sweeps = 10_000 + int(4 * dearest / max(1 - slip, 0.05))
+
+    def spread(self, by_state: np.ndarray, elsewhere: float) -> np.ndarray:
+        grid = np.full(self._shape, elsewhere, dtype=by_state.dtype)
+        grid.flat[self._cells] = by_state
+        grid.flags.writeable = False
+        return grid

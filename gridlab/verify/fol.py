@@ -1,0 +1,189 @@
+"""`FOLVerifier`: a plan is right only if what is known *entails* each precondition and the goal."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gridlab.errors import InputError, need
+from gridlab.verify.steps import BadStep, Step, step_text
+from gridlab.verify.verdict import Verdict, WrongStep, accepted, refused, verdict_on
+
+Condition = Any  # a Z3 formula, or a bool
+Conditions = Mapping[str, Condition]
+
+
+@dataclass(frozen=True)
+class Transition:
+    """What an action `needs` of the state before, each with a name, and its `effects` on the next state.
+
+    The effects must also say what stays the same. Nothing is assumed to.
+    """
+
+    needs: Conditions
+    effects: Sequence[Condition]
+
+
+class FOLVerifier(ABC):
+    """Subclass this for a new problem. A state is a number: 0 is the start, and k follows step k."""
+
+    timeout_seconds = 10.0  # for each question to Z3
+
+    @abstractmethod
+    def get_problem(self) -> str:
+        """The task in words, for a prompt."""
+
+    @abstractmethod
+    def get_plan(self, reply: str) -> Sequence[Step | BadStep]:
+        """The steps in a reply. `read_plan` does this, given the actions."""
+
+    @abstractmethod
+    def set_states(self, plan: Sequence[Step]) -> Iterable[tuple[Any, ...]]:
+        """`(action, *args, s_prev, s_next)` for each step. `action(the rest)` gives a `Transition`."""
+
+    @abstractmethod
+    def set_initial_state(self, state: int) -> Iterable[Condition]:
+        """What is known of the start. What isn't said is unknown, not false."""
+
+    @abstractmethod
+    def is_goal_state(self, state: int) -> Conditions | Condition:
+        """What must hold at the end."""
+
+    @abstractmethod
+    def reasoning(self, wrong_steps: Sequence[WrongStep]) -> str:
+        """Words for all that is false at the first failure. `explain` is a start."""
+
+    def get_invariants(self, state: int) -> Conditions:
+        """What must hold in every state."""
+        return {}
+
+    def get_unknowns(self) -> Mapping[str, Any]:
+        """The Z3 terms whose values a countermodel shows."""
+        return {}
+
+    def verify(self, reply: str) -> Verdict:
+        return verdict_on(reply, self.get_plan(reply), self._judge)
+
+    def _judge(self, plan: list[Step], bad: BadStep | None) -> Verdict:
+        try:
+            wrong = self._first_failure(plan, bad)
+        except _NoVerdict as stop:
+            return Verdict(stop.args[0], None, stop.args[1])
+        if wrong:
+            return refused(wrong[0], self.reasoning(wrong), len(plan))
+        return accepted(len(plan), "the goal holds at the end")
+
+    def _first_failure(self, plan: list[Step], bad: BadStep | None) -> list[WrongStep]:
+        known = _Knowledge(self.timeout_seconds, self.get_unknowns())
+        known.learn(self.set_initial_state(0), "the facts about the start")
+        if wrong := known.refute(self.get_invariants(0), "invariant", 0, ""):
+            return wrong
+        steps = iter(self.set_states(plan))
+        for number, text in enumerate(map(step_text, plan), 1):
+            action, *arguments = next(steps, None) or (None,)
+            if action is None or arguments[-2:] != [number - 1, number]:
+                raise _broken(f"set_states must lead from state {number - 1} to {number} in step {number}")
+            transition = action(*arguments)
+            if wrong := known.refute(transition.needs, "precondition", number, text):
+                return wrong
+            known.learn(transition.effects, f"the effects of step {number}, {text},", in_every_world=True)
+            if wrong := known.refute(self.get_invariants(number), "invariant", number, text):
+                return wrong
+        if bad:
+            return [WrongStep(bad.kind, len(plan) + 1, bad.text, bad.reason)]
+        return known.refute(self.is_goal_state(len(plan)), "unfinished", None, "")
+
+
+class _NoVerdict(Exception):
+    """Holds a kind and a reason."""
+
+
+def _broken(cause: str) -> _NoVerdict:
+    return _NoVerdict("broken_specification", f"The specification is broken: {cause}. Mend it, not the plan.")
+
+
+class _Knowledge:
+    """All that is known so far, in one solver."""
+
+    def __init__(self, timeout_seconds: float, unknowns: Mapping[str, Any]) -> None:
+        self._z3, self._unknowns = need("z3"), unknowns
+        self._solver = self._z3.Solver()
+        self._solver.set(timeout=max(1, round(timeout_seconds * 1000)))
+        self._terms = {term.get_id(): term for term in unknowns.values()}
+
+    def learn(self, facts: Iterable[Condition], what: str, in_every_world: bool = False) -> None:
+        """From a contradiction everything follows, so facts that bring one would prove any plan."""
+        z3 = self._z3
+        formulas = [self._formula(fact) for fact in ([facts] if z3.is_expr(facts) else facts)]
+        if not formulas:
+            return
+        together = z3.And(formulas)
+        fresh = self._new_terms(together)
+        if self._model(together) is None:
+            raise _broken(f"{what} contradict what is known, or each other")
+        if in_every_world and fresh is not None:
+            # Effects that suit only some of the possible worlds would quietly assume the others away.
+            free = [(term, z3.FreshConst(term.sort())) for term in fresh]
+            impossible = z3.Not(z3.substitute(together, *free))
+            if (
+                self._model(z3.ForAll([new for _, new in free], impossible) if free else impossible)
+                is not None
+            ):
+                raise _broken(f"{what} are contradictory in some of the possible worlds")
+        self._solver.add(together)
+
+    def refute(self, conditions: Conditions, kind: str, number: int | None, action: str) -> list[WrongStep]:
+        """Nothing if the conditions are entailed. Else those that are false in one possible world."""
+        named = conditions if isinstance(conditions, Mapping) else {"the goal": conditions}
+        formulas = {name: self._formula(condition) for name, condition in named.items()}
+        if not formulas:
+            return []
+        doubt = self._z3.Not(self._z3.And(list(formulas.values())))
+        self._new_terms(doubt)
+        if (model := self._model(doubt)) is None:
+            return []
+
+        def value(term: Any) -> object:
+            found = model.eval(term, model_completion=True)
+            return True if self._z3.is_true(found) else False if self._z3.is_false(found) else str(found)
+
+        false = [name for name, formula in formulas.items() if value(formula) is not True]
+        certain = self._model(self._z3.And([formulas[name] for name in false])) is None
+        world = {} if certain else {name: value(term) for name, term in self._unknowns.items()}
+        return [WrongStep(kind, number, action, name, world, certain) for name in false]
+
+    def _model(self, formula: Any) -> Any:
+        """A world that fits all that is known and the formula, or None if there is none."""
+        self._solver.push()
+        self._solver.add(formula)
+        answer = self._solver.check()
+        if answer == self._z3.unknown:
+            cause = self._solver.reason_unknown()
+            advice = "Simplify the specification."
+            raise _NoVerdict("unknown", f"Z3 can't decide ({cause}), so nothing is proved. {advice}")
+        model = self._solver.model() if answer == self._z3.sat else None
+        self._solver.pop()
+        return model
+
+    def _formula(self, condition: Condition) -> Any:
+        if isinstance(condition, bool):
+            return self._z3.BoolVal(condition)
+        if not self._z3.is_bool(condition):
+            raise InputError(f"A hook gave {condition!r} as a condition. Give a Z3 formula or a bool.")
+        return condition
+
+    def _new_terms(self, formula: Any) -> list[Any] | None:
+        """The variables that the formula is the first to mention; None if quantifiers hide them."""
+        fresh, seen, pending = [], set(), [formula]
+        while pending:
+            term = pending.pop()
+            if self._z3.is_quantifier(term):
+                return None
+            if (number := term.get_id()) not in seen and number not in self._terms:
+                seen.add(number)
+                if term.decl().kind() == self._z3.Z3_OP_UNINTERPRETED:
+                    self._terms[number] = term
+                    fresh.append(term)
+                else:
+                    pending += term.children()
+        return fresh

@@ -1,1 +1,0 @@
-"""Plans checked in first-order logic, on Z3."""

@@ -1,1 +1,0 @@
-"""Traces checked in linear temporal logic, on Spot."""

@@ -1,0 +1,265 @@
+"""LTL as a language for rules: drafted from words, described for a model, and read back."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
+from math import isqrt
+
+from gridlab.errors import InputError, InstructionError, LimitError
+from gridlab.files import filled
+from gridlab.language.clauses import Clause, refusal
+from gridlab.language.meaning import Meaning, Step
+from gridlab.language.places import AbsentError, Place
+from gridlab.language.reading import interpret
+from gridlab.verify.automata import automaton_of
+from gridlab.verify.formula_parser import MAX_LENGTH, parse_formula
+from gridlab.verify.formulas import TEMPORAL, Formula, Names, plain_name
+from gridlab.verify.ltl import trace_text
+from gridlab.verify.routes import VISITED, Propositions, true_at
+from gridlab.verify.specification import PROMPTS, Specification
+from gridlab.world import Cell, Contents, World
+from gridlab.world.cells import BUILTIN_ITEMS, COLOURS
+
+_KNOWN_RULES = "It knows 'avoid a until b', 'after a, avoid b', 'whenever a, go to b' and 'always be on a'."
+
+
+def formula_for(rule: str, names: Sequence[str], world: World | None) -> Formula:
+    """`names` are the propositions. Without their `world`, nothing says how many dogs there are."""
+    if world:
+        try:
+            return _Drafter(world, names, is_real=True).read(rule)
+        except AbsentError:  # a rule may name a kind of item that lies nowhere yet
+            pass
+    return _Drafter(_stand_in(names, world), names, is_real=False).read(rule)
+
+
+def _stand_in(names: Sequence[str], world: World | None) -> World:
+    """A world with a cell for each proposition, so that the grammar knows them."""
+    kinds = {plain_name(kind.name): kind for kind in (world.items.values() if world else BUILTIN_ITEMS)}
+    places = [name for name in names if not name.startswith(VISITED) and name != "start"]
+    side, cells = isqrt(len(places)) + 1, {}
+    for number, name in enumerate(places, 1):
+        plain = plain_name(name)
+        held = Contents(colour=plain) if plain in COLOURS else Contents(text=name)
+        cells[divmod(number, side)] = Contents((kinds[plain].name,)) if plain in kinds else held
+    return World((side, side), cells=cells, items=kinds.values())
+
+
+def _op(op: str, *parts: Formula) -> Formula:
+    return Formula(op, parts)
+
+
+def _joined(op: str, parts: Iterable[Formula]) -> Formula:
+    distinct = tuple(dict.fromkeys(parts))
+    return distinct[0] if len(distinct) == 1 else Formula(op, distinct)
+
+
+class _Drafter:
+    def __init__(self, world: World, names: Sequence[str], is_real: bool) -> None:
+        self._world, self._is_real = world, is_real
+        self._declared = {plain_name(name): name for name in reversed(names)}
+        self._cells_of: dict[str, set[Cell]] = {}
+        for cell in (*world.cells, world.start):
+            for name in true_at(world, cell) & self._declared.keys():
+                self._cells_of.setdefault(name, set()).add(cell)
+
+    def read(self, rule: str) -> Formula:
+        return interpret(rule, self._world, None, self._formula, str)
+
+    def _formula(self, meaning: Meaning) -> Formula:
+        parts = self._visits(meaning) if meaning.steps else []
+        parts += [(ban, _op("G", _op("!", self._anywhere(ban.places)))) for ban in meaning.bans]
+        parts += [(rule, formula) for rule in meaning.rules for formula in self._rule(rule)]
+        if not parts:
+            raise InstructionError(
+                "The rule names no place to visit or to avoid. Say one, such as 'avoid red'."
+            )
+        formulas = [formula for _, formula in sorted(parts, key=lambda part: part[0].tree.start)]
+        if meaning.comes_back:
+            formulas.append(_op("F", _op("G", self._among([self._world.start], "start"))))
+        elif meaning.comes_back is False and meaning.steps:
+            followed = {early for early, _ in meaning.before}
+            ends = (self._at(step) for number, step in enumerate(meaning.steps) if number not in followed)
+            formulas.append(_op("F", _op("G", _joined("|", ends))))
+        return _joined("&", formulas)
+
+    def _visits(self, meaning: Meaning) -> list[tuple[Clause, Formula]]:
+        """A stop counts when its turn comes, so "a, then b" is F(a & F b). "A before b" is !b U a."""
+        steps, later = meaning.steps, {late for _, late in meaning.before}
+        if len(steps) == 1 and "STAY" in steps[0].clause.classes:
+            raise refusal(steps[0].clause, "Say 'always stay' or 'end at'.")
+        work = iter(range(MAX_LENGTH))
+
+        def from_step(number: int) -> Formula:
+            if next(work, None) is None:
+                raise LimitError(
+                    f"The formula would be over the limit of {MAX_LENGTH:,} characters. Say less."
+                )
+            following = [from_step(late) for early, late in meaning.before if early == number]
+            return _op("F", _joined("&", [self._at(steps[number]), *following]))
+
+        # A place that is due twice can't be barred until its later turn.
+        uses = Counter(cell for step in steps if step.stop for cell in step.stop.cells)
+        barred = [(a, b) for a, b in meaning.ahead if (stop := steps[b].stop) and uses[stop.cells[0]] == 1]
+        parts = [
+            (steps[a].clause, _op("U", _op("!", self._at(steps[b])), self._at(steps[a]))) for a, b in barred
+        ]
+        unsaid = later if set(meaning.before) - set(barred) else {early for early, _ in barred}
+        return parts + [(step.clause, from_step(n)) for n, step in enumerate(steps) if n not in unsaid]
+
+    def _rule(self, clause: Clause) -> list[Formula]:
+        word, others = clause.relations[0][:2] if clause.relations else ("", [])
+        is_ban, holds = clause.act == "ban", bool(clause.classes & {"BE", "STAY"})
+        marks = (
+            clause.marks
+            - {"ALWAYS", "LATER"}
+            - ({"SOMETIME"} if word == "WHENEVER" and not is_ban else set())
+        )
+        marks |= {"JUST"} if clause.relations and clause.relations[0].classes & {"JUST", "ONLY"} else set()
+        can_follow = len(clause.relations) <= 1 and clause.places and marks <= {"AT_ONCE"}
+        if can_follow and not marks and word in ("UNTIL", "BEFORE" if is_ban else "") and (is_ban or holds):
+            here = self._anywhere(clause.places)
+            until = partial(_op, "W", _op("!", here)) if is_ban else partial(_op, "U", here)
+            if is_ban or len(clause.places) == 1:
+                return [until(event) for event in self._each(others)] if word else [_op("G", here)]
+        elif can_follow and word in ("AFTER", "WHENEVER", "RIGHT_AFTER") and len(self._each(others)) == 1:
+            at_once = bool(marks) or word == "RIGHT_AFTER"
+            if is_ban and not at_once:
+                return [self._whenever(others, _op("WX", _op("G", _op("!", self._anywhere(clause.places)))))]
+            due = self._each(clause.places) if clause.act in ("visit", "listed", "back") else []
+            if len(due) == 1 or (due and not at_once):
+                return [self._whenever(others, _op("X" if at_once else "F", place)) for place in due]
+        raise refusal(clause, _KNOWN_RULES)
+
+    def _whenever(self, places: list[Place], consequence: Formula) -> Formula:
+        return _op("G", _op("->", self._anywhere(places), consequence))
+
+    def _at(self, step: Step) -> Formula:
+        if not (step.place and step.stop):
+            raise refusal(step.clause, "A rule speaks only of where the agent is.")
+        self._refuse_uncounted(step.place)
+        return self._among(step.stop.cells, step.stop.label)
+
+    def _each(self, places: list[Place]) -> list[Formula]:
+        for place in places:
+            self._refuse_uncounted(place)
+        return [self._among(stop.cells, stop.label) for place in places for stop in place.stops]
+
+    def _anywhere(self, places: list[Place]) -> Formula:
+        each = (self._among(place.cells, place.label) for place in places)
+        return _joined(
+            "|", (part for whole in each for part in (whole.parts if whole.op == "|" else [whole]))
+        )
+
+    def _refuse_uncounted(self, place: Place) -> None:
+        if place.every and len(place.cells) == 1 and not self._is_real:
+            raise InstructionError(
+                f"These names can't tell one {place.label} from another. Speak of just one."
+            )
+
+    def _among(self, cells: Sequence[Cell], label: str) -> Formula:
+        """True in just these cells: the names in the label, and more where those aren't enough."""
+        wanted, options = set(cells), []
+        alternatives = [f"_{plain_name(part)}_" for part in label.split(" or ")]
+        for true in dict.fromkeys(true_at(self._world, cell).intersection(self._declared) for cell in cells):
+            said = [sorted(name for name in true if f"_{name}_" in words) for words in alternatives]
+            rank, named = next(((n, names) for n, names in enumerate(said) if names), (0, []))
+            literals, fitting = list[Formula](), set().union(*(self._cells_of[name] for name in true))
+            for name in dict.fromkeys([*named, *sorted(true), *sorted(self._cells_of)] if true else ()):
+                narrower = fitting & self._cells_of[name] if name in true else fitting - self._cells_of[name]
+                if name in named or not literals or (narrower != fitting and not fitting <= wanted):
+                    literal = Formula("name", name=self._declared[name])
+                    literals, fitting = [*literals, literal if name in true else _op("!", literal)], narrower
+            if not literals or not fitting <= wanted or not (self._is_real or named):
+                raise InstructionError(f"No proposition tells {label} from other cells. Name what is there.")
+            options.append((rank, _joined("&", literals)))
+        return _joined("|", (formula for _, formula in sorted(options, key=lambda option: option[0])))
+
+
+_WORDING = {
+    "!": "it is not so that {}",
+    "F": "at some point, {}",
+    "G": "at every step, {}",
+    "X": "there is a next step, and then {}",
+    "WX": "if there is a next step, then {}",
+    "->": "if {}, then {}",
+    "<->": "{} exactly if {}",
+    "xor": "either {} or {}, but not both",
+    "U": "{} until {}, which must happen",
+    "W": "{} until {}, or to the end if that never happens",
+    "R": "{1} up to and including a step where {0}, or else to the end",
+    "M": "{1} up to and including a step where {0}, which must happen",
+}
+
+
+class LtlLanguage:
+    """Rules about traces over these propositions."""
+
+    def __init__(self, propositions: Iterable[str]) -> None:
+        self._names = Names(propositions)
+        self._world = propositions.world if isinstance(propositions, Propositions) else None
+
+    def describe(self) -> str:
+        return filled(None, PROMPTS / "ltl.txt", names=", ".join(self._names.all))
+
+    def examples(self) -> list[tuple[str, str]]:
+        if not self._names.all:
+            raise InputError("There are no propositions to write a rule about. Name some, or add an item.")
+        one, other = (str(Formula("name", name=name)) for name in (self._names.all * 2)[:2])
+        return [
+            (f"Never go to {one}", f"G !{one}"),
+            (f"Go to {other}, then to {one}", f"F({other} & F {one})"),
+        ]
+
+    def review(self, formula: str) -> Specification:
+        parsed = parse_formula(formula, self._names)
+        traces = [automaton_of(parsed).example(accepted) for accepted in (True, False)]
+        passing, failing = (trace_text(trace) if trace else None for trace in traces)
+        return Specification(str(parsed), in_words(parsed), passing, failing, self)
+
+    def guess(self, rule: str) -> str:
+        return str(parse_formula(str(formula_for(rule, self._names.all, self._world)), self._names))
+
+
+def in_words(formula: Formula) -> str:
+    parts = formula.parts if formula.op == "&" else [formula]
+    return " ".join(f"{(words := _words(part))[0].upper()}{words[1:]}." for part in parts)
+
+
+def _words(formula: Formula, later: bool = False) -> str:
+    """Brackets keep apart what English would run together. `later` is inside a temporal operator."""
+    op, parts = formula.op, formula.parts
+    if op == "name" or (op == "!" and parts[0].op == "name"):
+        name, no = formula.name or parts[0].name, "not " if op == "!" else ""
+        return (
+            f"you have {no}been at {name.removeprefix(VISITED)}"
+            if name.startswith(VISITED)
+            else f"you are {no}at {name}"
+        )
+    if not parts:
+        return "anything goes" if op == "true" else "the impossible happens"
+    inner = later or op not in ("!", "&", "|", "xor", "->", "<->")
+    said = [_words(part, inner) for part in parts]
+    for number, part in enumerate(parts):
+        simple = not part.parts or (part.op == "!" and part.parts[0].op == "name")
+        ends_the_phrase = number == len(parts) - 1 and op not in TEMPORAL
+        if not simple and not (ends_the_phrase and (len(part.parts) == 1 or (op, part.op) == ("G", "->"))):
+            said[number] = f"({said[number]})"
+    if op in ("U", "W") and parts[0].op == "!" and parts[0].parts[0].op == "name":
+        said[0] = said[0].replace("you are not at", "you stay away from", 1)
+    if op in ("&", "|"):
+        return (" and " if op == "&" else " or ").join(said)
+    if formula.bounds():
+        return _bounded_words(formula, said[0])
+    wording = {"F": "now or later, {}", "G": "from now on, {}"}.get(op) if later else None
+    return (wording or _WORDING[op]).format(*said)
+
+
+def _bounded_words(formula: Formula, part: str) -> str:
+    first, last, strong = formula.bounds() or (0, 0, False)
+    span = f"{first} or more" if last is None else f"{first}" if first == last else f"{first} to {last}"
+    when = {"F": "at some step that is", "G": "at every step that is", "X": "at the step that is"}[
+        formula.op[0]
+    ]
+    ending = "the trace may not end sooner" if strong else "unless the trace ends sooner"
+    return f"{when} {span} ahead ({ending}), {part}"

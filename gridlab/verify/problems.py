@@ -1,0 +1,90 @@
+"""Two ready domains, each with a way to write its problems: Blocksworld, and any grid world."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from gridlab.errors import InputError
+from gridlab.verify.pddl import written
+from gridlab.verify.specification import DOMAINS
+from gridlab.world import Cell, World
+
+Towers = Iterable[Sequence[str]]
+
+
+def blocksworld(start: Towers, goal: Towers) -> tuple[str, str]:
+    """A domain and a problem. A tower is written from the table up: "ac" has c on a."""
+    start = [list(tower) for tower in start]
+    blocks = [block for tower in start for block in tower]
+    if not all(start) or len(set(blocks)) < len(blocks):
+        raise InputError("Each tower needs a block, and each block one place. Write towers like ['ac', 'b'].")
+
+    def facts(towers: Towers) -> list[tuple[str, ...]]:
+        return [
+            fact
+            for tower in towers
+            for fact in (("on-table", tower[0]), *(("on", top, below) for below, top in pairwise(tower)))
+        ]
+
+    known = [*facts(start), *(("clear", tower[-1]) for tower in start), ("hand-empty",)]
+    problem = _problem("blocks", {"block": sorted(blocks)}, known, written(("and", *facts(goal))))
+    return _domain("blocksworld"), problem
+
+
+def world_to_pddl(world: World, goal: str) -> tuple[str, str]:
+    """A domain and a problem with the actions move, pick and drop. `goal` is a PDDL condition.
+
+    The cell (2, 3) is `c2-3`. Items are numbered in reading order: `dog-1`, `dog-2`.
+    `(is dog-1 dog)` and `(is c1-3 red)` give kinds, colours and signs.
+    """
+    cells = {cell: _cell(cell) for cell in world.free_cells}
+    taken = set(cells.values())
+    labels: dict[str, str] = {}
+    items: list[str] = []
+    counts: Counter[str] = Counter()
+    facts: list[tuple[str, ...]] = [("at", cells[world.start]), ("hand-empty",)]
+
+    def label(text: str) -> str:
+        if text.casefold() not in labels:
+            labels[text.casefold()] = _unused_name(text, taken)
+        return labels[text.casefold()]
+
+    for cell, held in world.cells.items():
+        facts += [("is", cells[cell], label(text)) for text in (held.colour, held.text) if text]
+        for kind in held.items:
+            counts[kind] += 1
+            items.append(_unused_name(f"{label(kind)}-{counts[kind]}", taken))
+            facts += [("lies", items[-1], cells[cell]), ("is", items[-1], label(kind))]
+    facts += [
+        ("adjacent", name, cells[there]) for cell, name in cells.items() for there in world.neighbours(cell)
+    ]
+    objects = {"cell": list(cells.values()), "item": items, "label": list(labels.values())}
+    return _domain("grid"), _problem("grid", objects, facts, goal)
+
+
+def _cell(cell: Cell) -> str:
+    return f"c{cell[0]}-{cell[1]}"
+
+
+def _unused_name(text: str, taken: set[str]) -> str:
+    """PDDL names are ASCII and begin with a letter."""
+    plain = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
+    name = stem = re.sub(r"^(?![a-z])", "x", re.sub(r"[^a-z0-9_-]+", "_", plain).strip("_"))
+    number = 1
+    while name in taken:
+        name = f"{stem}_{(number := number + 1)}"
+    taken.add(name)
+    return name
+
+
+def _domain(name: str) -> str:
+    return (DOMAINS / f"{name}.pddl").read_text(encoding="utf-8")
+
+
+def _problem(domain: str, objects: dict[str, list[str]], facts: list[tuple[str, ...]], goal: str) -> str:
+    declared = "".join(f"\n    {' '.join(names)} - {kind}" for kind, names in objects.items() if names)
+    known = "".join(f"\n    {written(fact)}" for fact in facts)
+    parts = [f"(:domain {domain})", f"(:objects{declared})", f"(:init{known})", f"(:goal {goal}))\n"]
+    return "\n  ".join(["(define (problem task)", *parts])

@@ -1,0 +1,116 @@
+"""A world as text: sentences for a model, and a map for a terminal."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from gridlab.errors import InputError
+from gridlab.world.cells import COLOURS, Cell, Contents
+
+if TYPE_CHECKING:
+    from gridlab.world.world import World
+
+_WORDING = {
+    "en": {
+        "grid": "The grid has {rows} rows and {cols} columns. "
+        "Cells are (row, column), counted from (0, 0) at the top left.",
+        "start": "The agent starts at {}.",
+        "agent": "The agent is now at {}.",
+        "carrying": "The agent carries {}.",
+        "colour": "the colour {}",
+        "sign": "a sign that says {}",
+        "blocked": "Blocked cells: {}.",
+        "wall": "There is a wall between {} and {}.",
+    },
+    "de": {
+        "grid": "Das Gitter hat {rows} Zeilen und {cols} Spalten. "
+        "Felder heißen (Zeile, Spalte), gezählt ab (0, 0) oben links.",
+        "start": "Der Agent startet auf {}.",
+        "agent": "Der Agent steht jetzt auf {}.",
+        "carrying": "Im Gepäck des Agenten: {}.",
+        "colour": "die Farbe {}",
+        "sign": "ein Schild mit dem Text {}",
+        "blocked": "Gesperrte Felder: {}.",
+        "wall": "Zwischen {} und {} ist eine Wand.",
+    },
+}
+
+
+def checked_language(language: str) -> str:
+    if language not in _WORDING:
+        raise InputError(f"There is no description in {language!r}. Use 'en' or 'de'.")
+    return language
+
+
+def describe(
+    world: World,
+    language: str = "en",
+    *,
+    walls: bool = False,
+    agent: Cell | None = None,
+    carrying: str | None = None,
+) -> str:
+    """The world in words: a line for each cell that isn't empty, and for each wall on request."""
+    words = _WORDING[checked_language(language)]
+    lines = [words["grid"].format(rows=world.rows, cols=world.cols), words["start"].format(world.start)]
+    if agent not in (None, world.start):
+        lines.append(words["agent"].format(agent))
+    if carrying:
+        lines.append(words["carrying"].format(getattr(world.items[carrying], language)))
+    for cell, held in world.cells.items():
+        parts = [getattr(world.items[item], language) for item in held.items]
+        if held.colour:
+            parts.append(words["colour"].format(COLOURS[held.colour].de if language == "de" else held.colour))
+        if held.text:
+            parts.append(words["sign"].format(_quoted(held.text)))
+        lines.append(f"{cell}: {', '.join(parts)}")
+    if walls:
+        if world.blocked:
+            lines.append(words["blocked"].format(", ".join(map(str, sorted(world.blocked)))))
+        lines += [words["wall"].format(*wall) for wall in sorted(world.walls)]
+    return "\n".join(lines)
+
+
+def summary(world: World, held: Contents) -> str:
+    """A few words on what a cell holds, for labels and tooltips."""
+    parts = [world.items[item].label for item in held.items]
+    parts += [held.colour] if held.colour else []
+    parts += [f"sign {_quoted(held.text)}"] if held.text else []
+    return ", ".join(parts)
+
+
+def text_map(
+    world: World, *, targets: Sequence[Cell] = (), path: Sequence[Cell] = (), agent: Cell | None = None
+) -> str:
+    """The world in ASCII: @ agent, S start, numbers for targets, * other contents, ### blocked.
+
+    The path is drawn with < > ^ v between the cells, and = where it runs both left and right.
+    """
+    marks = dict.fromkeys(path, ".") | dict.fromkeys(world.cells, "*") | {world.start: "S"}
+    marks |= {cell: str(number) for number, cell in reversed(list(enumerate(targets, 1)))}
+    marks |= dict.fromkeys(world.blocked, "###") | ({agent: "@"} if agent else {})
+    columns, moves = range(world.cols), set(pairwise(path))
+
+    def between(a: Cell, b: Cell, wall: str, arrows: Sequence[str]) -> str:
+        if min(a) < 0 or b[0] == world.rows or b[1] == world.cols or (a, b) in world.walls:
+            return wall
+        return arrows[((a, b) in moves) + 2 * ((b, a) in moves)]
+
+    def line_above(row: int) -> str:
+        gaps = (between((row - 1, col), (row, col), "---", ["   ", " v ", " ^ ", "v ^"]) for col in columns)
+        return f"    +{'+'.join(gaps)}+"
+
+    lines = ["     " + " ".join(f"{col:^3}" for col in columns).rstrip()]
+    for row in range(world.rows):
+        sides = [between((row, col), (row, col + 1), "|", " ><=") for col in columns]
+        cells = "".join(f"{marks.get((row, col), ''):^3}{sides[col]}" for col in columns)
+        lines += [line_above(row), f"{row:>3} |{cells}"]
+    return "\n".join([*lines, line_above(world.rows)])
+
+
+def _quoted(text: str) -> str:
+    """A sign can't close its own quotes and pose as part of the description."""
+    return json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,252 @@
+"""The agent in a world: its state, what it sees, and the Gymnasium environment that moves it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from gridlab.errors import InputError, NotApplicableError, WorldError
+from gridlab.world.cells import Action, Cell, item_name
+from gridlab.world.descriptions import describe, text_map
+from gridlab.world.picture import Picture
+from gridlab.world.world import World
+
+
+@dataclass(frozen=True)
+class GridState:
+    """`picked_at` is where the carried item lay, so that "the green dog" is still the one in hand.
+
+    `heading` is the last move tried. It limits nothing, so states that differ only there are equal.
+    """
+
+    world: World
+    position: Cell
+    carrying: str | None = None
+    picked_at: Cell | None = None
+    heading: Action = field(default=Action.RIGHT, compare=False)
+
+    @classmethod
+    def of(cls, env: Any) -> "GridState":
+        """The state of a `CustomGrid`."""
+        state: GridState = env.state
+        return state
+
+    def move(self, action: Action) -> Self:
+        """The state after one step. A wall turns the agent, and leaves it where it is."""
+        return replace(self, position=self.world.move(self.position, action), heading=action)
+
+    def pick(self, item: str) -> Self:
+        """The state after taking an item from the agent's cell. The agent carries one at a time."""
+        if self.carrying:
+            raise NotApplicableError(f"the agent already carries the {self.carrying}")
+        if item not in self.world.at(self.position).items:
+            raise NotApplicableError(f"there is no {item} at {self.position}")
+        world = self.world.without_item(self.position, item)
+        return replace(self, world=world, carrying=item, picked_at=self.position)
+
+    def drop(self, item: str) -> Self:
+        """The state after putting the carried item down in the agent's cell."""
+        if self.carrying != item:
+            raise NotApplicableError(f"the agent isn't carrying the {item}")
+        return replace(self, world=self.world.with_item(self.position, item), carrying=None, picked_at=None)
+
+    @cached_property
+    def as_found(self) -> World:
+        """The world with the carried item back where it lay or, if that cell is gone, at the start."""
+        if not self.carrying:
+            return self.world
+        source = self.picked_at if self.picked_at in self.world.free_cells else None
+        return self.world.with_item(source or self.world.start, self.carrying)
+
+    def draw(self, **overlays: object) -> Picture:
+        return self.world.draw(agent=self.position, carrying=self.carrying, **overlays)
+
+    def _repr_svg_(self) -> str:
+        return self.draw().svg
+
+    def __repr__(self) -> str:
+        return f"at {self.position}, carrying {self.carrying or 'nothing'}"
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+_SIGHT = 8
+
+
+def field_of_view(world: World, position: Cell, heading: int, reach: int = _SIGHT) -> list[Cell]:
+    """The cells in a quarter circle ahead, the robot's own too, that no wall or blocked cell hides."""
+    position, facing = world.check_cell(position), Action(heading)
+    rows = range(max(0, position[0] - reach), min(world.rows, position[0] + reach + 1))
+    cols = range(max(0, position[1] - reach), min(world.cols, position[1] + reach + 1))
+    around = ((row, col) for row in rows for col in cols)
+    sides = ((cell, *facing.ahead_and_left(position, cell)) for cell in around)
+    return [cell for cell, ahead, left in sides if abs(left) <= ahead and _in_sight(world, position, cell)]
+
+
+def _in_sight(world: World, cell: Cell, target: Cell) -> bool:
+    """Follows the line between the cells' centres. It can graze a corner that is open on one side."""
+    rows, cols = abs(target[0] - cell[0]), abs(target[1] - cell[1])
+    vertical = Action.DOWN if target[0] > cell[0] else Action.UP
+    sideways = Action.RIGHT if target[1] > cell[1] else Action.LEFT
+    crossed_rows = crossed_cols = 0
+    while cell != target:
+        # Which does the line cross next: the side between two rows, between two columns, or a corner?
+        lead = (2 * crossed_rows + 1) * cols - (2 * crossed_cols + 1) * rows
+        steps = []
+        if lead <= 0:
+            steps.append(vertical)
+            crossed_rows += 1
+        if lead >= 0:
+            steps.append(sideways)
+            crossed_cols += 1
+        wanted = cell[0] + sum(s.offset[0] for s in steps), cell[1] + sum(s.offset[1] for s in steps)
+        if wanted not in (_walked(world, cell, steps), _walked(world, cell, steps[::-1])):
+            return False
+        cell = wanted
+    return True
+
+
+def _walked(world: World, cell: Cell, steps: list[Action]) -> Cell:
+    for step in steps:
+        cell = world.move(cell, step)
+    return cell
+
+
+GOAL_REWARD = 100.0
+STEP_REWARD = -1.0
+Observation = dict[str, Any]
+
+
+def checked_slip(slip: float) -> float:
+    if not 0 <= slip <= 1:
+        raise InputError(f"slip is {slip}. Give a chance between 0 and 1.")
+    return float(slip)
+
+
+def _part_of_state(name: str) -> Any:
+    def set_part(env: "CustomGrid", value: Any) -> None:
+        env.state = replace(env.state, **{name: value})
+
+    return property(lambda env: getattr(env.state, name), set_part, doc=f"`state.{name}`, which can be set.")
+
+
+class CustomGrid(gymnasium.Env[Observation, Any]):
+    """An agent in a world. Actions 0 to 3 are left, down, right and up.
+
+    `slip` is the total chance of moving sideways instead. Each step pays -1. Given a `goal`,
+    arriving there pays 100 more and ends the episode. A step from the goal changes nothing and pays 0.
+
+    An observation has `position`, `heading` (the last action tried) and `carrying`
+    (0 for nothing, k for the k-th kind in `world.items`).
+    """
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012 (Gymnasium's own attribute)
+    position: Cell = _part_of_state("position")
+    heading: Action = _part_of_state("heading")
+    carrying: str | None = _part_of_state("carrying")
+
+    def __init__(
+        self, world: World, slip: float = 0.0, *, goal: Cell | None = None, render_mode: str | None = None
+    ) -> None:
+        if not isinstance(world, World):
+            raise InputError("CustomGrid needs a World, such as World.load('classroom').")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(f"There is no render_mode {render_mode!r}. Use 'ansi', or env.state.draw().")
+        self.slip = slip
+        self.goal = None if goal is None else world.check_cell(goal)
+        self.render_mode = render_mode
+        self.action_space = spaces.Discrete(len(Action))
+        self.state = GridState(world, world.start)
+        self.set_world(world)
+
+    @property
+    def world(self) -> World:
+        return self.state.world
+
+    @property
+    def slip(self) -> float:
+        return self._slip
+
+    @slip.setter
+    def slip(self, chance: float) -> None:
+        self._slip = checked_slip(chance)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Go back to the start, and undo the picking and dropping since the world was last set."""
+        if options:
+            raise InputError("reset takes no options. To start elsewhere, use world.with_start(cell).")
+        super().reset(seed=seed)
+        self.state = GridState(self._world_at_reset, self._world_at_reset.start)
+        return self._observe(), {}
+
+    def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if action not in range(len(Action)):
+            raise InputError(f"{action!r} is not an action. Use 0 (left), 1 (down), 2 (right) or 3 (up).")
+        if self.position == self.goal:
+            return self._observe(), 0.0, True, False, {"slipped": False}
+        tried = moved = Action(int(action))
+        luck = self.np_random.random()
+        if luck < self.slip / 2:
+            moved = tried.sideways[1]
+        elif luck < self.slip:
+            moved = tried.sideways[0]
+        self.state = self.state.move(moved)
+        if moved != tried:
+            self.heading = tried
+        arrived = self.position == self.goal
+        reward = STEP_REWARD
+        if arrived:
+            reward += GOAL_REWARD
+        return self._observe(), reward, arrived, False, {"slipped": moved != tried}
+
+    def pick(self, item: str) -> None:
+        """Take an item from the agent's cell. The agent carries one at a time."""
+        self._handle(self.state.pick, item, "pick up")
+
+    def drop(self, item: str) -> None:
+        """Put the carried item down in the agent's cell."""
+        self._handle(self.state.drop, item, "drop")
+
+    def set_world(self, world: World) -> None:
+        """Swap the world. The agent stays where it is or, if that cell is gone, goes to the start."""
+        if self.carrying and self.carrying not in world.items:
+            raise WorldError(f"The new world doesn't know the carried {self.carrying}. Drop it first.")
+        position = self.position if self.position in world.free_cells else world.start
+        self.state = replace(self.state, world=world, position=position)
+        self._world_at_reset = self.state.as_found
+        self.observation_space = spaces.Dict(
+            position=spaces.MultiDiscrete(list(world.size)),
+            heading=spaces.Discrete(len(Action)),
+            carrying=spaces.Discrete(len(world.items) + 1),
+        )
+
+    def get_grid_description(self, language: str = "en", *, walls: bool = False) -> str:
+        """The world in words ("en" or "de"), as a model gets to see it."""
+        return describe(self.world, language, walls=walls, agent=self.position, carrying=self.carrying)
+
+    def render(self) -> Any:
+        return text_map(self.world, agent=self.position) if self.render_mode == "ansi" else None
+
+    def _repr_svg_(self) -> str:
+        return self.state.draw().svg
+
+    def __repr__(self) -> str:
+        return f"<CustomGrid {self.world.rows}x{self.world.cols}, agent at {self.position}>"
+
+    def _handle(self, action: Callable[[str], GridState], item: str, verb: str) -> None:
+        try:
+            self.state = action(item_name(item))
+        except NotApplicableError as error:
+            raise WorldError(f"Can't {verb} the {item}: {error}.") from None
+
+    def _observe(self) -> Observation:
+        carrying = [None, *self.world.items].index(self.carrying)
+        position = np.array(self.position, dtype=np.int64)
+        return {"position": position, "heading": int(self.heading), "carrying": carrying}
