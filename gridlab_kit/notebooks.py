@@ -1,9 +1,10 @@
-"""Notebooks as plain JSON, and a student's copy of a solution."""
+"""Reading and writing notebooks, and a student's copy of a solution."""
 
-import json
 import re
 from collections.abc import Iterable
 from typing import Any
+
+import nbformat
 
 from gridlab.errors import InputError
 
@@ -22,21 +23,21 @@ def parse_notebook(content: bytes) -> Notebook:
     if not content.strip():
         raise InputError("The file is empty.")
     try:
-        notebook = json.loads(content)
+        # Not nbformat.reads, whose strict validation would cost more than grading a notebook.
+        notebook = nbformat.convert(nbformat.reader.reads(content), 4)
         for cell in notebook["cells"]:
-            cell["source"] = "".join(cell.get("source", "")).replace("\r\n", "\n")
+            cell["source"] = cell.get("source", "").replace("\r\n", "\n")
             cell["cell_type"] = str(cell["cell_type"])
-    except (ValueError, RecursionError):
+    except (nbformat.reader.NotJSONError, UnicodeError, RecursionError):
         raise InputError("The file is not a notebook, or is cut off: it isn't valid JSON.") from None
-    except (AttributeError, KeyError, TypeError):
+    except (AttributeError, KeyError, TypeError, ValueError, nbformat.ValidationError):
         raise InputError("The file is JSON, but doesn't hold a notebook's cells.") from None
     return dict(notebook)
 
 
 def notebook_text(notebook: Notebook) -> str:
     """As Jupyter would save it."""
-    cells = [{**cell, "source": cell["source"].splitlines(keepends=True)} for cell in notebook["cells"]]
-    return json.dumps({**notebook, "cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+    return f"{nbformat.v4.writes(nbformat.from_dict(notebook))}\n"
 
 
 def named_tasks(cells: Iterable[dict[str, Any]]) -> set[str]:

@@ -29,7 +29,7 @@ def code_cell(source):
 
 
 def dumped(cells):
-    return json.dumps({"cells": cells}).encode()
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
 
 
 def hand_in(folder, **files):

@@ -5,8 +5,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from gridlab.course import Case, Task
-from gridlab.course.task import same
+from gridlab.course import Case, Task, same
 from gridlab.htn import Domain, HtnPlanner
 
 from .common import sizes

@@ -8,8 +8,7 @@ from typing import Any
 
 from gridlab.course import Case, Task
 from gridlab.errors import InputError
-from gridlab.verify.formula_parser import parse_formula
-from gridlab.verify.formulas import Names, holds
+from gridlab.verify import Names, holds, parse_formula
 
 from .common import sizes
 

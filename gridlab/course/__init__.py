@@ -3,4 +3,4 @@
 from gridlab.course.checks import check, quick_check, summary
 from gridlab.course.folder import use_course
 from gridlab.course.lessons import course_map, folded, personal_world, recording
-from gridlab.course.task import Case, Result, Task
+from gridlab.course.task import Case, Result, Task, same

@@ -19,10 +19,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from gridlab import errors, planning
 from gridlab.course.task import Task
 from gridlab.errors import InputError, WorldError
 from gridlab.files import FilePath, read_text
 from gridlab.llm.settings import Settings
+from gridlab.planning.plan import visits_along
 from gridlab.text import first_faults
 from gridlab.world.yaml_text import parse_yaml
 
@@ -212,7 +214,8 @@ def _package(root: Path) -> str:
     """`exercises` as a package, so its files can share code. It is named by their text, so an edit shows."""
     paths = sorted(root.glob("exercises/*/*.py"))
     digest = hashlib.sha256(b"".join([bytes(root), *map(Path.read_bytes, paths)])).hexdigest()[:12]
-    package = sys.modules.setdefault(name := f"gridlab_exercises_{digest}", ModuleType(name))
+    name = f"gridlab_exercises_{digest}"
+    package = sys.modules.setdefault(name, ModuleType(name))
     package.__path__ = [str(root / "exercises")]
     return name
 
@@ -226,10 +229,22 @@ def public_tasks(root: Path, package: str) -> dict[str, Task]:
     return tasks
 
 
+def _migrate_imports(source: str) -> None:
+    """A stored course folder has its own copy of the checks, which may import two names that have moved."""
+    if "gridlab._extras" in source:
+        sys.modules["gridlab._extras"] = errors
+    if "as_they_come" in source:
+        vars(planning)["as_they_come"] = visits_along
+
+
 def _tasks_in(path: Path, package: str = "") -> list[Task]:
     module = f"{package}.{path.parent.name}.{path.stem}"
     try:
-        tasks = list((vars(import_module(module)) if package else runpy.run_path(str(path)))["TASKS"])
+        _migrate_imports(path.read_text(encoding="utf-8", errors="replace"))
+        if package:
+            tasks = list(import_module(module).TASKS)
+        else:
+            tasks = list(runpy.run_path(str(path))["TASKS"])
     except Exception as error:  # it is the instructor's own code
         raise InputError(f"{path}: {type(error).__name__}: {error}. It must define TASKS, a list.") from None
     if not all(isinstance(t, Task) and isinstance(t.exercise, str) and len(t.exercise) == 2 for t in tasks):

@@ -2,6 +2,8 @@
 
 from gridlab.verify.automata import Automaton, spot_available
 from gridlab.verify.fol import FOLVerifier, Transition
+from gridlab.verify.formula_parser import parse_formula
+from gridlab.verify.formulas import Names, holds
 from gridlab.verify.invariants import InvariantLanguage
 from gridlab.verify.ltl import Difference, LTLVerifier, automaton, check_trace, compare
 from gridlab.verify.ltl_language import LtlLanguage

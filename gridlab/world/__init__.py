@@ -1,6 +1,6 @@
 """The grid world: its data, its Gymnasium environment, its files, and how it reads and looks."""
 
-from gridlab.world.cells import Action, Cell, Contents, ItemKind
+from gridlab.world.cells import Action, Cell, Contents, ItemKind, directions_along
 from gridlab.world.descriptions import describe, text_map
 from gridlab.world.drawing import draw
 from gridlab.world.env import CustomGrid, GridState, field_of_view

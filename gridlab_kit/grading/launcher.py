@@ -56,7 +56,7 @@ def _prepare(settings: dict[str, Any]) -> None:
     package = sys.modules[settings["package"]] = ModuleType(settings["package"])
     package.__path__ = [f"{settings['public_course']}/exercises"]
     gridlab.TaskPlanner(gridlab.CustomGrid(gridlab.World.load("tiny"))).plan("Visit the flower")
-    for name in ("z3", "landlockpy", "pyseccomp"):
+    for name in ("gridlab.verify", "gridlab.htn", "gridlab.evaluation", "z3", "landlockpy", "pyseccomp"):
         with suppress(ImportError, OSError, RuntimeError):
             importlib.import_module(name)
 

@@ -1,6 +1,7 @@
 """The site's pages, made from the README, the docs and a course's notebooks."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 from urllib.parse import unquote
@@ -104,17 +105,25 @@ def _notebook_page(notebook: Notebook, path: str, course: Course, source: str | 
 
 
 def _reference() -> dict[str, str]:
-    modules = [each for name in gridlab.__all__ if isinstance(each := getattr(gridlab, name), ModuleType)]
+    folders = ["errors", "logs", "world", "solvers", "llm", "language", "planning", *gridlab.LAZY_FOLDERS]
+    modules = [getattr(gridlab, name) for name in folders]
     made = {}
     for module in modules:
-        homes = {name: getattr(each, "__module__", "") for name, each in vars(module).items()}
-        # A class that two folders export is shown where it lives.
-        guests = [
-            name for name, home in homes.items() if not home.startswith(module.__name__) and "._" in home
-        ]
-        options = [":members:", ":undoc-members:", f":exclude-members: {', '.join(guests)}"]
-        options += [":inherited-members: int, Env"] if module is gridlab.world else []
-        directive = "\n   ".join([f".. automodule:: {module.__name__}", *options])
-        made[f"api/{module.__name__}.md"] = f"# {module.__name__}\n\n```{{eval-rst}}\n{directive}\n```\n"
+        directives = [_automodule(module.__name__, _own_names(module))]
+        if module is gridlab.ui:
+            directives += [_automodule(view, names) for view, names in gridlab.ui.LAZY_VIEWS.items()]
+        made[f"api/{module.__name__}.md"] = f"# {module.__name__}\n\n" + "\n".join(directives)
     names = [module.__name__ for module in modules]
     return made | {"api/index.md": "# API reference\n" + _toctree(names, ":maxdepth: 1")}
+
+
+def _own_names(module: ModuleType) -> list[str]:
+    """Return the public names of a folder. A class that two folders offer is shown where it lives."""
+    homes = {name: getattr(each, "__module__", None) or "" for name, each in vars(module).items()}
+    return [name for name, home in homes.items() if home.startswith(module.__name__) and name[0] != "_"]
+
+
+def _automodule(module: str, names: Iterable[str]) -> str:
+    options = [f":members: {', '.join(names)}", ":undoc-members:", ":imported-members:"]
+    directive = "\n   ".join([f".. automodule:: {module}", *options])
+    return f"```{{eval-rst}}\n{directive}\n```\n"

@@ -189,9 +189,12 @@ def test_accuracy_sends_the_text_as_the_prompt():
 def test_another_file_is_refused_and_left_alone(tmp_path, change, words):
     path = tmp_path / "run.json"
     bits(generations=0, path=path).run(progress=False)
-    path.write_text(
-        text := json.dumps({**json.loads(path.read_text()), **change}, indent=1), encoding="utf-8-sig"
+    header, run = map(json.loads, path.read_text().splitlines()[:2])
+    text = json.dumps(
+        {**header, **run, "individuals": [vars(bits(generations=0).run(progress=False).best)], **change},
+        indent=1,
     )
+    path.write_text(text, encoding="utf-8-sig")
     with pytest.raises(InputError, match=words):
         bits(seed=1, path=path)
     assert path.read_text(encoding="utf-8-sig") == text

@@ -6,7 +6,6 @@ from support import HOSTILE
 from gridlab import World
 from gridlab.ui import (
     Table,
-    _slider,
     _wall_editor,
     bar_chart,
     draw_probabilities,
@@ -15,6 +14,7 @@ from gridlab.ui import (
     line_chart,
     slider,
     wall_editor,
+    widgets,
 )
 from gridlab.world import side_by_side
 from gridlab.world.picture import ROUTE
@@ -35,7 +35,7 @@ def test_charts_are_pictures_with_alt_text(name):
 
 def test_a_slider_redraws_and_shows_errors(monkeypatch):
     displayed = []
-    monkeypatch.setattr(_slider, "show", lambda widget, still: displayed.extend([*widget.children, still]))
+    monkeypatch.setattr(widgets, "show", lambda widget, still: displayed.extend([*widget.children, still]))
     slider(lambda size: World((size, size)).draw(), [0, 2, 3], "Size", start=2)
     control, picture, still = displayed
     control.index = 2
