@@ -78,7 +78,10 @@ def need(module: str, extra: str = "verify") -> ModuleType:
         return import_module(module)
     except ImportError:
         # requirements.txt leaves the local extra out, as torch is large.
-        what = '-e ".[local]"' if extra == "local" else "-r requirements.txt"
+        if extra == "local":
+            what = '-e ".[local]"'
+        else:
+            what = "-r requirements.txt"
         raise MissingExtraError(
             f"This needs the module {module}, from gridlab's '{extra}' extra. "
             f"In the checkout, run: pip install {what}"

@@ -33,7 +33,9 @@ def read_text(
     if not data:
         return ""  # which UnicodeDammit would warn about
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    return text if keep_line_ends else text.replace("\r\n", "\n").replace("\r", "\n")
+    if keep_line_ends:
+        return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_text(path: FilePath, text: str) -> None:
@@ -59,7 +61,10 @@ def writing(path: FilePath, what: str = "write the file") -> Iterator[None]:
     try:
         yield
     except OSError as cause:
-        advice = "Free some space" if cause.errno in (errno.ENOSPC, errno.EDQUOT) else "Check the path"
+        if cause.errno in (errno.ENOSPC, errno.EDQUOT):
+            advice = "Free some space"
+        else:
+            advice = "Check the path"
         raise InputError(f"{path}: can't {what} ({cause.strerror}). {advice}.") from None
 
 

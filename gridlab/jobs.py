@@ -56,7 +56,8 @@ class Job:
 
 def waiting_for(model: str, call: Callable[[], Answer]) -> Answer:
     """`call()`. A job that is cancelled meanwhile leaves it behind, as any client may hang."""
-    if (job := _current.get()) is None:
+    job = _current.get()
+    if job is None:
         return call()
     stop_if_cancelled()
     job.model = model
@@ -71,7 +72,8 @@ def waiting_for(model: str, call: Callable[[], Answer]) -> Answer:
 
 def stop_if_cancelled() -> None:
     """For a call that was left behind, between its tokens or its retries."""
-    if (job := _current.get()) and job._cancelled.done():
+    job = _current.get()
+    if job and job._cancelled.done():
         raise Cancelled
 
 

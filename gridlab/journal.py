@@ -36,7 +36,8 @@ class Journal:
         """The entries. A header can hold data too, as it does in format 1 of evolutions and evaluations."""
         for line, data in self._objects():
             if data.get("kind") == self._kind:
-                if data.get("format") not in (known := range(1, self._version + 1)):
+                known = range(1, self._version + 1)
+                if data.get("format") not in known:
                     raise InputError(
                         f"{self._shown}: this gridlab reads it in format {' or '.join(map(str, known))}, "
                         f"not {data.get('format')}. Update gridlab."

@@ -63,7 +63,9 @@ def log_response(subsystem: str, response: object = None, **details: object) -> 
     if not re.fullmatch(r"\w+", subsystem, re.ASCII):
         raise InputError(f"{subsystem!r} can't name a log. Use letters, digits and underscores.")
     if _is_on():
-        entry = {**({} if response is None else {"response": response}), **details}
+        entry = details
+        if response is not None:
+            entry = {"response": response, **details}
         texts = {
             name: "[key]" if _NAMES_A_SECRET.search(name) else redact(str(v)) for name, v in entry.items()
         }

@@ -12,13 +12,11 @@ jobs:
     env:
       GRIDLAB_TEST_NEEDS_TOOLS: "1"
     steps:
-      - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0 # the tests run the released lessons
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: make lint
       - run: make test
       - run: make test-spot

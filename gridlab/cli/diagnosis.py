@@ -42,7 +42,10 @@ def doctor(
     with exit_on_error():
         try:
             llm = connect()
-            report["model"] = llm.name if llm else "baseline" if as_json else model_name(llm)
+            if llm:
+                report["model"] = llm.name
+            else:
+                report["model"] = "baseline" if as_json else model_name(llm)
             if call:
                 report["reply"] = None
                 if llm:
@@ -58,7 +61,10 @@ def _try_planning(llm: Llm, report: dict[str, Any]) -> None:
     except NoPlanError as error:
         raise ModelError(f"The model answers, but can't plan {_INSTRUCTION!r}. {error}") from None
     finally:
-        report["reply"] = str(llm.history[-1].reply) or "empty" if llm.history else "none"
+        if llm.history:
+            report["reply"] = str(llm.history[-1].reply) or "empty"
+        else:
+            report["reply"] = "none"
     report |= {"instruction": _INSTRUCTION, "understood": plan.understood}
 
 

@@ -62,7 +62,8 @@ def evolve(
             llm = connect()
             text, operators = goal, ModelOperators(llm, goal)
             fitness = Accuracy(llm) if accuracy else Judgement(llm, goal)
-        side = (5 if wording else 3) if side is None else side
+        if side is None:
+            side = 5 if wording else 3
         evolution = Evolution(
             read_text(start) if start else text,
             operators,
@@ -76,12 +77,13 @@ def evolve(
         with suppress(KeyboardInterrupt):  # it is in `error` too, and is reported below
             evolution.run()
         if evolution.error:
-            kept = (
-                f"It is saved in {state}. Run the same command to go on."
-                if state
-                else "Use --state FILE to be able to resume."
-            )
-            so_far = f"The best so far:\n{evolution.best.text}\n" if evolution.individuals else ""
+            if state:
+                kept = f"It is saved in {state}. Run the same command to go on."
+            else:
+                kept = "Use --state FILE to be able to resume."
+            so_far = ""
+            if evolution.individuals:
+                so_far = f"The best so far:\n{evolution.best.text}\n"
             raise ModelError(f"{so_far}The run stopped. {message_of(evolution.error)} {kept}")
         report = evolution.report()
     scored_by = getattr(fitness, "name", "")
@@ -116,7 +118,8 @@ def evaluate(
         llm = connect()
         known = evaluation.strategies(llm)
         strategy = [name.lower() for name in strategy or ()]
-        if unknown := [name for name in strategy if name not in known]:
+        unknown = [name for name in strategy if name not in known]
+        if unknown:
             raise InputError(
                 f"There is no strategy {unknown[0]!r}, or it needs a model. Use: {', '.join(known)}."
             )
@@ -144,5 +147,8 @@ def evaluate(
         if as_json or result.attempts:
             echo(json.dumps(report) if as_json else f"{result}\n\n{result.level_table()}")
         if result.error:
-            advice = "Run the same command to go on." if state else "Use --state FILE to be able to resume."
+            if state:
+                advice = "Run the same command to go on."
+            else:
+                advice = "Use --state FILE to be able to resume."
             raise ModelError(f"The run stopped early. {message_of(result.error)} {advice}")

@@ -51,19 +51,28 @@ def shown(value: Any) -> str:
 
 
 def _written(value: Any) -> str:
-    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
     if isinstance(value, type):
         return value.__name__
     if callable(value):
-        return "a function" if inspect.isroutine(value) else repr(value)
+        if inspect.isroutine(value):
+            return "a function"
+        return repr(value)
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_written(key)}: {_written(entry)}" for key, entry in value.items()) + "}"
     if isinstance(value, set | frozenset):
-        return "{" + ", ".join(sorted(map(_written, value))) + "}" if value else "set()"
+        if value:
+            return "{" + ", ".join(sorted(map(_written, value))) + "}"
+        return "set()"
     if isinstance(value, list | tuple):
         inside = ", ".join(map(_written, value))
-        return f"[{inside}]" if isinstance(value, list) else f"({inside})"
-    return f"{value:.5g}" if isinstance(value, float) else repr(value)
+        if isinstance(value, list):
+            return f"[{inside}]"
+        return f"({inside})"
+    if isinstance(value, float):
+        return f"{value:.5g}"
+    return repr(value)
 
 
 # By the names that `Task.may_use` takes.

@@ -12,7 +12,7 @@ from gridlab.course.trial import cases_of, try_out
 from gridlab.errors import InputError
 from gridlab.ui import Table
 
-# A notebook keeps its cases until it is restarted, so that a failing one stays put while it is being mended.
+# A notebook keeps its cases until it is restarted, so that a failing one stays put while it is being fixed.
 _SEED = secrets.token_hex()
 _LATEST: dict[str, Result] = {}
 
@@ -55,7 +55,10 @@ def summary(exercise: str) -> Table:
     for task in tasks:
         result = _LATEST.get(task.name)
         points = 0 if result is None else result.points
-        state = "marked by a person" if not task.cases else "not checked" if result is None else result.status
+        if not task.cases:
+            state = "marked by a person"
+        else:
+            state = "not checked" if result is None else result.status
         rows.append(
             [
                 task.name,

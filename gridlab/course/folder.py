@@ -105,20 +105,25 @@ def load_course(folder: FilePath | None = None, checks: FilePath | None = None) 
         raise InputError(f"{root / SETTINGS_FILE}: base_url needs a model too. Name the server's model.")
     package = _package(root)
     files = [(path, package) for path in sorted(root.glob(f"{PRIVATE_FOLDER}/*.py"))]
-    files += [(Path(checks), "")] if checks else []
+    if checks:
+        files.append((Path(checks), ""))
     with worlds_of(root):
         public = public_tasks(root, package)
         hidden = {task.name: task for file in files for task in _tasks_in(*file)}
-    if strays := [t.name for t in hidden.values() if t.exercise not in {o.exercise for o in public.values()}]:
+    strays = [t.name for t in hidden.values() if t.exercise not in {o.exercise for o in public.values()}]
+    if strays:
         raise InputError(f"The task {strays[0]} is of no exercise that exists. Give one such as '03'.")
     tasks = public | hidden
     rubrics = read_yaml(root / PRIVATE_FOLDER / "rubrics.yaml", dict[str, list[str]])
-    if unknown := sorted({*settings.drop_tasks, *settings.points} - set(tasks)):
+    unknown = sorted({*settings.drop_tasks, *settings.points} - set(tasks))
+    if unknown:
         raise InputError(f"{root / SETTINGS_FILE}: there is no task {unknown[0]!r}. Check its spelling.")
-    if unknown := sorted(set(rubrics) - set(tasks)):
+    unknown = sorted(set(rubrics) - set(tasks))
+    if unknown:
         raise InputError(f"{root / PRIVATE_FOLDER / 'rubrics.yaml'}: there is no task {unknown[0]!r}.")
     lessons = {path.name[:2] for path in root.glob("notebooks/*.ipynb")}
-    if lessons and (unknown := sorted(set(map(_number, settings.drop_lessons)) - lessons)):
+    unknown = sorted(set(map(_number, settings.drop_lessons)) - lessons)
+    if lessons and unknown:
         raise InputError(
             f"{root / SETTINGS_FILE}: there is no lesson {unknown[0]!r}. Give numbers such as 07."
         )
@@ -197,16 +202,17 @@ def _number(name: str | int) -> str:
 def read_yaml(path: Path, kind: Any) -> Any:
     try:
         data = parse_yaml(read_text(path)) if path.exists() else None
-        filled = (
-            {k: v for k, v in data.items() if v not in ("", None)} if isinstance(data, dict) else data or {}
-        )
+        if isinstance(data, dict):
+            filled = {k: v for k, v in data.items() if v not in ("", None)}
+        else:
+            filled = data or {}
         return TypeAdapter(kind).validate_python(filled)
     except WorldError as error:
         raise InputError(f"{path}: {error}") from None
     except ValidationError as error:
-        advice = (
-            " Put a text that has a colon in quotes." if error.errors()[0]["type"] == "string_type" else ""
-        )
+        advice = ""
+        if error.errors()[0]["type"] == "string_type":
+            advice = " Put a text that has a colon in quotes."
         raise InputError(f"{path}: {first_faults(error)}.{advice}") from None
 
 

@@ -53,7 +53,10 @@ def map_of(lesson: str, files: Mapping[str, str]) -> Picture:
 
     def pill(number: str, topic: str, x: float, y: float) -> str:
         here = number == lesson
-        look = f'fill="#ffc933" stroke="{INK}" stroke-width="2"' if here else 'fill="#ebe8df"'
+        if here:
+            look = f'fill="#ffc933" stroke="{INK}" stroke-width="2"'
+        else:
+            look = 'fill="#ebe8df"'
         shape = f'<rect x="{x - _PILL / 2:g}" y="{y}" width="{_PILL}" height="20" rx="10" {look}/>'
         ink = f'fill="{INK}" font-weight="{700 if here else 400}"'
         return shape + svg_text(x, y + 14.5, 12, f"{number} {topic}", ink)

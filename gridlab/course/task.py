@@ -63,7 +63,9 @@ def plain(value: Any) -> Any:
         return {plain(key): plain(entry) for key, entry in value.items()}
     if isinstance(value, Set):
         return frozenset(map(plain, value))
-    return tuple(map(plain, value)) if isinstance(value, list | tuple | range | Iterator) else value
+    if isinstance(value, list | tuple | range | Iterator):
+        return tuple(map(plain, value))
+    return value
 
 
 def same(answer: Any, expected: Any) -> bool:
@@ -108,7 +110,9 @@ class Result:
         sign, words = known.get(self.status, ("✗", "not yet"))
         if self.tally and self.status == "failed":
             sign, words = "◐", "{} of {} cases right".format(*self.tally)
-        score = f" {self.points} of {count_of(self.out_of, 'point')}." if self.out_of else ""
+        score = ""
+        if self.out_of:
+            score = f" {self.points} of {count_of(self.out_of, 'point')}."
         return f"{sign} {self.task}: {words}.{score}"
 
     def __repr__(self) -> str:
@@ -131,4 +135,6 @@ class Result:
 
     def _lines(self) -> list[tuple[str, str]]:
         name, _, advice = self.misconception.partition(": ")
-        return [*self.details, *([("This looks like", f"{name}. {advice}")] if name else [])]
+        if not name:
+            return list(self.details)
+        return [*self.details, ("This looks like", f"{name}. {advice}")]

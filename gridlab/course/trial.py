@@ -93,7 +93,9 @@ def judged(task: Task, answers: Iterable[Answered], parameters: Sequence[str]) -
     explaining = [mistake for mistake in case.mistakes if _explained(mistake, failures) == len(failures)]
     likeliest = max(explaining, key=lambda mistake: _explained(mistake, answered), default="")
     details = _details(case, answer, parameters)
-    picture = case.world.draw(cell_size=52, **case.overlays).svg if case.world else ""
+    picture = ""
+    if case.world:
+        picture = case.world.draw(cell_size=52, **case.overlays).svg
     return Result(task.name, "failed", 0, task.points, details, likeliest, task.hints, picture)
 
 

@@ -48,7 +48,10 @@ class Errand:
         """The same demands in LTL."""
         first, *others = self.items
         later = "".join(f" & F {item}" for item in others)
-        visits = f"F({first}{later})" if self.ordered else f"F {first}{later}"
+        if self.ordered:
+            visits = f"F({first}{later})"
+        else:
+            visits = f"F {first}{later}"
         return f"{visits}{' & G !red' if self.avoid else ''} & F G start"
 
     def draw(self, **overlays: object) -> Picture:
@@ -90,8 +93,13 @@ def _errand(level: int, random: Random, indirect: bool) -> Errand:
             if all(far[stop] < float("inf") for stop in cells):
                 avoid, world = [*avoid, cell], world.with_colour(cell, "red")
     names = [_INDIRECTLY[item] if indirect else f"the {world.items[item].label}" for item in items]
-    text = f"Visit {names[0]} first, then {and_list(names[1:])}." if ordered else f"Visit {and_list(names)}."
-    text += (" Avoid the red cells." if avoid else "") + " Then return home."
+    if ordered:
+        text = f"Visit {names[0]} first, then {and_list(names[1:])}."
+    else:
+        text = f"Visit {and_list(names)}."
+    if avoid:
+        text += " Avoid the red cells."
+    text += " Then return home."
     best = plan_request(world, Request(stops, before, tuple(avoid))).length
     return Errand(level, world, text, items, ordered, tuple(sorted(avoid)), best, indirect)
 
@@ -118,4 +126,6 @@ def judge(errand: Errand, moves: Iterable[str]) -> tuple[str, list[Cell]]:
         return "missed a stop", path
     if errand.ordered and not set(others) <= set(path[path.index(first) :]):
         return "wrong order", path
-    return "ok" if path[-1] == world.start else "not home", path
+    if path[-1] != world.start:
+        return "not home", path
+    return "ok", path

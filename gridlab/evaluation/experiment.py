@@ -92,7 +92,8 @@ def _read(errand: Errand, reply: str) -> list[str]:
     steps = RouteVerifier(errand.world, "true").get_plan(reply)
     if not steps:
         raise ReplyError("The reply holds no moves.")
-    if unclear := [step for step in steps if isinstance(step, BadStep) and step.line is not None]:
+    unclear = [step for step in steps if isinstance(step, BadStep) and step.line is not None]
+    if unclear:
         raise ReplyError(f"The reply can't be read as moves: {unclear[0].reason}.")
     return [step.text if isinstance(step, BadStep) else step[-1] for step in steps]
 
@@ -103,7 +104,8 @@ def _alone(llm: Llm, prompt: str, errand: Errand) -> list[str]:
 
 def _repaired(llm: Llm, prompt: str, rounds: int, errand: Errand) -> list[str]:
     loop = RepairLoop(RouteVerifier(errand.world, errand.formula), max_rounds=rounds)
-    if error := loop.run(_proposer(llm, prompt, errand)).error:
+    error = loop.run(_proposer(llm, prompt, errand)).error
+    if error:
         raise error
     if loop.plan is None:
         raise NoPlanError(loop.outcome)
@@ -133,7 +135,10 @@ def evaluate(
     """
     from tqdm import tqdm
 
-    errands = [errands] if isinstance(errands, Errand) else list(errands)
+    if isinstance(errands, Errand):
+        errands = [errands]
+    else:
+        errands = list(errands)
     if isinstance(strategies, Strategy):
         strategies = [strategies]
     chosen = list(strategies.values() if isinstance(strategies, Mapping) else strategies)
@@ -209,8 +214,12 @@ def _moves(strategy: Strategy, errand: Errand) -> tuple[str, ...]:
             "Return a list of moves such as ['left', 'up'], or raise NoPlanError to refuse."
         )
     numbered = {str(action.value): name for name, action in DIRECTIONS.items()}
-    named = [numbered.get(text := str(move)[:60].lower(), text) for move in islice(moves, MAX_PLAN_STEPS + 1)]
-    too_many = [f"one past the limit of {MAX_PLAN_STEPS:,}"] if len(named) > MAX_PLAN_STEPS else []
+    texts = [str(move)[:60].lower() for move in islice(moves, MAX_PLAN_STEPS + 1)]
+    named = [numbered.get(text, text) for text in texts]
+    if len(named) > MAX_PLAN_STEPS:
+        too_many = [f"one past the limit of {MAX_PLAN_STEPS:,}"]
+    else:
+        too_many = []
     return (*named[:MAX_PLAN_STEPS], *too_many)
 
 

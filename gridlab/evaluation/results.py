@@ -132,7 +132,8 @@ class Evaluation:
 
     def show_failures(self) -> None:
         """On the board, under a slider."""
-        if not (failures := self.failures):
+        failures = self.failures
+        if not failures:
             print("There are no failures.")
             return
         slider(lambda number: failures[number - 1].draw(), range(1, len(failures) + 1), "Failure")
@@ -152,7 +153,9 @@ class Evaluation:
             notes.append("No errand was finished.")
         elif self.error:
             notes.append("Stopped early, so these figures may be biased.")
-        return [*notes, why_stopped(self.error)] if self.error else notes
+        if self.error:
+            return [*notes, why_stopped(self.error)]
+        return notes
 
     def _by_strategy(self) -> dict[str, list[Attempt]]:
         grouped: dict[str, list[Attempt]] = {}

@@ -180,7 +180,9 @@ class Evolution:
         if not most:
             return f"{left} texts to make and score, with no model calls."
         allowed = min(most, max(0, self.max_calls - self.calls))
-        short = f" The whole run could take {most}, so it may stop early." if allowed < most else ""
+        short = ""
+        if allowed < most:
+            short = f" The whole run could take {most}, so it may stop early."
         return f"{left} texts to make and score, in at most {allowed} model calls.{short}"
 
     def run(self, *, progress: bool = True) -> Self:
@@ -208,16 +210,21 @@ class Evolution:
     def report(self) -> Report:
         """The start and the best, also on the test split, which the search has never seen."""
         best, start, known = self.best, self._run.individuals[0], self._run.test_scores
-        if test := getattr(self.fitness, "test", None):
+        test = getattr(self.fitness, "test", None)
+        if test:
             for text in (text for text in (start.text, best.text) if text not in known):
                 with self._spending(self._calls_to_report // 2):
                     known[text] = test(text)
         return Report(start, best, known.get(start.text), known.get(best.text))
 
     def __repr__(self) -> str:
-        stopped = f"Stopped. {why_stopped(self.error)} Run it again to resume." if self.error else ""
+        stopped = ""
+        if self.error:
+            stopped = f"Stopped. {why_stopped(self.error)} Run it again to resume."
         state = "Finished." if self.finished else stopped
-        spent = f", model calls: {self.calls}, unusable replies: {self._run.unusable}" if self._llms else ""
+        spent = ""
+        if self._llms:
+            spent = f", model calls: {self.calls}, unusable replies: {self._run.unusable}"
         progress = (
             f"{self._made} of {self._children} texts made, different ones scored: {self.evaluations}{spent}."
         )
@@ -229,7 +236,8 @@ class Evolution:
 
     @property
     def _llms(self) -> set[Llm]:
-        return {llm for part in (self.operators, self.fitness) if (llm := getattr(part, "llm", None))}
+        llms = (getattr(part, "llm", None) for part in (self.operators, self.fitness))
+        return {llm for llm in llms if llm}
 
     @property
     def _calls_a_child(self) -> int:
@@ -274,7 +282,10 @@ class Evolution:
         origin, parents = self._parents(generation, place, random)
         occupant = run.grids[-2][place] if generation else 0
         try:
-            text = self._breed(origin, parents, random) if run.unscored is None else run.unscored
+            if run.unscored is None:
+                text = self._breed(origin, parents, random)
+            else:
+                text = run.unscored
             run.unscored = text
             child = Individual(text, self._score(text), generation, origin, parents)
         except ReplyError as error:
@@ -287,7 +298,8 @@ class Evolution:
             log_response("evolution", text, generation=generation, origin=origin, fitness=child.fitness)
             if not generation or child.fitness >= run.individuals[occupant].fitness:
                 same = next((parent for parent in parents if run.individuals[parent].text == text), None)
-                run.individuals += [child] if same is None else []
+                if same is None:
+                    run.individuals.append(child)
                 occupant = len(run.individuals) - 1 if same is None else same
         run.unscored = None
         run.grids[-1].append(occupant)
@@ -313,11 +325,15 @@ class Evolution:
             return self.operators.recombine(texts[0], texts[1], random)
         if origin == "start":
             return self.start
-        return (self.operators.create if origin == "created" else self.operators.mutate)(texts[0], random)
+        if origin == "created":
+            return self.operators.create(texts[0], random)
+        return self.operators.mutate(texts[0], random)
 
     def _score(self, text: str) -> float:
-        if (key := text.strip()) not in self._run.scores:
-            if not math.isfinite(value := float(self.fitness(text))):
+        key = text.strip()
+        if key not in self._run.scores:
+            value = float(self.fitness(text))
+            if not math.isfinite(value):
                 raise InputError(f"The fitness of {text[:60]!r} is {value}. Give a finite number.")
             self._run.scores[key] = value
         return self._run.scores[key]

@@ -34,7 +34,8 @@ class ModelOperators:
     def __init__(self, llm: Llm | None, goal: str, prompts: Mapping[str, Prompt] | None = None) -> None:
         self.llm, self.goal, self._prompts = _model(llm), checked_instruction(goal), dict(prompts or {})
         self.name = f"{self.llm.name}, for: {self.goal}"
-        if unknown := sorted(self._prompts.keys() - {"create", "mutate", "recombine", "hints"}):
+        unknown = sorted(self._prompts.keys() - {"create", "mutate", "recombine", "hints"})
+        if unknown:
             raise InputError(f"There is no prompt {unknown[0]!r}. Use create, mutate, recombine or hints.")
 
     @property
@@ -104,8 +105,14 @@ class Accuracy:
         test: Iterable[LabelledInstruction] | None = None,
     ) -> None:
         self.llm, self._world = _model(llm), World.load("classroom")
-        self._tuning = labelled_instructions("tuning")[::5] if tuning is None else list(tuning)
-        self._test = labelled_instructions("test")[::5] if test is None else list(test)
+        if tuning is None:
+            self._tuning = labelled_instructions("tuning")[::5]
+        else:
+            self._tuning = list(tuning)
+        if test is None:
+            self._test = labelled_instructions("test")[::5]
+        else:
+            self._test = list(test)
         self.calls, self.test_calls = len(self._tuning), len(self._test)
         self.name = f"accuracy of {self.llm.name} on {self.calls} instructions"
 
@@ -134,7 +141,8 @@ def reworded(world: World, wording: str) -> World:
     known = set(world.items)
     for name, words in _lines(wording).items():
         world = world.with_item_kind(name, en=" ".join(words))
-    if unknown := sorted(world.items.keys() - known):
+    unknown = sorted(world.items.keys() - known)
+    if unknown:
         raise InputError(f"The wording names {unknown[0]!r}. Use these items: {', '.join(sorted(known))}.")
     return world
 
@@ -160,7 +168,8 @@ class WordOperators:
     def __init__(self, instructions: Iterable[LabelledInstruction] | None = None) -> None:
         world = World.load("classroom")
         given = labelled_instructions("tuning") if instructions is None else instructions
-        self.phrases = [words for each in given if (words := unknown_words(each.text, world))]
+        phrases = (unknown_words(each.text, world) for each in given)
+        self.phrases = [words for words in phrases if words]
 
     def create(self, start: str, random: Random) -> str:
         return self.mutate(start, random)
@@ -202,7 +211,8 @@ class WordingAccuracy:
         world = reworded(self._world, wording)
         vocabulary, read, right = vocabulary_of(world), partial(BaselineReader().read, world=world), 0
         for instruction in instructions:  # a mutation leaves most of them untouched
-            if (key := (instruction.text, vocabulary.bearing_on(instruction.text))) not in self._is_right:
+            key = (instruction.text, vocabulary.bearing_on(instruction.text))
+            if key not in self._is_right:
                 self._is_right[key] = bool(score(read, [instruction]).count())
             right += self._is_right[key]
         return right / len(instructions)

@@ -68,7 +68,8 @@ class RunFile:
     def resumed(self, fresh: Run) -> Run:
         """The run in the file, or the fresh one if there is none yet."""
         saved: Run | None = None
-        for line in self._journal.read(_Line, headers=True) if self._journal.size else ():
+        lines = self._journal.read(_Line, headers=True) if self._journal.size else ()
+        for line in lines:
             if line.settings:
                 saved = line
             elif saved and line.model_fields_set:
@@ -122,7 +123,8 @@ class RunFile:
 
 def _extend(run: Run, news: Run) -> None:
     rest, *grids = news.grids or [[]]
-    run.grids[-1:] = [[number for grid in (*run.grids[-1:], rest) for number in grid], *grids]
+    last = run.grids.pop() if run.grids else []
+    run.grids += [last + rest, *grids]
     run.individuals += news.individuals
     run.radii += news.radii
     run.scores |= news.scores

@@ -31,7 +31,8 @@ def draw_torus(
     """Darker is fitter. `marked` cells are framed. The dashed rim shows that opposite edges are joined."""
     rows, cols, every = len(values), len(values[0]), [value for row in values for value in row]
     low, high = value_range or (min(every), max(every))
-    side, top = min(52, 520 // max(rows, cols)), 20 + (24 if title else 0)
+    side = min(52, 520 // max(rows, cols))
+    top = 44 if title else 20
     left, parts, frames = 20, [], []
     for row in range(rows):
         for col, value in enumerate(values[row]):
@@ -39,27 +40,28 @@ def draw_torus(
             fill = "#" + "".join(
                 f"{round(a + (b - a) * share):02x}" for a, b in zip(_PALE, _DARK, strict=True)
             )
-            fill = _MARKED if (row, col) in marked and share < 0.1 else fill
+            if (row, col) in marked and share < 0.1:
+                fill = _MARKED
             x, y = left + col * side, top + row * side
             square = f'<rect x="{x + 1:g}" y="{y + 1}" width="{side - 2}" height="{side - 2}" rx="4"'
             parts.append(f'{square} fill="{fill}"><title>{(row, col)}: {value:.3g}</title></rect>')
             ink = f'fill="{"#fff" if share > 0.55 else INK}"'
-            parts.append(
-                svg_text(x + side / 2, y + side / 2 + 4, 12, f"{value:.3g}", ink) if side >= 36 else ""
-            )
-            frames.append(
-                f'{square} fill="none" stroke="{TARGET}" stroke-width="4"/>' if (row, col) in marked else ""
-            )
+            if side >= 36:
+                parts.append(svg_text(x + side / 2, y + side / 2 + 4, 12, f"{value:.3g}", ink))
+            if (row, col) in marked:
+                frames.append(f'{square} fill="none" stroke="{TARGET}" stroke-width="4"/>')
     rim = f"M{left - 5:g} {top - 5}h{cols * side + 10}v{rows * side + 10}h-{cols * side + 10}z"
     parts.append(f'<path d="{rim}" fill="none" stroke="{MUTED}" stroke-dasharray="4 4"/>')
     alt = f"A torus of {rows}x{cols}, with values from {min(every):.3g} to {max(every):.3g}."
-    alt += f" Framed: {', '.join(map(str, marked))}." if marked else ""
+    if marked:
+        alt += f" Framed: {', '.join(map(str, marked))}."
     return titled(title, "".join(parts + frames), cols * side + 2 * left, top + rows * side + 20, alt)
 
 
 def show_evolution(evolution: Evolution) -> None:
     """The torus under a generation slider, and charts of fitness and neighbourhood size."""
-    if not (generations := evolution.generations):
+    generations = evolution.generations
+    if not generations:
         raise InputError("No generation is finished yet. Run the evolution first.")
     scores = [[value for row in each.fitness for value in row] for each in generations]
     span, numbers = (min(map(min, scores)), max(map(max, scores))), range(len(generations))
@@ -109,8 +111,6 @@ def _difference(old: str, new: str) -> str:
         if change == "equal":
             parts.append(come)
         else:
-            parts += [
-                f'<del style="{BAD}">{gone}</del>' if gone else "",
-                f'<ins style="{GOOD}">{come}</ins>' if come else "",
-            ]
+            parts.append(f'<del style="{BAD}">{gone}</del>' if gone else "")
+            parts.append(f'<ins style="{GOOD}">{come}</ins>' if come else "")
     return "".join(parts)

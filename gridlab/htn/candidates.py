@@ -82,7 +82,7 @@ class Sources:
             yield from self._from_model(node, question, self.decomposer)
 
     def candidates_for_the_rest(self, node: Node, done: Sequence[Task]) -> Iterator[Candidate]:
-        """Yield each candidate without the subtasks that are done, and then whole, in case they are undone."""
+        """Yield each candidate without the finished subtasks, and then whole, in case they were undone."""
         for candidate in self.candidates_for(node, done):
             to_skip = Counter(map(task_text, done))
             rest = []
@@ -138,7 +138,7 @@ class Sources:
         return [plan for plan in plans if all(step[0] in known for step in plan.steps)]
 
     def _from_library(self, node: Node, plans: list[StoredPlan]) -> Iterator[Candidate]:
-        """Similar words can mean another task. So a similar plan is tried only if its result can be checked."""
+        """Similar words can mean another task, so such a plan is tried only if it can be checked."""
         for plan in plans:
             if plan.exact:
                 yield Candidate(EXACT_REPEAT, plan.steps, plan.similarity, is_proposal=True)
@@ -212,7 +212,7 @@ class Sources:
     # Checking the result
 
     def goals_of(self, node: Node) -> list[Task]:
-        """Return the tasks by whose goals the node can be checked. The list is empty if it can't be checked."""
+        """Return the tasks by whose goals the node can be checked, or an empty list."""
         tasks = [node.task]
         if isinstance(node.task, str):
             try:

@@ -73,7 +73,8 @@ def cleaned(subtasks: Iterable[str], above: Iterable[str], may_repeat: Callable[
     if not kept:
         raise ReplyError("it has no subtasks")
     enclosing = set(map(plain, above))
-    if circular := [text for text in kept if plain(text) in enclosing]:
+    circular = [text for text in kept if plain(text) in enclosing]
+    if circular:
         raise ReplyError(f"{circular[0]!r} is the task itself, or one that contains it")
     return kept
 
@@ -140,7 +141,8 @@ class ModelDecomposer(Decomposer):
     def __init__(self, llm: Llm, *, max_calls: int = 30, prompts: Mapping[str, Prompt] | None = None) -> None:
         self.llm, self.name, self.max_calls, self.prompts = llm, llm.name, max_calls, dict(prompts or {})
         names = sorted(path.stem for path in PROMPTS.glob("*.txt"))
-        if unknown := sorted(self.prompts.keys() - names):
+        unknown = sorted(self.prompts.keys() - names)
+        if unknown:
             raise InputError(f"There is no prompt {unknown[0]!r}. Use one of: {', '.join(names)}.")
         self.begin()
 

@@ -46,13 +46,15 @@ class Domain:
         self.actions = {action.__name__: action for action in actions}
         self.methods = {task: list(its_methods) for task, its_methods in (methods or {}).items()}
         self.capabilities = list(self.actions if capabilities is None else capabilities)
-        if both := sorted(self.actions.keys() & self.methods.keys()):
+        both = sorted(self.actions.keys() & self.methods.keys())
+        if both:
             raise InputError(f"{both[0]} is both an action and a task with methods. Rename one.")
-        if missing := [n for n in self.capabilities if n not in self.actions and not self.methods.get(n)]:
+        missing = [n for n in self.capabilities if n not in self.actions and not self.methods.get(n)]
+        if missing:
             raise InputError(f"The capability {missing[0]} has no action or method. Give it one.")
 
     def add_method(self, task: str, method: Function, goal: Function | None = None) -> None:
-        """Add a way to do the task of that name, which may be a new one. It is tried after the earlier ways."""
+        """Add a way to do the task of that name, which may be new. Earlier ways are tried first."""
         if not isinstance(task, str) or not callable(method):
             raise InputError("Add a method like this: add_method('greet', function).")
         if task in self.actions:
@@ -80,7 +82,8 @@ class Domain:
 
     def read(self, state: Any, text: str) -> list[Task]:
         """The tasks that some words ask for, by rule, or InstructionError."""
-        if task := self._as_call(text):
+        task = self._as_call(text)
+        if task:
             return [task]
         names = ", ".join([*self.methods, *self.actions])
         raise InstructionError(f"{text!r} is none of the tasks ({names}). Name one, or connect a model.")
@@ -175,7 +178,9 @@ def parse_argument(word: str, is_text: bool) -> Any:
         return word[1:-1]
     if word[0] == "(":
         return tuple(parse_argument(part.strip(), is_text) for part in word[1:-1].split(","))
-    return json.loads(word) if re.fullmatch(_NUMBER, word) and not is_text else word
+    if re.fullmatch(_NUMBER, word) and not is_text:
+        return json.loads(word)
+    return word
 
 
 def same_state(one: Any, other: Any, enclosing: tuple[int, ...] = ()) -> bool:

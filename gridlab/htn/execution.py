@@ -69,7 +69,7 @@ class HtnExecution:
         return self
 
     def step(self) -> None:
-        """Do one action, or plan again. Raises if there is no other plan. Fix the world, and call it again."""
+        """Do one action, or plan again. If there is no other plan it raises, until the world is fixed."""
         if self.finished:
             return
         known_state = self.states[-1]
@@ -235,7 +235,7 @@ class HtnExecution:
     # Noticing a failure before it happens
 
     def _check_the_goals_ahead(self) -> None:
-        """After an edit, actions may all work and yet miss a goal, as by crossing a cell that is now banned."""
+        """After an edit, actions may all work and yet miss a goal, as by crossing a newly banned cell."""
         states = list(self.states)
         for node in _unfinished(self.tree):
             if node.is_action:

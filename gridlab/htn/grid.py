@@ -32,7 +32,8 @@ def read_tasks(state: GridState, text: str) -> tuple[Task, ...]:
     """All that the text asks for, in the order of doing."""
 
     def tasks(meaning: Meaning) -> list[Task]:
-        if capability := _capability(state, meaning, ("go_to", "move", "drop")):
+        capability = _capability(state, meaning, ("go_to", "move", "drop"))
+        if capability:
             return [capability]
         if all(map(_is_a_visit, meaning.steps)):
             meaning.request()
@@ -66,12 +67,17 @@ def _capability(state: GridState, meaning: Meaning, among: tuple[str, ...]) -> T
     elif clause.act in ("move", "drop"):
         task = _TaskReader(state).task(clause)
     elif clause.act == "pick" and place and len(clause.places) == 1 and place.categories == {"item"}:
-        task = None if place.every else ("pick", _kind(place, state.world.at(state.position).items))
+        if place.every:
+            task = None
+        else:
+            task = ("pick", _kind(place, state.world.at(state.position).items))
     elif clause.act == "carry" and "pick" in among and state.carrying:
         # "Put the flower on the dog" is one action for an agent that stands there and carries it.
         name, what, where = _TaskReader(state).task(clause)
         in_hand = name == "bring" and things(state, what).found == ((state.carrying, state.picked_at),)
-        task = ("drop", state.carrying) if in_hand and state.position in cells(state, where) else None
+        task = None
+        if in_hand and state.position in cells(state, where):
+            task = ("drop", state.carrying)
     return task if task and task[0] in among else None
 
 
@@ -112,7 +118,10 @@ class _TaskReader:
             place = next(iter(clause.places), None)
             if place and place.categories != {"item"}:
                 raise refusal(clause, "Name just the item that is to be put down.")
-            kind = _kind(place, [state.carrying]) if place else self._kind_in_hand(named[0])
+            if place:
+                kind = _kind(place, [state.carrying])
+            else:
+                kind = self._kind_in_hand(named[0])
             self._holding, self._named = None, []
             if not place or place.cells:
                 self._named = self._if_unique(named[0])
@@ -146,7 +155,8 @@ class _TaskReader:
             return self.task(step.clause)
         if self._got and step.clause.act == "listed" and "TO" not in step.clause.classes:
             raise refusal(step.clause, "Give it a verb of its own.")
-        self._named += [step.place.text] if step.place and step.place.kinds else []
+        if step.place and step.place.kinds:
+            self._named.append(step.place.text)
         return ()
 
     def _tour(self, meaning: Meaning, steps: list[Step]) -> Typed:
@@ -286,7 +296,7 @@ class GridPlanner:
         self.env, self.htn = env, HtnPlanner(GridDomain(), proposer, **options)
 
     def add_method(self, task: str, method: Function, goal: Function | None = None) -> None:
-        """Teach the planner a task. `method(state, *arguments)` returns its subtasks, as tuples or in words."""
+        """Teach the planner a task. `method(state, *arguments)` returns a list of subtasks."""
         self.htn.domain.add_method(task, method, goal)
 
     def plan(self, task: Task, *, on_change: OnChange = None) -> HtnPlan:

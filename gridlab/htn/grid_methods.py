@@ -24,7 +24,8 @@ def move(state: GridState, direction: str) -> GridState:
     """One step left, down, right or up."""
     if str(direction) not in DIRECTIONS:
         raise NotApplicableError(f"{direction!r} is none of {', '.join(DIRECTIONS)}")
-    if (moved := state.move(DIRECTIONS[direction])) == state:
+    moved = state.move(DIRECTIONS[direction])
+    if moved == state:
         raise NotApplicableError(f"the way {direction} from {state.position} is shut")
     return moved
 
@@ -111,7 +112,8 @@ def nearest_first(state: GridState, thing: str, place: str | Cell) -> list[Task]
     wanted, targets = things(state, thing), _reachable(state, str(place), cells(state, place))
     left = list(wanted.found)
     held = (state.carrying, state.picked_at)
-    if in_hand := held in left:
+    in_hand = held in left
+    if in_hand:
         left.remove((str(state.carrying), state.picked_at or state.position))
     if wanted.every:
         refuse_too_many(len(left))
@@ -158,7 +160,10 @@ def delivered(states: States, thing: str, place: str | Cell) -> bool:
     lost = _count(first, wanted.kinds, sources) + in_hand - _count(last, wanted.kinds, sources)
     gained = _count(last, wanted.kinds, targets) - _count(first, wanted.kinds, targets)
     away = sum(cell in sources for _, cell in wanted.found)
-    return min(lost, gained) >= (away if wanted.every else away == len(wanted.found))
+    if wanted.every:
+        return min(lost, gained) >= away
+    one_was_there = away < len(wanted.found)
+    return min(lost, gained) >= (0 if one_was_there else 1)
 
 
 def one_after_another(state: GridState, several: Sequence[str], place: str | Cell) -> list[Task]:
@@ -182,7 +187,8 @@ def shortest_tour(state: GridState, text: str, patrol: bool = False) -> list[Tas
     request = tour_request(state.world, text, patrol, state.position)
     stops = [visit.cell for visit in plan_request(state.world, request, state.position).stops]
     avoid = tuple(sorted(cells_to_avoid(state.world, request, state.position)))
-    stops += [state.world.start] if request.home else []
+    if request.home:
+        stops.append(state.world.start)
     return [("go_to", cell, avoid) if avoid else ("go_to", cell) for cell in stops]
 
 
@@ -195,7 +201,8 @@ def toured(states: States, text: str, patrol: bool = False) -> bool:
     request = tour_request(world, text, patrol, path[0])
     visited = len(visits_along(request, path)) == len(request.stops)
     kept_off = cells_to_avoid(world, request, path[0]).isdisjoint(path)
-    return visited and kept_off and path[-1] in ([world.start] if request.home else request.last_cells)
+    ends = [world.start] if request.home else request.last_cells
+    return visited and kept_off and path[-1] in ends
 
 
 def patrolled(states: States, text: str) -> bool:
@@ -216,9 +223,8 @@ def _reachable(
 ) -> list[Cell]:
     """Nearest first."""
     far = distances_from(state.world, state.position, avoid=set(avoid) - {state.position})
-    if found := sorted(
-        (cell for cell in dict.fromkeys(among) if np.isfinite(far[cell])), key=far.__getitem__
-    ):
+    found = sorted((cell for cell in dict.fromkeys(among) if np.isfinite(far[cell])), key=far.__getitem__)
+    if found:
         return found
     raise UnreachableError(f"{stop_text(name, list(among))} can't be reached from {state.position}")
 

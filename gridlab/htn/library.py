@@ -99,11 +99,13 @@ class PlanLibrary:
                 database.execute("COMMIT")
             if database.pragma("application_id") != _APPLICATION_ID:
                 raise InputError(f"{path}: this database is not a plan library. Name another file.")
-            if (version := database.pragma("user_version")) != _FORMAT:
+            version = database.pragma("user_version")
+            if version != _FORMAT:
                 raise InputError(
                     f"{path}: this gridlab reads libraries in format 1, not {version}. Update it."
                 )
-            if (name := database.execute("SELECT name FROM encoder").get) != self.encoder.name:
+            name = database.execute("SELECT name FROM encoder").get
+            if name != self.encoder.name:
                 raise InputError(f"{path}: its vectors are by {name}. Use that encoder, or another file.")
 
     def add(
@@ -185,4 +187,6 @@ def _as_json(steps: Iterable[Sequence[Any]]) -> str:
 
 
 def _frozen(data: Any) -> Any:
-    return tuple(map(_frozen, data)) if isinstance(data, list) else data
+    if isinstance(data, list):
+        return tuple(map(_frozen, data))
+    return data

@@ -16,7 +16,7 @@ _LONGEST_STATE = 400
 
 
 def tree_html(root: Node, domain: Domain, heading: str = "", current: Node | None = None) -> str:
-    """Return the tree as nested <details>, which fold with no script. The tasks round `current` are marked."""
+    """Return the tree as nested <details>, which need no script. The tasks round `current` are marked."""
     busy = {current, *current.ancestors()} if current else set()
     title = f"<p><b>{escape(heading)}</b></p>" if heading else ""
     tree = _node_html(root, "0", domain, busy)
@@ -87,8 +87,10 @@ class HtnPlan:
 
     @property
     def actions(self) -> list[Typed]:
-        """Empty if planning failed: half a plan is no plan."""
-        return [tuple(step.task) for step in self.tree.steps()] if self.ok else []
+        """The actions in their order, or an empty list if planning failed."""
+        if not self.ok:
+            return []
+        return [tuple(step.task) for step in self.tree.steps()]
 
     @property
     def reason(self) -> str:
@@ -99,7 +101,10 @@ class HtnPlan:
             return f"No plan. {self.tree.reason.rstrip('.')}."
         cut = sum(node.is_action and node.status == "trimmed" for node in self.tree.walk())
         trimmed = f", after trimming {cut}" if cut else ""
-        trust = "Verified." if self.verified else "Unverified: only the proposer says that it does the task."
+        if self.verified:
+            trust = "Verified."
+        else:
+            trust = "Unverified: only the proposer says that it does the task."
         return f"{count_of(len(self.actions), 'action')}{trimmed}. {trust}"
 
     def to_dict(self) -> dict[str, Any]:
@@ -139,7 +144,9 @@ class HtnPlan:
 
     @property
     def _summary(self) -> str:
-        return f"{self.reason} Understood as: {self.understood}" if self.understood else self.reason
+        if self.understood:
+            return f"{self.reason} Understood as: {self.understood}"
+        return self.reason
 
     def _as_data(self, node: Node) -> dict[str, Any]:
         def way(candidate: Candidate) -> dict[str, Any]:

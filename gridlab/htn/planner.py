@@ -63,7 +63,9 @@ class HtnPlanner:
 
     @property
     def proposer_name(self) -> str:
-        return self.decomposer.name if self.decomposer else model_name(None)
+        if self.decomposer:
+            return self.decomposer.name
+        return model_name(None)
 
     @trace_function_calls
     def plan(self, state: Any, task: Task, *, on_change: OnChange = None) -> HtnPlan:
@@ -172,7 +174,10 @@ def plan_open_task(
     """
     if llm is None:
         raise InputError("An open task needs a language model: no rule knows its world. Use connect().")
-    abilities = capabilities if isinstance(capabilities, str) else "\n".join(capabilities)
+    if isinstance(capabilities, str):
+        abilities = capabilities
+    else:
+        abilities = "\n".join(capabilities)
     if not state.strip() or not abilities.strip():
         raise InputError("An open task needs a state and capabilities, in words.")
     decomposer = _OpenDecomposer(llm, max_calls=max_calls, prompts=prompts)

@@ -106,7 +106,10 @@ class Search:
                     self._succeed(node)
                     yield True
             rejections_before = len(node.rejected)
-            reason = f"later, {self._reason}" if node.status == "planned" else self._reason
+            if node.status == "planned":
+                reason = f"later, {self._reason}"
+            else:
+                reason = self._reason
             node.rejected.append(replace(candidate, reason=reason, advice=self._advice))
 
         # No candidate is left.
@@ -115,7 +118,10 @@ class Search:
         elif node.chosen:
             node.fail(self._reason)
         else:  # there was none to try
-            last = node.rejected[-1] if node.rejected else Candidate("", reason="there is no way to do it")
+            if node.rejected:
+                last = node.rejected[-1]
+            else:
+                last = Candidate("", reason="there is no way to do it")
             self._fail(node, last.reason, last.advice)
 
     def _ways_in_turn(self, nodes: list[Node], depth: int) -> Iterator[bool]:

@@ -62,7 +62,10 @@ def track_state(
     start = plan.tree.before
     if not plan.ok or not isinstance(start, GridState) or tracker is None:
         raise InputError("Tracking needs a grid plan that is ok, and a model or a function.")
-    steps = plan.tree.steps() if moves else list(_capabilities(plan.tree, plan))
+    if moves:
+        steps = plan.tree.steps()
+    else:
+        steps = list(_capabilities(plan.tree, plan))
     if isinstance(tracker, Llm) and len(steps) > _MOST_CALLS:
         raise LimitError(
             f"{len(steps)} steps are over the limit of {_MOST_CALLS} calls. Track a shorter plan."
@@ -78,11 +81,10 @@ def track_state(
             attempts=1,
         )
         held = (answer.carrying or "").strip().lower()
-        kind = (
-            None
-            if held in ("", "nothing", "none", "null")
-            else read_capability(start, f"pick {held}") or (0, held)
-        )
+        if held in ("", "nothing", "none", "null"):
+            kind = None
+        else:
+            kind = read_capability(start, f"pick {held}") or (0, held)
         return Belief((answer.row, answer.column), kind[1] if kind else None)
 
     belief, rows = Belief(start.position, start.carrying), []

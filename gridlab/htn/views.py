@@ -47,13 +47,15 @@ def draw_tree(plan: HtnPlan | HtnExecution, title: str = "", *, rejected: bool =
             measure(child, depth + 1)
 
     measure(root, 0)
-    lines, shapes, top = list[str](), list[str](), 14 + (24 if title else 0)
+    lines, shapes = list[str](), list[str]()
+    top = 38 if title else 14
 
     def place(box: _Box, depth: int) -> float:
         nonlocal top
         x, below = 12 + sum(widths[:depth]) + _GAP * depth, [place(c, depth + 1) for c in box.children]
         y = (below[0] + below[-1]) / 2 if below else top + 13
-        top += 0 if below else _ROW
+        if not below:
+            top += _ROW
         fork = x + widths[depth] + _GAP / 2
         lines.extend(f"M{x + _width(box):.0f} {y:g}H{fork:.0f}V{end:g}h{_GAP / 2:g}" for end in below)
         if box.status == "note":
@@ -78,10 +80,13 @@ def _boxes(nodes: list[Node], actions: Collection[str], rejected: bool) -> list[
 
     def arrow(node: Node) -> str:
         is_move = node.is_action and len(node.task) == 2 and node.task[0] == "move"
-        return DIRECTIONS[node.task[1]].arrow if is_move and str(node.task[1]) in DIRECTIONS else ""
+        if is_move and str(node.task[1]) in DIRECTIONS:
+            return DIRECTIONS[node.task[1]].arrow
+        return ""
 
     def box(label: str, node: Node) -> _Box:
-        label = f"{SIGNS[node.status]} {label}" if node.status in _FILLS else label
+        if node.status in _FILLS:
+            label = f"{SIGNS[node.status]} {label}"
         label = shortened(label, _LONGEST_LABEL)
         while isinstance(node.task, str) and len(node.children) == 1 and _is_reading(node):
             node = node.children[0]  # words and their translation would say the same twice
@@ -120,7 +125,9 @@ def _width(box: _Box) -> float:
 
 
 def _alt_text(box: _Box) -> str:
-    return f"{box.label} [{'; '.join(map(_alt_text, box.children))}]" if box.children else box.label
+    if box.children:
+        return f"{box.label} [{'; '.join(map(_alt_text, box.children))}]"
+    return box.label
 
 
 _BOARD_PIXELS = 400
@@ -253,11 +260,15 @@ class HtnGUI(Player[_HtnScene]):
     def _picture(self) -> Picture:
         state, walk = self.planner.env.state, self.execution
         ahead = [state.position]
-        for name, direction in walk.ahead if walk and not self._fault else ():
+        actions = walk.ahead if walk and not self._fault else []
+        for name, direction in actions:
             if name == "move":
                 down, right = DIRECTIONS[direction].offset
                 ahead.append((ahead[-1][0] + down, ahead[-1][1] + right))
-        trail = [passed.position for passed in walk.states] if walk else []
+        if walk:
+            trail = [passed.position for passed in walk.states]
+        else:
+            trail = []
         return state.draw(
             path=_without_pauses(ahead),
             trail=_without_pauses(trail),
@@ -268,16 +279,23 @@ class HtnGUI(Player[_HtnScene]):
         plan, walk, htn = self._shown, self.execution, self.planner.htn
         understood = plan and plan.understood
         lines = [paragraph(f"Understood as: {understood}", "understood")] if understood else []
-        for event in walk.replans[-3:] if walk else ():
+        replans = walk.replans if walk else []
+        for event in replans[-3:]:
             said = f"After {count_of(event.steps, 'action')}, {event.reason}. Re-planned {event.task}."
             lines.append(paragraph(said, "replan"))
-        lines += [paragraph(walk.plan.reason)] if walk and walk.plan.ok and not walk.plan.verified else []
+        if walk and walk.plan.ok and not walk.plan.verified:
+            lines.append(paragraph(walk.plan.reason))
         self._notes.value = "".join([*lines, paragraph(f"Proposer: {htn.proposer_name}")])
-        current, self._growing = walk.current if walk else None, ""
-        self._tree.value = "" if plan is None else tree_html(plan.tree, htn.domain, current=current)
+        current = walk.current if walk else None
+        self._growing = ""
+        if plan is None:
+            self._tree.value = ""
+        else:
+            self._tree.value = tree_html(plan.tree, htn.domain, current=current)
 
     def _headline(self) -> str:
-        done, left = self._scene.steps, len(self.execution.ahead) if self.execution else 0
+        done = self._scene.steps
+        left = len(self.execution.ahead) if self.execution else 0
         return {
             "idle": "Type a task and press Plan",
             "failed": "No plan",
@@ -298,4 +316,6 @@ def _example(world: World) -> str:
     labels = list(
         dict.fromkeys(world.items[item].label for held in world.cells.values() for item in held.items)
     )
-    return f"Bring the {labels[0]} to the {(labels[1:] or ['start'])[0]}" if labels else ""
+    if not labels:
+        return ""
+    return f"Bring the {labels[0]} to the {(labels[1:] or ['start'])[0]}"

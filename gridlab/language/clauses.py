@@ -165,7 +165,9 @@ def _doubt_of_split(previous: Tree, link: set[str], listed: Tree, following: Tre
         return UNUSUAL if is_set_off else UNLIKELY
     if is_set_off:
         return 0 if "AND" in link else UNUSUAL
-    return UNUSUAL if following and following.name in ("tail", "relation") else UNLIKELY
+    if following and following.name in ("tail", "relation"):
+        return UNUSUAL
+    return UNLIKELY
 
 
 def _act(tree: Tree, link: set[str], leads: list[Tree], reader: PlaceReader) -> list[Clause]:

@@ -56,7 +56,8 @@ class Meaning:
                 f"What is said of {self.rules[0].tree.text!r} is a rule about time. A tour has only stops, "
                 "their order and cells to avoid. Give the rest as an LTL rule."
             )
-        if others := [step.label for step in self.steps if not step.stop]:
+        others = [step.label for step in self.steps if not step.stop]
+        if others:
             raise InstructionError(
                 f"{others[0]!r} is more than a visit, and a tour only visits places. The HTN planner can "
                 "pick up, carry, patrol and make single moves: use 'gridlab htn' or GridPlanner."
@@ -66,7 +67,10 @@ class Meaning:
                 "The instruction names no place to visit. Name an item, colour, sign or cell."
             )
         avoid = tuple(cell for clause in self.bans for place in clause.places for cell in place.cells)
-        home = home_unasked if self.comes_back is None else self.comes_back
+        if self.comes_back is None:
+            home = home_unasked
+        else:
+            home = self.comes_back
         return Request(tuple(step.stop for step in self.steps if step.stop), tuple(self.before), avoid, home)
 
 
@@ -223,9 +227,8 @@ class _Builder:
         marks = clause.marks
         if "FIRST" in marks:
             self._firsts.append((clause, own))
-            if others := [
-                step for step in self._in_sentence if step not in own and step.clause is not clause
-            ]:
+            others = [step for step in self._in_sentence if step not in own and step.clause is not clause]
+            if others:
                 self._may_reach_on(clause, before=others)
         if "LAST" in marks or clause.act == "stay":
             self._lasts.append((clause, own))
@@ -284,7 +287,8 @@ class _Builder:
                         self._order.add(self._closed, [twin])
         if "AGAIN" in clause.marks and places is clause.places:
             visited = [step.stop.cells for step in self._closed if step.stop]
-            visited += [(self._world.start,)] if visited else []
+            if visited:
+                visited.append((self._world.start,))
             if visited and not all(step.stop and step.stop.cells in visited for step in steps):
                 raise UnfitError(f"{clause.tree.text!r} hasn't been visited yet. Leave out 'again'.")
         return steps
@@ -310,7 +314,9 @@ class _Builder:
             is_spent = self._order.successors[twins[-1]] or any(
                 twins[-1] in first for _, first in self._firsts
             )
-            return None if is_spent or twins[-1] in self._closed else twins[-1]
+            if is_spent or twins[-1] in self._closed:
+                return None
+            return twins[-1]
         if not looks_back and (twins[-1] in self._closed or (twins[-1] in self._passed and not refers)):
             return None
         if refers and len(twins) > 1:
@@ -331,7 +337,8 @@ class _Builder:
             leading = [step for step in steps if self._is_home(step) and order.successors[step] & set(first)]
             others = [step for step in steps if step not in first and step not in leading]
             order.add(first, others)
-            self._idle += [] if others else [clause]
+            if not others:
+                self._idle.append(clause)
         self._refuse_open_ends()
         for clause, last in self._lasts:
             rest = steps[steps.index(last[0]) :]
@@ -373,10 +380,12 @@ class _Builder:
         """The start is a stop only in mid-tour. At either end, the tour has it anyway."""
         order, kept = self._order, []
         real = [step for step in order.nodes if not self._is_home(step)]
-        for step in order.nodes if real else order.nodes[:1]:
+        if not real:  # the tour only goes home
+            return order.nodes[:1]
+        for step in order.nodes:
             earlier = [other for other in real if order.precedes(other, step)]
             later = [other for other in real if order.precedes(step, other)]
-            if step in real or not real or (later and (earlier or self._agent != self._world.start)):
+            if step in real or (later and (earlier or self._agent != self._world.start)):
                 kept.append(step)
             elif not later and (self._is_way_home(step) or earlier == real):
                 self._set_return(True)

@@ -137,7 +137,8 @@ class _Scanner:
                 if closed and self._spelt[at:after] in names.signs:
                     return self._token({"NAME"}, at, after, quoted=True), after
         for after in reversed(ends):
-            if (run := self._spelt[at:after]) in self._people:
+            run = self._spelt[at:after]
+            if run in self._people:
                 return self._token({"PERSON"}, at, after), after
             if run in names.signs or run in names.phrases:
                 return self._token({"NAME"}, at, after), after
@@ -145,7 +146,8 @@ class _Scanner:
 
     def is_surely_a_name(self, name: Token, is_longer: bool) -> bool:
         """For a name that begins like one of the grammar's phrases. In "Go to Home" it is the sign."""
-        if not (cells := self._vocabulary.signs.get(name.words)):
+        cells = self._vocabulary.signs.get(name.words)
+        if not cells:
             return is_longer
         typed, before = self._text[name.start : name.end], self._text[: name.start].rstrip()
         has_its_capitals = typed == self._vocabulary.world.at(cells[0]).text and typed != typed.lower()
@@ -165,7 +167,8 @@ class _Scanner:
                 return Token(frozenset({kind}), parts, *found.span()), at + len(split(found[0]))
         known = lexicon()
         for after in range(min(at + known.longest.get(self._spelt[at], 0), len(self.words)), at, -1):
-            if classes := known.classes.get(self._spelt[at:after]):
+            classes = known.classes.get(self._spelt[at:after])
+            if classes:
                 return self._token(classes, at, after), after
         return None
 
@@ -173,7 +176,10 @@ class _Scanner:
         """The tokens up to `end` if no sign is meant."""
         run = []
         while at < end:
-            kind = "NAME" if self._spelt[at] in self._vocabulary.words else "UNKNOWN"
+            if self._spelt[at] in self._vocabulary.words:
+                kind = "NAME"
+            else:
+                kind = "UNKNOWN"
             token, at = self.phrase_at(at) or (self._token({kind}, at, at + 1), at + 1)
             run.append(token)
         return run, at
@@ -235,9 +241,13 @@ def not_one_place(phrase: str) -> InstructionError:
 def parse(text: str, vocabulary: Vocabulary, start: str, people: Collection[str] = ()) -> list[list[Tree]]:
     """For each sentence of a `normal` text, its parses. Raises InstructionError if one has none."""
     stretches = tokens(text, vocabulary, people)
-    if unknown := unknown_among(stretches, text):
+    unknown = unknown_among(stretches, text)
+    if unknown:
         words = ", ".join(dict.fromkeys(map(repr, unknown[:20])))
-        advice = "Use those words" if start == "places" else f"Say it like {example(vocabulary)!r}"
+        if start == "places":
+            advice = "Use those words"
+        else:
+            advice = f"Say it like {example(vocabulary)!r}"
         raise InstructionError(
             f"The baseline doesn't understand {words}. It knows coordinates such as (0, 1) and this world's "
             f"things: {', '.join(vocabulary.things[:20]) or 'none'}. {advice}, or connect a language model."
@@ -280,7 +290,8 @@ def _parses(text: str, stretches: list[list[list[Token]]], vocabulary: Vocabular
         raise too_ambiguous()
     found, stuck = list[Tree](), list[tuple[int, list[Token]]]()
     for choice in product(*stretches):
-        if sentence := _tidied([token for run in choice for token in run]):
+        sentence = _tidied([token for run in choice for token in run])
+        if sentence:
             shapes = _shapes(tuple(token.classes for token in sentence), start)
             if isinstance(shapes, int):
                 stuck.append((shapes, sentence))
@@ -292,9 +303,10 @@ def _parses(text: str, stretches: list[list[list[Token]]], vocabulary: Vocabular
         at, sentence = stuck[0]
         said = shortened(text[sentence[0].start : sentence[-1].end], 200)
         rest = shortened(text[sentence[min(at, len(sentence) - 1)].start : sentence[-1].end], 60)
-        fault = (
-            f"can't place {rest!r} in {said!r}" if at < len(sentence) else f"misses something after {said!r}"
-        )
+        if at < len(sentence):
+            fault = f"can't place {rest!r} in {said!r}"
+        else:
+            fault = f"misses something after {said!r}"
         raise InstructionError(
             f"The baseline {fault}. Say it like {example(vocabulary)!r}, or connect a language model."
         )
@@ -328,7 +340,9 @@ def _tidied(sentence: list[Token]) -> list[Token]:
         is_idle_comma = token.classes == {"COMMA"} and previous & {"COMMA", "AND", "BUT"}
         if "COURTESY" not in token.classes and not is_idle_comma:
             kept.append(token)
-    return kept[:-1] if kept and kept[-1].classes == {"COMMA"} else kept
+    if kept and kept[-1].classes == {"COMMA"}:
+        return kept[:-1]
+    return kept
 
 
 @cache
@@ -374,7 +388,8 @@ def _derivations(forest: Any) -> list[tuple[_Shape, ...]]:
             done[id(pending.pop())] = [((word_class, (node.start,)),)]
             continue
         sides = [side for packed in node.children for side in (packed.left, packed.right)]
-        if waiting := [side for side in sides if id(side) not in done]:
+        waiting = [side for side in sides if id(side) not in done]
+        if waiting:
             pending += waiting
             continue
         found = list(dict.fromkeys(_joined(node, done)))
@@ -386,9 +401,15 @@ def _derivations(forest: Any) -> list[tuple[_Shape, ...]]:
 
 def _joined(node: Any, done: dict[int, list[tuple[_Shape, ...]]]) -> Iterator[tuple[_Shape, ...]]:
     for packed in node.children:
-        name = "_" if node.is_intermediate else str(packed.rule.alias or node.s.name)
+        if node.is_intermediate:
+            name = "_"
+        else:
+            name = str(packed.rule.alias or node.s.name)
         for left, right in product(done[id(packed.left)], done[id(packed.right)]):
-            yield left + right if name.startswith("_") else ((name, left + right),)
+            if name.startswith("_"):  # such a rule leaves no node of its own in the tree
+                yield left + right
+            else:
+                yield ((name, left + right),)
 
 
 def _tree(shape: _Shape, sentence: list[Token], text: str) -> Tree:

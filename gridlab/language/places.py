@@ -78,14 +78,18 @@ class PlaceReader:
         excepting = False
         for place, own, joint in zip(self._completed(trees), trees, joints, strict=True):
             if joint & _EXCEPTING or (excepting and self._narrowed(kept, place)):
-                if len(narrowed := self._narrowed(kept, place)) != 1 or _is_unspecific(place):
+                narrowed = self._narrowed(kept, place)
+                if len(narrowed) != 1 or _is_unspecific(place):
                     raise UnfitError(
                         f"The baseline can't tell what {own.text!r} is an exception to. Say each stop."
                     )
                 whole, first, its_joint = kept[narrowed[0]]
-                if not (left := [cell for cell in whole.cells if cell not in place.cells]):
+                left = [cell for cell in whole.cells if cell not in place.cells]
+                if not left:
                     raise UnfitError(f"Nothing is left of {whole.text!r} without {own.text!r}. Except less.")
-                text = _between(tree, first, own) if whole.text and narrowed[0] == len(kept) - 1 else ""
+                text = ""
+                if whole.text and narrowed[0] == len(kept) - 1:
+                    text = _between(tree, first, own)
                 kept[narrowed[0]], excepting = (whole.only(left, text), first, its_joint), True
             elif "OR" in joint:
                 options = [kept.pop()]
@@ -130,7 +134,8 @@ class PlaceReader:
         )
         if not cells and not may_be_absent:
             raise AbsentError(f"Nothing in this world fits {tree.text!r}. Name something that is there.")
-        classes |= {"A"} if head.parts[0].name == "ONE" else set()
+        if head.parts[0].name == "ONE":
+            classes |= {"A"}
         just_one = classes & {"A", "ANY"}
         every = bool(classes & {"EVERY", "BOTH"} and (plural or "EVERY" in classes)) or (
             plural and not just_one
@@ -175,7 +180,9 @@ class PlaceReader:
         every = Tree("EVERY", (), tree.start, tree.start, "")
         head = replace(tree.parts[0], parts=(every, *tree.parts[0].parts))
         widened = self.place(replace(tree, parts=(head, *tree.parts[1:])))
-        return place if widened.cells == place.cells[:1] else replace(widened, text="")
+        if widened.cells == place.cells[:1]:
+            return place
+        return replace(widened, text="")
 
     def _narrowed(self, kept: list[tuple[Place, Tree, set[str]]], exception: Place) -> list[int]:
         """The numbers of the places that an exception would take cells from."""

@@ -123,7 +123,7 @@ def _read(tree: Tree, reader: PlaceReader) -> _Parse:
 
 
 def _likeliest(parses: list[_Parse]) -> list[_Parse]:
-    """Return the parses of one sentence that the rest of the text could still make the likeliest, best first."""
+    """Return the parses that the rest of the text could still make the likeliest, best first."""
     parses = sorted(parses, key=lambda each: each.doubt)
     sensible = [each for each in parses if not isinstance(each.error, UnfitError)] or parses[:1]
     return [each for each in sensible if each.doubt <= sensible[0].doubt + UNUSUAL]
@@ -172,7 +172,8 @@ def read_question(text: str, world: World, people: Collection[str] = ()) -> Guid
 
 def _question(tree: Tree, world: World) -> GuideQuestion:
     asked = tree.parts[-1]
-    if cells := [part.token.words for part in asked.named("COORDINATES") if part.token]:
+    cells = [part.token.words for part in asked.named("COORDINATES") if part.token]
+    if cells:
         return GuideQuestion(asked.name, cells=frozenset((int(row), int(col)) for row, col in cells))
     subjects = [
         each for each in asked.named("subject") if (asked.name, each.text.lower()) != ("closer", "one")
@@ -191,9 +192,13 @@ def _question(tree: Tree, world: World) -> GuideQuestion:
     side = "".join(word.token.words[-1] for word in subject.named("SIDE") if word.token)
     is_qualified = any(place.named("qualifier") for tree in subject.named("places") for place in tree.parts)
     has_a_name = is_qualified or bool(classes - {"THE", "ONE", "SIDE", "TO", "AT", *_RANKS})
-    place = _place(subject, world) if has_a_name and "NEAREST" not in classes else None
+    place = None
+    if has_a_name and "NEAREST" not in classes:
+        place = _place(subject, world)
     picks = asked.name == "choice" or not has_a_name or ("ONE" in classes and not (place and place.kinds))
-    cells_named = frozenset(place.cells if place else ()) if has_a_name else None
+    cells_named = None
+    if has_a_name:
+        cells_named = frozenset(place.cells if place else ())
     each = bool(place and place.every)
     return GuideQuestion(asked.name, subject.text, "ONE" if picks else "", rank, side, cells_named, each)
 

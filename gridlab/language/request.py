@@ -70,7 +70,8 @@ class Request:
             raise InstructionError(
                 f"'before' names a stop that isn't there. Count from 0 to {len(self.stops) - 1}."
             )
-        if cycle := find_cycle(self.before):
+        cycle = find_cycle(self.before)
+        if cycle:
             chain = " before ".join(self.stops[stop].label for stop in cycle)
             raise InstructionError(f"The order goes round in a circle: {chain}. Drop one of these demands.")
 
@@ -130,7 +131,8 @@ class Order(Generic[Node]):
         return sorted(pairs)
 
     def refuse_circle(self, label: Callable[[Node], str]) -> None:
-        if circle := [repr(label(node)) for node in self.successors if self.precedes(node, node)]:
+        circle = [repr(label(node)) for node in self.successors if self.precedes(node, node)]
+        if circle:
             raise InstructionError(
                 f"The order goes round in a circle through {', '.join(circle[:8])}. Drop one demand."
             )

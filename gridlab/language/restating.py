@@ -119,7 +119,10 @@ def _names(part: list[Token], text: str, world: World) -> Iterator[Name]:
             for found in _RELATES.finditer(before)
             if len(before) - found.end() <= _REACH or found[0] in ("between", "zwischen")
         ]
-        offsets = _OFFSETS.get(relations[-1].lastindex or 0, ()) if relations else ()
+        if relations:
+            offsets = _OFFSETS.get(relations[-1].lastindex or 0, ())
+        else:
+            offsets = ()
         yield Name(
             phrase,
             frozenset(cells),
@@ -150,7 +153,7 @@ _SURELY_STAYS = re.compile(r"\b(?:park(?:e|ing)? (?:there|at|on|dort)|one.way|fo
 
 
 def restating_faults(text: str, request: Request, world: World) -> Iterator[str]:
-    """The ways in which the request surely or probably isn't what the text asks for. None is no proof."""
+    """The ways in which the request surely or probably isn't what the text asks for. Finding none proves nothing."""
     parts = list(parts_of(text, world))
     yield from _dropped(parts, request)
     yield from _demands(parts, request, text.lower())
@@ -212,11 +215,13 @@ def _added(parts: list[Part], request: Request, world: World) -> Iterator[str]:
     if any(part.may_describe and not (part.names and part.classes & BANNING) for part in parts):
         return
     named = {cell for part in parts for name in part.names for cell in name.cells}
-    named |= {world.start} if any(part.classes & _RETURNING for part in parts) else set()
+    if any(part.classes & _RETURNING for part in parts):
+        named |= {world.start}
     for stop in request.stops:
         if not named.issuperset(stop.cells):
             yield f"It adds {stop.label!r}, which the instruction doesn't name."
-    if extra := set(request.avoid) - named:
+    extra = set(request.avoid) - named
+    if extra:
         yield f"It avoids {min(extra)}, which the instruction doesn't name."
 
 
@@ -231,8 +236,9 @@ def _miscounted(parts: list[Part], request: Request) -> Iterator[str]:
                 and len({request.stops[n].cells for n in _stops(name, request)}) > 1
             ):
                 yield f"It visits more than one {name.text!r}."
-    for one, other in combinations(names, 2) if not has_choice else ():
-        if one.cells.isdisjoint(other.cells) and _stops(one, request) & _stops(other, request):
+    for one, other in combinations(names, 2):
+        is_one_stop = _stops(one, request) & _stops(other, request)
+        if is_one_stop and one.cells.isdisjoint(other.cells) and not has_choice:
             yield f"It has a choice of {one.text!r} or {other.text!r}, and the instruction has both."
     for part in (part for part in parts if "OR" in part.classes and not part.classes & DENYING):
         if len(part.names) == 2 and not _stops(part.names[0], request) & _stops(part.names[1], request):
@@ -243,7 +249,10 @@ def _reversed(parts: list[Part], request: Request) -> Iterator[str]:
     """Only for named places, each of which is one stop."""
 
     def stop_of(part: Part) -> int | None:
-        stops = _stops(part.names[0], request) if len(part.names) == 1 and part.names[0].is_plain else set()
+        if len(part.names) == 1 and part.names[0].is_plain:
+            stops = _stops(part.names[0], request)
+        else:
+            stops = set()
         return stops.pop() if len(stops) == 1 else None
 
     order, pairs = order_of(request), []

@@ -145,7 +145,9 @@ class _Speaker:
         """ "Every dog" for a run of stops that is just that."""
         for label, group in groupby(stops, lambda each: each[0].label):
             run = list(group)
-            every = self._every(label) if len(run) > 1 and not any("[" in phrase for _, phrase in run) else ""
+            every = ""
+            if len(run) > 1 and not any("[" in phrase for _, phrase in run):
+                every = self._every(label)
             if every and self._stops_of(every) == [stop for stop, _ in run]:
                 yield every
             else:
@@ -173,9 +175,8 @@ class _Speaker:
         """Where the label speaks of this cell, so that alternatives keep their order."""
         held = self._world.at(cell)
         names = [str(cell), *(self._world.items[item].label for item in held.items), held.colour, held.text]
-        return min(
-            (place for name in names if name and (place := _find(name, label)) >= 0), default=len(label)
-        )
+        places = (_find(name, label) for name in names if name)
+        return min((place for place in places if place >= 0), default=len(label))
 
     def _name(self, cell: Cell, label: str) -> str:
         """What the label truly says of the cell, or else what stands out there. Empty for coordinates."""
@@ -188,8 +189,12 @@ class _Speaker:
         said = sorted(
             (kind for kind in kinds if _find(kind.label, label) >= 0), key=lambda k: _find(k.label, label)
         )
-        colour = held.colour if held.colour and _find(held.colour, label) >= 0 else None
-        sign = held.text if held.text and _find(held.text, label) >= 0 and not said else None
+        colour = None
+        if held.colour and _find(held.colour, label) >= 0:
+            colour = held.colour
+        sign = None
+        if held.text and _find(held.text, label) >= 0 and not said:
+            sign = held.text
         if not (said or colour or sign):
             if kinds:
                 said = kinds[:1]
@@ -205,7 +210,10 @@ class _Speaker:
         return name or (words["colour"].format(self._colour(colour)) if colour else "")
 
     def _bans(self, cells: set[Cell]) -> list[str]:
-        held = [self._world.at(cell) for cell in sorted(cells)] if self._names else []
+        if self._names:
+            held = [self._world.at(cell) for cell in sorted(cells)]
+        else:
+            held = []
         colours = dict.fromkeys(each.colour for each in held if each.colour)
         items = dict.fromkeys(self._world.items[item].label for each in held for item in each.items)
         phrases, left = [], set(cells)
@@ -218,7 +226,9 @@ class _Speaker:
         return phrases + [self._stop(Stop("", (cell,))) if is_named else str(cell) for cell in sorted(left)]
 
     def _colour(self, colour: str) -> str:
-        return colour if self._language == "en" else COLOURS[colour].de.capitalize()
+        if self._language == "en":
+            return colour
+        return COLOURS[colour].de.capitalize()
 
     def _listed(self, phrases: list[str]) -> str:
         conjunction = f" {self._words['and']} "
@@ -228,7 +238,9 @@ class _Speaker:
 
     def _stops_of(self, phrase: str) -> list[Stop]:
         with suppress(GridlabError):
-            return read_place(phrase, self._world).stops if self._names else []
+            if not self._names:
+                return []
+            return read_place(phrase, self._world).stops
         return []
 
 

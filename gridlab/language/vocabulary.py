@@ -98,13 +98,17 @@ class _KindWords:
 
     def __init__(self, kind: ItemKind) -> None:
         self.name = kind.name
-        self.phrases = {words_of(kind.icon)} if not kind.icon.isascii() else set()
+        if not kind.icon.isascii():
+            self.phrases = {words_of(kind.icon)}
+        else:
+            self.phrases = set()
         self.words = {word for phrase in self.phrases for word in phrase}
         self.heads, self.plurals = set(self.words), set[str]()
         compounds: set[tuple[str, str]] = set()
         for language, text in (("en", kind.name), ("en", kind.en), ("de", kind.de)):
             said = words_of(text)
-            if not (content := [word for word in said if word not in _LITTLE_WORDS and word.isalnum()]):
+            content = [word for word in said if word not in _LITTLE_WORDS and word.isalnum()]
+            if not content:
                 continue
             head = content[-1]
             singulars = {head}
@@ -159,9 +163,11 @@ class Vocabulary:
         for cell, held in world.cells.items():
             for item in held.items:
                 self._holding.setdefault(item, set()).add(cell)
-            if said := words_of(held.text or ""):
+            said = words_of(held.text or "")
+            if said:
                 self.signs.setdefault(said, []).append(cell)
-                if plain := tuple(word for word in said if word.isalnum()):
+                plain = tuple(word for word in said if word.isalnum())
+                if plain:
                     without_punctuation.setdefault(plain, []).append(cell)
         for plain, cells in without_punctuation.items():  # "Stop" finds "Stop!", unless "Stop?" fits too
             if len({words_of(world.cells[cell].text or "") for cell in cells}) == 1:
@@ -200,10 +206,13 @@ class Vocabulary:
 
     def _sign(self, words: Words) -> Feature | None:
         cells = self.signs.get(words)
-        return Feature("sign", str(self.world.at(cells[0]).text), frozenset(cells)) if cells else None
+        if not cells:
+            return None
+        return Feature("sign", str(self.world.at(cells[0]).text), frozenset(cells))
 
     def _colour(self, words: Words) -> Feature | None:
-        if len(words) > 1 or not (colour := _COLOURS.get(words[0])):
+        colour = _COLOURS.get(words[0])
+        if len(words) > 1 or not colour:
             return None
         painted = (cell for cell, held in self.world.cells.items() if held.colour == colour)
         return Feature("colour", colour, frozenset(painted))
@@ -211,8 +220,12 @@ class Vocabulary:
     def _item(self, words: Words, every: bool) -> Feature | None:
         fitting = [kind for kind in self._kinds if words in kind.phrases or kind.words.issuperset(words)]
         if not fitting or words[-1] in _TWO:
-            pair = self._item(words[1:], every) if words[0] in _TWO and words[1:] else None
-            return pair if pair and pair.plural and len(pair.cells) == 2 else None
+            pair = None
+            if words[0] in _TWO and words[1:]:
+                pair = self._item(words[1:], every)
+            if pair and pair.plural and len(pair.cells) == 2:
+                return pair
+            return None
         fitting = [kind for kind in fitting if not any(kind.is_compound_of(other) for other in fitting)]
         plural = any(words[-1] in kind.plurals for kind in fitting)
         named = [kind for kind in fitting if words in kind.phrases]

@@ -127,7 +127,8 @@ class Llm:
         for budget in self._limits():
             budget.require()
         names = [tool.name for tool in tools]
-        if (size := len(transcript(messages))) > MAX_CHARACTERS:
+        size = len(transcript(messages))
+        if size > MAX_CHARACTERS:
             raise LimitError(
                 f"The prompt has {size:,} characters, over the limit of {MAX_CHARACTERS:,}. "
                 "Use a smaller world or a shorter text."
@@ -240,7 +241,10 @@ class Llm:
         raise ModelError(f"{self.name} failed ({cause}). {advice} Another model may work.")
 
     def _tidy(self, answer: Reply | str | None, messages: list[Message]) -> Reply:
-        reply = answer if isinstance(answer, Reply) else Reply(str(answer or ""))
+        if isinstance(answer, Reply):
+            reply = answer
+        else:
+            reply = Reply(str(answer or ""))
         if len(str(reply)) > MAX_CHARACTERS:
             raise ReplyError(
                 f"The reply of {self.name} is over the limit of {MAX_CHARACTERS:,} characters.",
@@ -294,8 +298,13 @@ class Llm:
 
 
 def _as_messages(prompt: Conversation, system: str | None = None) -> list[Message]:
-    messages = [{"role": "user", "content": prompt}] if isinstance(prompt, str) else list(prompt)
-    return [{"role": "system", "content": system}, *messages] if system else messages
+    if isinstance(prompt, str):
+        messages = [{"role": "user", "content": prompt}]
+    else:
+        messages = list(prompt)
+    if system:
+        return [{"role": "system", "content": system}, *messages]
+    return messages
 
 
 def _validated(reply: Reply, tool: Tool, schema: type[Schema]) -> Schema:

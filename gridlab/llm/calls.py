@@ -44,7 +44,10 @@ def written_tools(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Me
         functions="\n".join(json.dumps(function_of(tool), ensure_ascii=False) for tool in tools),
         demand="\nAnswer with one call." if any(tool.required for tool in tools) else "",
     )
-    system = f"{written.pop(0)['content']}\n\n" if written and written[0]["role"] == "system" else ""
+    if written and written[0]["role"] == "system":
+        system = f"{written.pop(0)['content']}\n\n"
+    else:
+        system = ""
     return [{"role": "system", "content": system + offer}, *written]
 
 
@@ -67,10 +70,12 @@ def calls_in(reply: Reply, names: Sequence[str] | None = None) -> list[ToolCall]
     """
     if reply.broken:
         raise BrokenCallError
-    if calls := list(reply.tool_calls) or _tagged_calls(strip_thinking(reply.text)):
+    calls = list(reply.tool_calls) or _tagged_calls(strip_thinking(reply.text))
+    if calls:
         return calls
     with suppress(ReplyError):
-        call = _call_from(data := parse_json(reply.text))
+        data = parse_json(reply.text)
+        call = _call_from(data)
         if names is None or (call.name in names and data.keys() & {"arguments", "parameters"}):
             return [call]
     return []
@@ -80,29 +85,34 @@ def arguments_of(call: ToolCall, parameters: dict[str, Any]) -> Any:
     """The call's arguments as data. The JSON schema `parameters` tells a text from a list within a text."""
     text = call.arguments.strip()
     with suppress(ValueError, RecursionError):
-        if isinstance(inner := json.loads(text), str):  # encoded twice
+        inner = json.loads(text)
+        if isinstance(inner, str):  # encoded twice
             text = inner.strip()
-    return _mended({} if text in ("", "null") else parse_json(text), parameters, parameters.get("$defs", {}))
+    return _repaired(
+        {} if text in ("", "null") else parse_json(text), parameters, parameters.get("$defs", {})
+    )
 
 
-def _mended(value: Any, schema: Any, definitions: dict[str, Any]) -> Any:
+def _repaired(value: Any, schema: Any, definitions: dict[str, Any]) -> Any:
     """The slips that have one meaning: null for an empty list, and a list or an object inside a text."""
     if not isinstance(schema, dict):
         return value
     if "$ref" in schema:
-        return _mended(value, definitions.get(schema["$ref"].rpartition("/")[2]), definitions)
+        return _repaired(value, definitions.get(schema["$ref"].rpartition("/")[2]), definitions)
     if "anyOf" in schema:
         options = [option for option in schema["anyOf"] if option.get("type") != "null"]
-        return _mended(value, options[0], definitions) if len(options) == 1 and value is not None else value
+        if len(options) == 1 and value is not None:
+            return _repaired(value, options[0], definitions)
+        return value
     kind = schema.get("type")
     if kind in ("array", "object") and isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     if kind == "array" and isinstance(value, list | None):
-        return [_mended(item, schema.get("items"), definitions) for item in value or ()]
+        return [_repaired(item, schema.get("items"), definitions) for item in value or ()]
     if kind == "object" and isinstance(value, dict):
         known = schema.get("properties", {})
-        return {key: _mended(item, known.get(key), definitions) for key, item in value.items()}
+        return {key: _repaired(item, known.get(key), definitions) for key, item in value.items()}
     return value
 
 

@@ -112,7 +112,9 @@ def connect_by_name(name: str | None, base_url: str | None) -> Llm | None:
     if name and not (_parts(name)[0] or base_url or found.get("GRIDLAB_BASE_URL")):
         provider, _ = found.provider_with_a_key() or (None, None)
         name = f"{provider}:{name}" if provider else None
-    api_key = key_for_server(base_url, is_named_by_the_user=False) if base_url else None
+    api_key = None
+    if base_url:
+        api_key = key_for_server(base_url, is_named_by_the_user=False)
     return connect(name, base_url=base_url, api_key=api_key, load=False)
 
 
@@ -124,7 +126,9 @@ def model_name(llm: Llm | None) -> str:
 def _parts(spec: str) -> tuple[str, str]:
     """The provider and the model. A name such as "qwen3:4b" has no provider."""
     provider, _, model = (part.strip() for part in spec.partition(":"))
-    return (provider.lower(), model) if provider.lower() in _PROVIDERS else ("", spec)
+    if provider.lower() in _PROVIDERS:
+        return (provider.lower(), model)
+    return ("", spec)
 
 
 def _may_be_on_a_server(provider: str, model: str, is_named: bool, api_key: str | None) -> bool:
@@ -140,7 +144,8 @@ def _by_key(found: Settings, api_key: str | None) -> tuple[str, str | None]:
             "Say whose key this is: connect('groq', api_key=...), connect('openai', api_key=...) or, "
             "for a department's server, connect('MODEL', base_url=..., api_key=...)."
         )
-    if chosen := found.provider_with_a_key():
+    chosen = found.provider_with_a_key()
+    if chosen:
         return chosen
     if found.get("GRIDLAB_API_KEY"):
         raise InputError(
@@ -151,6 +156,7 @@ def _by_key(found: Settings, api_key: str | None) -> tuple[str, str | None]:
 
 
 def _local_options(options: dict[str, Any]) -> dict[str, Any]:
-    if unknown := options.keys() - {"temperature", "seed"}:
+    unknown = options.keys() - {"temperature", "seed"}
+    if unknown:
         raise InputError(f"A local model has no option {min(unknown)!r}. It has temperature and seed.")
     return options

@@ -23,11 +23,10 @@ def constrained(choose: Choose, form: dict[str, Any] | str, generator: Generator
     vocabulary = _vocabularies[generator]
     # Free whitespace could use up the whole reply.
     spacing = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-    grammar = (
-        llguidance.LLMatcher.grammar_from_lark(form)
-        if isinstance(form, str)
-        else llguidance.LLMatcher.grammar_from_json_schema(form, overrides=spacing)
-    )
+    if isinstance(form, str):
+        grammar = llguidance.LLMatcher.grammar_from_lark(form)
+    else:
+        grammar = llguidance.LLMatcher.grammar_from_json_schema(form, overrides=spacing)
     matcher = llguidance.LLMatcher(vocabulary, grammar, log_level=0)
     if matcher.is_error():  # llguidance raises nothing
         raise InputError(f"The schema or grammar can't be used: {matcher.get_error()[:300]}")
@@ -37,7 +36,8 @@ def constrained(choose: Choose, form: dict[str, Any] | str, generator: Generator
         allowed = scores.clone()
         llguidance.numpy.fill_next_token_bitmask(matcher, mask)
         llguidance.numpy.apply_token_bitmask_inplace(allowed.numpy(), mask)
-        if not matcher.consume_token(token := choose(allowed)):
+        token = choose(allowed)
+        if not matcher.consume_token(token):
             raise ModelError(f"The reply can't be kept to the schema or grammar: {matcher.get_error()[:300]}")
         return token
 

@@ -66,7 +66,8 @@ class Generator:
                 added.append(choose(scores))
                 if added[-1] != guessed or guessed in self.ends:
                     break
-            if wrong := len(guess) + 1 - len(added):
+            wrong = len(guess) + 1 - len(added)
+            if wrong:
                 cache.crop(-wrong)
             text, unread = text + added, (added[-1],)
             yield added
@@ -146,10 +147,14 @@ def load(model: str) -> Generator:
         config = transformers.AutoConfig.from_pretrained(model, revision=revision, trust_remote_code=False)
         with torch.device("meta"):
             parameters = transformers.AutoModelForCausalLM.from_config(config).num_parameters()
-        if not (placement := hardware.placement(parameters)):
+        placement = hardware.placement(parameters)
+        if not placement:
             raise hardware.too_small(model, parameters)
         device, dtype = placement
-        folder = model if Path(model).is_dir() else _downloaded(model, revision)
+        if Path(model).is_dir():
+            folder = model
+        else:
+            folder = _downloaded(model, revision)
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if not tokenizer.chat_template:
             raise ModelError(f"{model} is not a chat model: it has no chat template. Use an Instruct model.")
@@ -210,7 +215,8 @@ def _downloaded(model: str, revision: str | None) -> str:
         files = hub.snapshot_download(model, revision=revision, dry_run=True, tqdm_class=_Silent, **_FILES)
     except hub.errors.DryRunError:  # offline, where an earlier download will do
         files = []
-    if size := sum(file.file_size for file in files if file.will_download):
+    size = sum(file.file_size for file in files if file.will_download)
+    if size:
         _tell(f"Downloading {model}: {gigabytes(size)}. It is kept in {hub.constants.HF_HUB_CACHE}.")
     return str(hub.snapshot_download(model, revision=revision, local_files_only=not size, **_FILES))
 

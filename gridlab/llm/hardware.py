@@ -44,7 +44,10 @@ class Hardware:
 
     def too_small(self, model: str, parameters: float) -> ModelError:
         smaller = next((name for name, (_, size) in KNOWN_MODELS.items() if self.placement(size)), None)
-        advice = f"use the smaller local:{smaller}" if smaller else "use a hosted model"
+        if smaller:
+            advice = f"use the smaller local:{smaller}"
+        else:
+            advice = "use a hosted model"
         return ModelError(
             f"{model} needs {gigabytes(_needed(parameters, 'bfloat16'))} of memory, and "
             f"{gigabytes(max(self.memory, self.cuda_memory))} is free. "

@@ -68,12 +68,18 @@ class _ChatApi(Llm):
         self._timeout = timeout
         self._retries = retries
         self._takes_tools = not self.model.startswith(WITHOUT_TOOLS)
-        self._key_variable = "GRIDLAB_API_KEY" if base_url else f"{self._provider.upper()}_API_KEY"
+        if base_url:
+            self._key_variable = "GRIDLAB_API_KEY"
+        else:
+            self._key_variable = f"{self._provider.upper()}_API_KEY"
         self._api_key = self._find_key(api_key)
         self.name = self._redact(self.model if base_url else f"{self._provider}:{self.model}")
 
         # Ollama and older servers know only the older name.
-        cap = "max_tokens" if base_url and self._provider == "openai" else "max_completion_tokens"
+        if base_url and self._provider == "openai":
+            cap = "max_tokens"
+        else:
+            cap = "max_completion_tokens"
         sampling = {k: v for k, v in {"temperature": temperature, "seed": seed}.items() if v is not None}
         self._options = {cap: max_output_tokens, **options_for(self.model), **sampling, **(options or {})}
 
@@ -145,7 +151,10 @@ class _ChatApi(Llm):
         elif tools:
             request["tools"] = [{"type": "function", "function": function_of(tool)} for tool in tools]
             # Never a named choice: some servers refuse one, and others ignore it.
-            request["tool_choice"] = "required" if any(tool.required for tool in tools) else "auto"
+            if any(tool.required for tool in tools):
+                request["tool_choice"] = "required"
+            else:
+                request["tool_choice"] = "auto"
         return request
 
     def _send(self, request: dict[str, Any]) -> Reply | Failure:
@@ -169,7 +178,7 @@ class _ChatApi(Llm):
         return reply
 
     def _json_of(self, response: Any) -> Any:
-        """Return the body as data, or None. The SDK limits each read, but a server may send spaces for ever."""
+        """Return the body as data, or None. The SDK limits only each read, and not their number."""
         deadline = time.monotonic() + self._timeout
         body = bytearray()
         for chunk in response.iter_bytes():

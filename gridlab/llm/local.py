@@ -128,7 +128,9 @@ class LocalLlm(Llm):
                         command_advice="Try again, or raise --timeout.",
                     )
         tokens = tokens[:most]
-        return (tokens[:-1], True) if tokens[-1] in generator.ends else (tokens, False)
+        if tokens[-1] in generator.ends:
+            return (tokens[:-1], True)
+        return (tokens, False)
 
     def _ready(self) -> "Generator":
         if self._generator is None:
@@ -162,8 +164,10 @@ def _tokenized(messages: list[Message], tokenizer: Any) -> tuple[list[int], list
     )
     encoded, cuts, position = tokenizer(text, add_special_tokens=False, verbose=False), [], 0
     for message in messages:
-        if (start := text.find(content := message["content"].strip(), position)) >= 0:
-            cuts += [encoded.char_to_token(start) or 0] if message["role"] == "user" else []
+        start = text.find(content := message["content"].strip(), position)
+        if start >= 0:
+            if message["role"] == "user":
+                cuts.append(encoded.char_to_token(start) or 0)
             position = start + len(content)
     return encoded["input_ids"], cuts
 

@@ -37,7 +37,8 @@ def strip_thinking(reply: str) -> str:
 
 
 def answer_text(reply: str) -> str:
-    if text := strip_thinking(reply):
+    text = strip_thinking(reply)
+    if text:
         return text
     raise ReplyError("The reply is empty.", advice="Give an answer.")
 
@@ -100,7 +101,8 @@ def _bracketed(reply: str, is_data: Callable[[str], object]) -> tuple[str, list[
             raise ReplyError(
                 "The reply is cut off: a bracket is never closed.", advice="Give the whole answer."
             )
-        if is_data(piece := text[first.start() : position]):
+        piece = text[first.start() : position]
+        if is_data(piece):
             spans.append((first.start(), piece))
     return text, spans
 
@@ -108,7 +110,7 @@ def _bracketed(reply: str, is_data: Callable[[str], object]) -> tuple[str, list[
 def _decode(piece: str) -> Any:
     """JSON, and the near misses that have one meaning: tuples, comments, single quotes, trailing commas."""
 
-    def mend(match: re.Match[str]) -> str:
+    def repair(match: re.Match[str]) -> str:
         token = match[0]
         if token[0] == "'":
             return json.dumps(token[1:-1])
@@ -116,7 +118,7 @@ def _decode(piece: str) -> Any:
 
     try:
         # Twice, as a comment can hide that a comma is the last one.
-        return json.loads(_NOT_QUITE_JSON.sub(mend, _NOT_QUITE_JSON.sub(mend, piece)))
+        return json.loads(_NOT_QUITE_JSON.sub(repair, _NOT_QUITE_JSON.sub(repair, piece)))
     except (ValueError, RecursionError):
         raise ReplyError(
             f"{shortened(piece, 80)} is not valid JSON.", advice="Answer with valid JSON."
@@ -139,7 +141,9 @@ def _cells(data: Any) -> list[Cell]:
 def _row_and_col(data: dict[str, Any]) -> list[Any] | None:
     """x and y are not taken: models use them in both orders."""
     named = {key.lower().replace("column", "col"): value for key, value in data.items()}
-    return [named["row"], named["col"]] if {"row", "col"} <= named.keys() else None
+    if {"row", "col"} <= named.keys():
+        return [named["row"], named["col"]]
+    return None
 
 
 def to_cell(data: Any) -> Cell:

@@ -90,7 +90,10 @@ class Failure:
         code = str(dig(error, "code"))
         if status == 200 and re.fullmatch(r"[45]\d\d", code):
             status = int(code)
-        message = dig(error, "message") if isinstance(error, dict) else error
+        if isinstance(error, dict):
+            message = dig(error, "message")
+        else:
+            message = error
         pause = "a moment"
         if re.fullmatch(r"\d{1,9}(?:\.\d+)?", retry_after) and float(retry_after) > 1:
             pause = f"{float(retry_after):g} seconds"
@@ -122,7 +125,8 @@ def error_in(body: Any) -> Any:
 def reply_in(body: Any) -> Reply | None:
     """None if this is not a chat completion."""
     choice = dig(body, "choices", 0)
-    if not isinstance(message := dig(choice, "message"), dict):
+    message = dig(choice, "message")
+    if not isinstance(message, dict):
         return None
     calls = message.get("tool_calls")
     return Reply(

@@ -94,7 +94,10 @@ def key_for_server(url: str, *, is_named_by_the_user: bool) -> str:
     """
     settings = Settings()
     own_server = settings.get("GRIDLAB_BASE_URL")
-    is_its_server = own_server.rstrip("/") == url.rstrip("/") if own_server else is_named_by_the_user
+    if own_server:
+        is_its_server = own_server.rstrip("/") == url.rstrip("/")
+    else:
+        is_its_server = is_named_by_the_user
     if not is_its_server:
         return ""
     return settings.get("GRIDLAB_API_KEY") or ""

@@ -41,16 +41,21 @@ def answer_with_tools(
     for _ in range(turns):
         reply = chat(list(messages), tools if llm.supports_tools else [])
         try:
-            calls = list(reply.tool_calls) if reply.cut_off else calls_in(reply)
+            if reply.cut_off:
+                calls = list(reply.tool_calls)
+            else:
+                calls = calls_in(reply)
             if not calls:
                 if reply.cut_off or not strip_thinking(reply.text):
                     raise ReplyError(_NO_ANSWER)
                 return strip_thinking(reply.text)
         except ReplyError as fault:
             log_response("parsing_errors", reply, model=llm.name, reason=str(fault))
-            messages.append(
-                {"role": "user", "content": str(fault) if isinstance(fault, BrokenCallError) else _NO_ANSWER}
-            )
+            if isinstance(fault, BrokenCallError):
+                feedback = str(fault)
+            else:
+                feedback = _NO_ANSWER
+            messages.append({"role": "user", "content": feedback})
             continue
         answered = [(call, run(call)) for call in calls[:_MOST_CALLS_A_TURN]]
         if any(call.signature for call in calls):  # only the first is signed, for them all

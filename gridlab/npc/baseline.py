@@ -63,7 +63,8 @@ def topic_of(turns: Sequence[Turn], tools: Tools) -> Topic:
                 group = said if asked.subject else said + others
             elif not asked.pointer or not _cells(places) <= _cells(group):
                 group = places
-            kind = kind if asked.kind in ("choice", "closer") else asked.kind
+            if asked.kind not in ("choice", "closer"):
+                kind = asked.kind
     listed = [place["cell"] for place in group]
     if len(group) == 1:  # the other one is another of its kind
         group = places_in(tools._look_up("find", name=group[0]["what"]).result) or group
@@ -113,11 +114,15 @@ def answer(
     question: str, tools: Tools, own_name: str, earlier: Sequence[tuple[str, Sequence[Lookup]]]
 ) -> tuple[str, list[Lookup]]:
     """`earlier` is this robot's past questions with their lookups, for "there" and "the green one"."""
-    if (asked := _read(question, tools)) is None:
+    asked = _read(question, tools)
+    if asked is None:
         names = " ".join(tools.people).lower().split()
         words = [word for word in foreign_words(question, tools.world) if word.lower() not in names]
         unknown = " or ".join(map(repr, words[:5]))
-        lack = f"the word {unknown}" if unknown else "that kind of question"
+        if unknown:
+            lack = f"the word {unknown}"
+        else:
+            lack = "that kind of question"
         return f"I don't know {lack}. {_CAN_ANSWER}", []
     kind, subject, topic = asked.kind, asked.subject, Topic()
     if asked.pointer or kind in ("there", "closer"):  # only these refer back
@@ -134,15 +139,22 @@ def answer(
     elif len(chosen) == 1:
         subject = _exactly(chosen[0], tools)
         kind = topic.kind if kind == "choice" else kind
-        kind = kind if kind in ("far", "way") or asked.pointer == "IT" else "where"
+        if kind in ("far", "way") or asked.pointer == "IT":
+            kind = kind
+        else:
+            kind = "where"
     elif kind == "choice" and asked.pointer != "OTHER" and not (chosen and asked.rank == NEAREST):
         return f"I don't know. {_CAN_ANSWER}", []
     elif asked.pointer and (topic.places or asked.cells is None):
-        if len(candidates := chosen or topic.places) > 1:
+        candidates = chosen or topic.places
+        if len(candidates) > 1:
             return _ask_which(candidates, tools), []
         return _WHICH_PLACE, []
 
-    row, column = min(asked.cells) if kind == "cell" and asked.cells else tools.robot.position
+    if kind == "cell" and asked.cells:
+        row, column = min(asked.cells)
+    else:
+        row, column = tools.robot.position
     cell = ("describe", {"row": row, "column": column})
     calls: dict[str, tuple[str, Result]] = {
         "view": ("in_view", {}),
@@ -159,7 +171,9 @@ def answer(
 def _what_is_there(subject: str, places: list[Result], tools: Tools) -> tuple[str, list[Lookup]]:
     """With a subject, whether that is there."""
     if len({place["cell"] for place in places}) != 1:
-        return _ask_which(places, tools) if places else _WHICH_PLACE, []
+        if not places:
+            return _WHICH_PLACE, []
+        return _ask_which(places, tools), []
     cell = places[0]["cell"]
     lookup = tools._look_up("describe", row=cell[0], column=cell[1])
     try:
@@ -168,12 +182,17 @@ def _what_is_there(subject: str, places: list[Result], tools: Tools) -> tuple[st
         return str(error), []
     in_bunches = {noun for count, noun in map(_bunch, lookup.result["holds"]) if count > 1}
     is_there = any(at == cell for _, at in named) or in_bunches & set(subject.lower().split()[-1:])
-    verdict = ("Yes. " if is_there else "No. ") if subject else ""
+    verdict = ""
+    if subject:
+        verdict = "Yes. " if is_there else "No. "
     return verdict + _holdings(lookup.result), [lookup]
 
 
 def _which_is_closer(subject: str, group: list[Result], tools: Tools) -> tuple[str, list[Lookup]]:
-    alternatives = re.split(r"(?i),? (?:or|oder) |,(?! ?\d)", subject) if subject else []
+    if subject:
+        alternatives = re.split(r"(?i),? (?:or|oder) |,(?! ?\d)", subject)
+    else:
+        alternatives = []
     results = [tools._look_up("find", name=name.strip()).result for name in alternatives]
     found = [places_in(result) for result in results]
     if not all(found):
@@ -217,16 +236,20 @@ def _in_words(kind: str, asked: GuideQuestion, result: Result, tools: Tools) -> 
     means_one = not asked.asks_for_each and kind in ("where", "far")
     if "ask_which" in result or (means_one and len({place["cell"] for place in found}) > 1):
         return _ask_which(found, tools)
-    listed = "; ".join(_placed(place, tools) for place in found) + (
-        f"; and {count - len(found)} more" if count > len(found) else ""
-    )
-    total = _counted(asked.subject, tools) if kind == "count" else ""
+    listed = "; ".join(_placed(place, tools) for place in found)
+    if count > len(found):
+        listed += f"; and {count - len(found)} more"
+    total = ""
+    if kind == "count":
+        total = _counted(asked.subject, tools)
     opening = {
         "view": "You see: ",
         "near": "Within 3 steps: ",
         "count": f"There {'is' if total == '1' else 'are'} {total}: ",
     }
-    return f"{opening[kind]}{listed}." if kind in opening else f"{listed[0].upper()}{listed[1:]}."
+    if kind in opening:
+        return f"{opening[kind]}{listed}."
+    return f"{listed[0].upper()}{listed[1:]}."
 
 
 def _holdings(result: Result) -> str:
@@ -235,7 +258,9 @@ def _holdings(result: Result) -> str:
 
 def _bunch(label: str) -> tuple[int, str]:
     first, _, rest = label.partition(" ")
-    return (_NUMBERS[first], rest.removesuffix("s")) if first in _NUMBERS else (1, label)
+    if first in _NUMBERS:
+        return (_NUMBERS[first], rest.removesuffix("s"))
+    return (1, label)
 
 
 def _counted(subject: str, tools: Tools) -> str:
@@ -256,15 +281,20 @@ def _title(place: Result, tools: Tools) -> str:
     floor = f" on {place['floor']}" if "floor" in place else ""
     if place["what"] == str(place["cell"]):
         return f"{place['cell']}{floor}"
-    article = "" if place["what"] in tools.people or place["what"].lower().startswith("the ") else "the "
+    if place["what"] in tools.people or place["what"].lower().startswith("the "):
+        article = ""
+    else:
+        article = "the "
     return f"{article}{place['what']} at {place['cell']}{floor}"
 
 
 def _steps(place: Result) -> str:
-    return "with no way there" if place["steps"] is None else f"{count_of(place['steps'], 'step')} away"
+    if place["steps"] is None:
+        return "with no way there"
+    return f"{count_of(place['steps'], 'step')} away"
 
 
 def _placed(place: Result, tools: Tools) -> str:
-    return (
-        f"{_title(place, tools)}, {place['side']}, {_steps(place)}" if "cell" in place else str(place["what"])
-    )
+    if "cell" in place:
+        return f"{_title(place, tools)}, {place['side']}, {_steps(place)}"
+    return str(place["what"])

@@ -81,9 +81,12 @@ class NPCReply:
     def target(self) -> Cell | None:
         """The one place that the latest lookup found. It comes from the tools, never from a model's words."""
         for result in (lookup.result for lookup in reversed(self.lookups) if not self.error):
-            if places := [result["to"]] if "to" in result else result.get("found") or result.get("ask_which"):
+            places = [result["to"]] if "to" in result else result.get("found") or result.get("ask_which")
+            if places:
                 cells = {place.get("cell") for place in places}
-                return cells.pop() if len(cells) == 1 and places[0].get("steps") is not None else None
+                if len(cells) == 1 and places[0].get("steps") is not None:
+                    return cells.pop()
+                return None
         return None
 
 
@@ -111,7 +114,10 @@ class NPC:
             except WorldError as error:
                 raise WorldError(f"npc {config.name}: {error}") from None
         self.config, self.world, self.llm = config, world, llm
-        self.examples = _default_examples() if examples is None else list(examples)
+        if examples is None:
+            self.examples = _default_examples()
+        else:
+            self.examples = list(examples)
         self._histories: dict[tuple[str, str], deque[NPCReply]] = {}
 
     @property

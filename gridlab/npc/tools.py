@@ -43,11 +43,11 @@ class Robot:
 
 def labels(world: World, held: Contents) -> list[str]:
     named = [world.items[item].label for item in held.items]
-    return (
-        named
-        + ([f"{held.colour} cell"] if held.colour else [])
-        + ([f"sign '{held.text}'"] if held.text else [])
-    )
+    if held.colour:
+        named.append(f"{held.colour} cell")
+    if held.text:
+        named.append(f"sign '{held.text}'")
+    return named
 
 
 def observe(
@@ -77,11 +77,15 @@ def questions(obs: Observation, world: World) -> Iterator[tuple[str, str, Robot,
             for name, state in robots.items():
                 where = f"obs[{task!r}][{name!r}]"
                 chat = _within(state, "web_chat", "chat_control") or ()
-                if texts := [str(entry["message"]) for entry in chat if entry["type"] == "user"]:
+                texts = [str(entry["message"]) for entry in chat if entry["type"] == "user"]
+                if texts:
                     robot = Robot(world.check_cell(as_cell(state["position"])), _heading(state), _seen(state))
                     yield from ((task, name, robot, text) for text in texts)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        if isinstance(error, KeyError):
+            cause = f"{error} is missing"
+        else:
+            cause = str(error).rstrip(".")
         raise InputError(
             f"{where} can't be read: {cause}. Compare it with what observe(env) gives."
         ) from None
@@ -95,13 +99,15 @@ def _within(data: Any, *keys: str) -> Any:
 
 def _heading(state: Mapping[str, Any]) -> Action:
     names = {spelt: action for action in Action for spelt in (action.name.lower(), str(action.value))}
-    if (spelt := str(getattr(state["orientation"], "name", state["orientation"])).lower()) not in names:
+    spelt = str(getattr(state["orientation"], "name", state["orientation"])).lower()
+    if spelt not in names:
         raise ValueError("orientation must be left, down, right or up, or 0 to 3")
     return names[spelt]
 
 
 def _seen(state: Mapping[str, Any]) -> tuple[tuple[str, Cell], ...] | None:
-    if not (boxes := _within(state, "camera", "frame", "bounding_box_2d_tight")):
+    boxes = _within(state, "camera", "frame", "bounding_box_2d_tight")
+    if not boxes:
         return None
     named = {str(number): label for number, label in boxes["info"]["idToLabels"].items()}
     rows = ((named[str(int(row[0]))], (int(row[2]), int(row[1]))) for row in boxes["data"])
@@ -215,7 +221,8 @@ class Tools:
 
     def _named(self, name: str) -> list[tuple[str, Cell]]:
         plain = re.sub(r"(?i)^the\s+", "", checked_instruction(name)).casefold()
-        if people := [(who, at) for who, at in self.people.items() if who.casefold() == plain]:
+        people = [(who, at) for who, at in self.people.items() if who.casefold() == plain]
+        if people:
             return people
         try:
             place = read_place(name, self.world, self.robot.position)
@@ -230,7 +237,10 @@ class Tools:
         for stop in place.stops:
             for cell in map(self.world.check_cell, stop.cells):
                 items = [self.world.items[i].label for i in self.world.at(cell).items if i in place.kinds]
-                there = self._labels(cell)[:1] if stop.label == str(cell) else []
+                if stop.label == str(cell):
+                    there = self._labels(cell)[:1]
+                else:
+                    there = []
                 found += [(label, cell) for label in items or there or [stop.label]]
         return found
 
@@ -240,9 +250,17 @@ class Tools:
 
     def _entry(self, label: str, cell: Cell) -> Result:
         ahead, left = self.robot.relative(cell)
-        sides = [f"{abs(ahead)} {'ahead' if ahead > 0 else 'behind'}"] if ahead else []
-        sides += [f"{abs(left)} to the {'left' if left > 0 else 'right'}"] if left else []
-        steps = int(self._far[cell]) if np.isfinite(self._far[cell]) else None
+        if ahead:
+            sides = [f"{abs(ahead)} {'ahead' if ahead > 0 else 'behind'}"]
+        else:
+            sides = []
+        if left:
+            sides.append(f"{abs(left)} to the {'left' if left > 0 else 'right'}")
+        steps = None
+        if np.isfinite(self._far[cell]):
+            steps = int(self._far[cell])
         entry = {"what": label, "cell": cell, "side": " and ".join(sides) or "right here", "steps": steps}
         colour = self.world.at(cell).colour
-        return entry | ({"floor": colour} if colour and colour not in label else {})
+        if colour and colour not in label:
+            return entry | {"floor": colour}
+        return entry

@@ -74,21 +74,16 @@ class ChatGUI(Player[_ChatScene]):
             for label, turn in (("Turn left", 1), ("Forward", 0), ("Turn right", -1))
         )
         self._panels = self._speaker, self._transcript = HTML(), self._foldable()
-        steering = [
-            self.left_button,
-            self.forward_button,
-            self.right_button,
-            *([self.pause_button] if not plain else []),
-        ]
+        controls = [self.left_button, self.forward_button, self.right_button]
+        if not plain:
+            controls.append(self.pause_button)
+        controls.append(self.reset_button)
+        if len(names) > 1:
+            controls.append(self.npc_chooser)
         self.widget = frame(
             row(self.message, self.ask_button, self.go_button),
             self._board_and_panels(),
-            row(
-                *steering,
-                self.reset_button,
-                *([self.npc_chooser] if len(names) > 1 else []),
-                self.item_chooser,
-            ),
+            row(*controls, self.item_chooser),
             self._editing(),
         )
         self._offer_items()
@@ -109,7 +104,10 @@ class ChatGUI(Player[_ChatScene]):
             replies = npc.feed(observe(self.env, question))
             self._said += [(npc.config.name, reply) for reply in replies]
             self._asked += len(replies)
-            self._answered = "" if any(reply.error for reply in replies) else question
+            if any(reply.error for reply in replies):
+                self._answered = ""
+            else:
+                self._answered = question
 
         if question.strip():
             self._pause(then=ask)
@@ -121,11 +119,8 @@ class ChatGUI(Player[_ChatScene]):
                 self._execute()
 
     def _picture(self) -> Picture:
-        env, walk, target = (
-            self.env,
-            self._scene.execution,
-            self.replies[-1].target if self._said else None,
-        )
+        env, walk = self.env, self._scene.execution
+        target = self.replies[-1].target if self._said else None
         return env.world.draw(
             agent=env.position,
             heading=env.heading,
@@ -161,7 +156,10 @@ class ChatGUI(Player[_ChatScene]):
 
 
 def _exchange(number: int, name: str, reply: NPCReply) -> str:
-    answer = error_html(reply.error) if reply.error else paragraph(f"{name}: {reply.text}", "answer")
+    if reply.error:
+        answer = error_html(reply.error)
+    else:
+        answer = paragraph(f"{name}: {reply.text}", "answer")
     calls = escape("\n\n".join(map(str, reply.lookups)))
     summary = f"<summary>{count_of(len(reply.lookups), 'tool call')}</summary>"
     folded = f'<details data-place="{number}">{summary}<pre tabindex="0">{calls}</pre></details>'

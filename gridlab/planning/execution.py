@@ -200,8 +200,14 @@ class Execution:
         aimed_at = self._world.move(here, self._next_action())
         if len(leg) == 1 or leg[1] == aimed_at:
             return ""
-        risk = "the wrong way, or into a cell to avoid" if self._avoid else "the wrong way"
-        move = "pushes against the wall" if aimed_at == here else "aims off its route"
+        if self._avoid:
+            risk = "the wrong way, or into a cell to avoid"
+        else:
+            risk = "the wrong way"
+        if aimed_at == here:
+            move = "pushes against the wall"
+        else:
+            move = "aims off its route"
         return (
             f"The agent {move} on purpose, and waits for a slip to carry it on. "
             f"A step along the route is too likely to slip {risk}."
@@ -229,7 +235,7 @@ class Execution:
         )
 
     def _leg(self) -> list[Cell]:
-        """Return a way to the current goal that enters no cell to avoid, or an empty list if there is none."""
+        """Return a way to the current goal that enters no cell to avoid, or else an empty list."""
         if self.solution is None:
             return []
         here, goal = self.env.position, self.solution.goal

@@ -22,7 +22,7 @@ _CELLS_NAMED = 4
 
 @dataclass(frozen=True)
 class Visit:
-    """A stop with its cell chosen. `mention` is its number in `request.stops`: 0 if it was mentioned first."""
+    """A stop with its cell chosen. `mention` is its number in `request.stops`, counted from 0."""
 
     label: str
     cell: Cell
@@ -96,7 +96,10 @@ class Plan:
             lines.append(f"{number}. {stop_text(stop.label, [stop.cell])}")
         if self.request.home:
             lines.append(f"Then home to {self.world.start}.")
-        quality = "the shortest possible" if self.optimal else "the shortest found"
+        if self.optimal:
+            quality = "the shortest possible"
+        else:
+            quality = "the shortest found"
         if self.rules:
             remark = f"Rules: {'; '.join(self.rules)}"
         else:
@@ -133,7 +136,7 @@ def plan_request(world: World, request: Request, start: Cell | None = None) -> P
 
     home = [world.start] if request.home else []
     path = path_through(world, [cells[node] for node in tour.order] + home, avoid=avoid)
-    # This path may cross a stop and come back for it later. Visiting it at once is no longer, and looks better.
+    # This path may cross a stop and come back for it later. Ticking it off at once costs no extra step.
     visits = visits_along(request, path)
     path = path_through(world, [start] + [visit.cell for visit in visits] + home, avoid=avoid)
 
@@ -188,7 +191,7 @@ def reachable_stops(world: World, request: Request, start: Cell) -> list[Stop]:
 
 
 def visits_along(request: Request, path: list[Cell]) -> list[Visit]:
-    """Return the visits of an agent who walks this path, and ticks off each stop as early as the order allows."""
+    """Return the visits along this path, if each stop is ticked off as early as the order allows."""
     stops_at = defaultdict(list)
     for mention, stop in enumerate(request.stops):
         for cell in stop.cells:

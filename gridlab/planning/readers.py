@@ -76,7 +76,8 @@ class RewriteReader(RequestReader):
         text, refusals = checked_instruction(text), []
 
         def parse(rewrite: str) -> Request:
-            if missing := _MISSING.search(rewrite):
+            missing = _MISSING.search(rewrite)
+            if missing:
                 raise InstructionError(
                     f"{self.name} found nothing in this world for {shortened(missing[1].strip(), 200)!r}. "
                     "Name what is there."
@@ -91,7 +92,8 @@ class RewriteReader(RequestReader):
                     raise InstructionError(self._refusal(rewrite, str(error))) from None
                 refusals.append((rewrite, "The rules can't read that either."))
                 raise ReplyError(_unreadable(rewrite, world)) from error
-            if fault := next(restating_faults(text, request, world), None):
+            fault = next(restating_faults(text, request, world), None)
+            if fault:
                 refusals.append((rewrite, fault))
                 raise ReplyError(fault)
             return request
@@ -123,7 +125,9 @@ class RulesFirstReader(RequestReader):
         self, text: str, world: World, agent: Cell | None = None
     ) -> BaselineReader | RewriteReader:
         """Who gets to read this text."""
-        return BaselineReader() if is_understood(text, world, agent) else self._rewriter
+        if is_understood(text, world, agent):
+            return BaselineReader()
+        return self._rewriter
 
     def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
         return self.reader_for(text, world, agent).read(text, world, agent)
@@ -197,8 +201,10 @@ def _shown(world: World) -> list[Message]:
     places: dict[str, dict[str, list[Cell]]] = {"Things": {}, "Colours": {}, "Signs": {}}
     for cell, held in world.cells.items():
         names = [("Things", world.items[item].label) for item in dict.fromkeys(held.items)]
-        names += [("Colours", f"{held.colour} cell")] if held.colour else []
-        names += [("Signs", json.dumps(held.text, ensure_ascii=False))] if held.text else []
+        if held.colour:
+            names.append(("Colours", f"{held.colour} cell"))
+        if held.text:
+            names.append(("Signs", json.dumps(held.text, ensure_ascii=False)))
         for kind, name in names:
             places[kind].setdefault(name, []).append(cell)
     lines = [f"New map. Rows 0 (top) to {world.rows - 1}, columns 0 (left) to {world.cols - 1}."]

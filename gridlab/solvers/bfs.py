@@ -27,7 +27,8 @@ def distance_matrix(
     places, row_of = np.unique(_indices(world, cells), return_inverse=True)
     steps = np.empty((len(places), len(places)))
     if len(places):
-        steps[0] = (first_row := np.array(_search(world, int(places[0]), avoid)))[places]
+        first_row = np.array(_search(world, int(places[0]), avoid))
+        steps[0] = first_row[places]
         # numpy pays by the wave and Python by the cell, so thin waves go one search at a time.
         if len(places) * len(first_row) < _CELLS_WORTH_A_WAVE * first_row.max():
             for row, source in enumerate(places[1:].tolist(), 1):

@@ -46,7 +46,10 @@ class Mdp:
         chances, payoffs = np.array(transitions, dtype=float), np.array(rewards, dtype=float)
         terminals = terminals or {}
         try:
-            following = np.arange(len(chances)) if successors is None else np.array(successors, dtype=np.intp)
+            if successors is None:
+                following = np.arange(len(chances))
+            else:
+                following = np.array(successors, dtype=np.intp)
             states, actions, outcomes = len(following), chances.shape[-2], following.shape[-1]
             following = np.broadcast_to(following, (states, outcomes))
             each_state = np.broadcast_to(chances, (states, actions, outcomes))
@@ -67,7 +70,10 @@ class Mdp:
                 f"State {sound.argmin()} needs chances that add up to 1 for each action, and a finite reward."
             )
         # With the state as the last index, each sweep works on a few long rows.
-        self._chances = chances if chances.ndim == 2 else each_state.transpose(1, 2, 0).copy()
+        if chances.ndim == 2:
+            self._chances = chances
+        else:
+            self._chances = each_state.transpose(1, 2, 0).copy()
         self._rewards, self._successors = payoffs.T.copy(), following.T.copy()
         self._certain = chances.ndim == 2 and np.array_equal(chances, np.eye(actions))
 
@@ -102,7 +108,10 @@ class Mdp:
         return MdpSolution(values, policy, count)
 
     def _action_values(self, values: Floats, gamma: float) -> Floats:
-        expected: Floats = (values if gamma == 1 else gamma * values).take(self._successors)
+        """Return Q[action, state]: the reward, plus the discounted expected value of the next state."""
+        if gamma != 1:
+            values = gamma * values
+        expected: Floats = values.take(self._successors)
         if self._chances.ndim == 3:
             expected = np.einsum("aks,ks->as", self._chances, expected)
         elif not self._certain:

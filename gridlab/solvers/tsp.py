@@ -61,7 +61,10 @@ def checked_problem(
         raise InputError("The matrix must be a square table of numbers.") from None
     if costs.ndim != 2 or costs.shape[0] != costs.shape[1] or not costs.size:
         raise InputError(f"The matrix has the shape {costs.shape}. It must be square, with node 0 the start.")
-    groups = [[node] for node in range(1, len(costs))] if stops is None else [list(stop) for stop in stops]
+    if stops is None:
+        groups = [[node] for node in range(1, len(costs))]
+    else:
+        groups = [list(stop) for stop in stops]
     if len(groups) > MAX_STOPS:
         raise LimitError(f"{len(groups)} stops are over the limit of {MAX_STOPS}. Split the tour.")
     np.fill_diagonal(costs, 0)
@@ -78,7 +81,8 @@ def checked_problem(
         pairs = sorted({(stop_of[early], stop_of[late]) for early, late in before})
     except KeyError as error:
         raise InputError(f"'before' names node {error}, which belongs to no stop.") from None
-    if cycle := find_cycle(pairs):
+    cycle = find_cycle(pairs)
+    if cycle:
         chain = " before ".join(str(groups[stop][0]) for stop in cycle)
         raise InputError(f"'before' goes round in a circle: {chain}. Drop one of these pairs.")
     return Problem(costs, groups, pairs)
@@ -124,7 +128,10 @@ def solve_tsp(
     else:
         nodes = local_search(problem, seed)
     if not nodes or problem.length(nodes) == np.inf:
-        verdict = "No tour reaches" if exact else "The search found no tour that reaches"
+        if exact:
+            verdict = "No tour reaches"
+        else:
+            verdict = "The search found no tour that reaches"
         raise UnreachableError(f"{verdict} every stop. Look for inf in the matrix.")
     return Tour((0, *nodes), problem.length(nodes), optimal=exact)
 
@@ -193,7 +200,8 @@ def local_search(problem: Problem, seed: int) -> list[int]:
     search, random = _Search(problem), Random(seed)
     count = len(problem.stops)
     best = current = search.descend(search.nearest_first())
-    for _ in range(min(_MAX_KICKS, 20 * count, _MAX_WORK // count**2) if count > 1 else 0):
+    kicks = min(_MAX_KICKS, 20 * count, _MAX_WORK // count**2)
+    for _ in range(kicks):
         candidate = search.descend(search.kick(current, random))
         # Taking slightly worse tours lets the search wander off a plateau.
         slack = 0.15 * abs(search.length(best)) / count
@@ -244,14 +252,18 @@ class _Search:
         a, b, c = sorted(random.sample(range(len(nodes) + 1), 3))
         nodes[a:c] = nodes[b:c] + nodes[a:b]
         nodes[a] = random.choice(self.problem.stops[self.stop_of[nodes[a]]])
-        return np.array([0, *(self._legal(nodes) if self.problem.before else nodes), 0])
+        if self.problem.before:
+            nodes = self._legal(nodes)
+        return np.array([0, *nodes, 0])
 
     def descend(self, route: _Ints) -> _Ints:
         for _ in range(_MAX_MOVES):
             better = self._best_move(route)
             if better is None and self.has_choices:
                 chosen = np.array([0, *self.problem.best_nodes(self.stop_of[route[1:-1]].tolist()), 0])
-                better = chosen if self.length(chosen) < self.length(route) - self.tolerance else None
+                better = None
+                if self.length(chosen) < self.length(route) - self.tolerance:
+                    better = chosen
             if better is None:
                 break
             route = better
@@ -278,7 +290,9 @@ class _Search:
         edges = cost.diagonal(1)
         count = len(route) - 2
         stops = self.stop_of[route[1:-1]]
-        precedes = self.precedes[np.ix_(stops, stops)] if self.problem.before else None
+        precedes = None
+        if self.problem.before:
+            precedes = self.precedes[np.ix_(stops, stops)]
 
         # change[i, j] reverses places i+1 to j+1. Where costs are asymmetric, the stretch itself changes too.
         turned = np.concatenate([[0], np.cumsum(cost.diagonal(-1) - edges)])[1:-1]

@@ -72,7 +72,8 @@ def draw_roads(
     lines = "".join(f"M{at[a][0]:.0f} {at[a][1]:.0f}L{at[b][0]:.0f} {at[b][1]:.0f}" for a, b in pairs)
     parts = [f'<path d="{lines}" stroke="#cfd2d8" stroke-width="18"/>']
     for a, b in pairwise(path):
-        parts.append(_leg(at[a], at[b], on_a_road=(a, b) in pairs or (b, a) in pairs) if a != b else "")
+        if a != b:
+            parts.append(_leg(at[a], at[b], on_a_road=(a, b) in pairs or (b, a) in pairs))
     for town, (x, y) in at.items():
         fill = "#ffc933" if path and town == path[0] else FLOOR
         parts.append(
@@ -86,7 +87,8 @@ def draw_roads(
         )
     width = max(x for x, _ in at.values()) + 44
     alt = f"Roads: {', '.join(map('-'.join, pairs))}."
-    alt += f" Journey: {', '.join(path)}." if path else ""
+    if path:
+        alt += f" Journey: {', '.join(path)}."
     return titled(title, "".join(parts), width, max(y for _, y in at.values()) + 34, alt)
 
 
@@ -94,7 +96,10 @@ def _leg(a: Point, b: Point, on_a_road: bool) -> str:
     """An arrow that keeps to the right, so that the way back shows too."""
     length = dist(a, b) or 1
     dx, dy = (b[0] - a[0]) / length, (b[1] - a[1]) / length
-    look = f'stroke="{ROUTE}"' if on_a_road else f'stroke="{TARGET}" stroke-dasharray="7 6"'
+    if on_a_road:
+        look = f'stroke="{ROUTE}"'
+    else:
+        look = f'stroke="{TARGET}" stroke-dasharray="7 6"'
     shapes = (
         f'<path d="M20 5H{length - 30:.0f}" stroke-width="4" {look}/>'
         f'<path d="M{length - 20:.0f} 5l-13 -7v14z" fill="{ROUTE if on_a_road else TARGET}"/>'
@@ -148,7 +153,8 @@ _LONGEST_BAR = 300
 def draw_tokens(tokens: Iterable[str], title: str = "") -> Picture:
     """Pieces of text, each in a box. A space shows as ␣, and a line break as ↵."""
     pieces, parts = list(tokens), []
-    left, top, right = 10.0, 32 if title else 10, 0.0
+    left, right = 10.0, 0.0
+    top = 32 if title else 10
     for number, piece in enumerate(pieces):
         width = len(piece) * _TOKEN_LETTER + 8
         if left > 10 and (left + width > _WIDTH - 10 or pieces[number - 1].endswith("\n")):
@@ -164,7 +170,8 @@ def draw_tokens(tokens: Iterable[str], title: str = "") -> Picture:
 def draw_probabilities(probabilities: Mapping[str, float], title: str = "") -> Picture:
     """A bar for each token, on a scale from 0 to 1."""
     left = 20 + _TOKEN_LETTER * max([9, *map(len, probabilities)])
-    parts, told, top = [], [], 34 if title else 12
+    parts, told = [], []
+    top = 34 if title else 12
     for token, probability in probabilities.items():
         bar = f'<rect x="{left:g}" y="{top}" height="16"'
         parts += [

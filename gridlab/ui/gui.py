@@ -40,7 +40,9 @@ def _is_readable(text: str, world: World) -> bool:
 
 def status_of(session: Session, state: str) -> str:
     walk = session.execution
-    slips = f", {count_of(walk.slips, 'slip')}" if walk and walk.slips else ""
+    slips = ""
+    if walk and walk.slips:
+        slips = f", {count_of(walk.slips, 'slip')}"
     if walk and state in ("running", "paused"):
         left = len(walk.ahead) - 1
         to_go = f", {left} to go" if left else ""
@@ -61,7 +63,10 @@ def values_html(session: Session) -> str:
         return paragraph("No values: the robot is not heading for a stop.")
     if walk.solution is None:
         return paragraph("No values: with rules, the robot follows a route and not a policy.")
-    stop = stop_text(walk.todo[0].label, [walk.goal]) if walk.todo else f"home at {walk.goal}"
+    if walk.todo:
+        stop = stop_text(walk.todo[0].label, [walk.goal])
+    else:
+        stop = f"home at {walk.goal}"
     return paragraph(f"Values for the next stop: {stop}. Darker is higher.")
 
 
@@ -73,7 +78,10 @@ def progress_html(session: Session) -> str:
     understood = paragraph(f"Understood as: {plan.understood}", "understood")
     if walk is None:
         return understood
-    quality = "Shortest tour" if plan.optimal else "Shortest tour found"
+    if plan.optimal:
+        quality = "Shortest tour"
+    else:
+        quality = "Shortest tour found"
     lengths = f"{quality}: <b>{count_of(plan.length, 'step')}</b>"
     if plan.world != session.env.world:
         lengths += " as planned, before the latest edits"
@@ -97,12 +105,19 @@ def reader_html(session: Session) -> str:
     """Who read the instruction and, folded, what went in and what came out."""
     reader = (session.plan and session.plan.reader) or session.planner.model_name
     parts = [paragraph(f"Reader: {reader}", "reader")]
-    parts += [paragraph(session.rereading)] if session.rereading else []
+    if session.rereading:
+        parts.append(paragraph(session.rereading))
     if session.exchanges:
         parts.append(folded("Prompt", transcript(session.exchanges[0].messages)))
     for number, exchange in enumerate(session.exchanges, 1):
-        label = f"Raw reply {number}" if len(session.exchanges) > 1 else "Raw reply"
-        told = f"[told]\n{exchange.messages[-1]['content']}\n\n[reply]\n" if number > 1 else ""
+        if len(session.exchanges) > 1:
+            label = f"Raw reply {number}"
+        else:
+            label = "Raw reply"
+        if number > 1:
+            told = f"[told]\n{exchange.messages[-1]['content']}\n\n[reply]\n"
+        else:
+            told = ""
         parts.append(folded(label, told + (str(exchange.reply) or "(empty)")))
     return "".join(parts)
 
@@ -110,11 +125,18 @@ def reader_html(session: Session) -> str:
 def _checklist(walk: Execution, stuck: bool) -> str:
     visits = enumerate((*walk.done, *walk.todo), 1)
     rows = [f"{number}. {stop_text(visit.label, [visit.cell])}" for number, visit in visits]
-    rows += [f"home at {walk.env.world.start}"] if walk.request.home else []
-    ticked = len(rows) if walk.finished and not stuck else len(walk.done)
+    if walk.request.home:
+        rows.append(f"home at {walk.env.world.start}")
+    if walk.finished and not stuck:
+        ticked = len(rows)
+    else:
+        ticked = len(walk.done)
     lines = []
     for number, text in enumerate(rows):
-        state = "done" if number < ticked else "next" if number == ticked else "waiting"
+        if number < ticked:
+            state = "done"
+        else:
+            state = "next" if number == ticked else "waiting"
         box = f'<span role="img" aria-label="{state}">{"✓" if state == "done" else "○"}</span>'
         lines.append(f'<li class="gridlab-{state}">{box} {escape(text)}</li>')
     return f'<ul class="gridlab-checklist" style="list-style:none;padding-left:0">{"".join(lines)}</ul>'
@@ -127,11 +149,9 @@ def _rules(walk: Execution) -> str:
         f"<code>{escape(rule)}</code>: {status}</li>"
         for rule, status in walk.rules
     )
-    return (
-        f'<ul class="gridlab-rules" style="list-style:none;padding-left:0">{"".join(lines)}</ul>'
-        if walk.rules
-        else ""
-    )
+    if not walk.rules:
+        return ""
+    return f'<ul class="gridlab-rules" style="list-style:none;padding-left:0">{"".join(lines)}</ul>'
 
 
 _OWN_WORLD = "your world"

@@ -76,7 +76,10 @@ class Panel(ABC):
 
     def _collect(self) -> None:
         if self._job and self._job.has_ended():
-            self._error, self._job = None if self._job.error is self._fault else self._job.error, None
+            self._error = self._job.error
+            if self._error is self._fault:  # that is shown already
+                self._error = None
+            self._job = None
         self._refresh()
 
     def _cancel(self) -> None:
@@ -96,7 +99,8 @@ class Panel(ABC):
     def _save(self, write: Callable[[Path], object], name: str, suffix: str) -> None:
         """Never over an existing file."""
         paths = (Path(f"{name}{f'-{number}' if number > 1 else ''}{suffix}") for number in count(1))
-        write(path := next(path for path in paths if not path.exists()))
+        path = next(path for path in paths if not path.exists())
+        write(path)
         self._notice = (
             f"Saved as {path}, in the notebook's folder. On Colab, download it from the Files pane."
         )
@@ -222,7 +226,9 @@ class Player(Panel, Generic[AnyScene]):
             return "stuck"
         if scene.execution.finished:
             return "done"
-        return "running" if self._running else "paused" if scene.steps else "planned"
+        if self._running:
+            return "running"
+        return "paused" if scene.steps else "planned"
 
     def show(self) -> None:
         show(self.widget, self._picture())
@@ -360,9 +366,10 @@ class Player(Panel, Generic[AnyScene]):
             else:
                 self._running &= not self.error and self.state == "running"
                 outdated = self.state == "outdated"
-                self._status.value = paragraph(
-                    *((_OUTDATED, "outdated") if outdated else (self._headline(), "status"))
-                )
+                if outdated:
+                    self._status.value = paragraph(_OUTDATED, "outdated")
+                else:
+                    self._status.value = paragraph(self._headline(), "status")
                 self._board.value = self._picture().svg
                 self._fill_panels()
         finally:  # drawing may need a new policy, which can fail too
@@ -382,6 +389,9 @@ class Player(Panel, Generic[AnyScene]):
         if not self._plain:
             with self._board.hold_sync():
                 is_ticking = is_polling or state == "running"
-                self._board.milliseconds = _POLLING_MILLISECONDS if is_polling else 1000 // self.speed.value
+                if is_polling:
+                    self._board.milliseconds = _POLLING_MILLISECONDS
+                else:
+                    self._board.milliseconds = 1000 // self.speed.value
                 self._board.frame += is_ticking and not self._board.running
                 self._board.running = is_ticking

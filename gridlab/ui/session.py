@@ -52,7 +52,8 @@ class Rereader:
 def _can_matter(text: str, outcome: Outcome, old: World, new: World, agent: Cell | None) -> bool:
     if old == new:
         return False
-    if any(by_rules := [_by_rules(text, world, agent) for world in (old, new)]):
+    by_rules = [_by_rules(text, world, agent) for world in (old, new)]
+    if any(by_rules):
         return by_rules[0] != by_rules[1] or _without_items(old) != _without_items(new)
     if old.cells == new.cells:  # a model isn't shown the walls
         return False

@@ -43,9 +43,15 @@ def paragraph(text: str, kind: str = "hint") -> str:
 
 def error_html(error: BaseException) -> str:
     if isinstance(error, KeyboardInterrupt):
-        text = "Cancelled." if isinstance(error, Cancelled) else "Interrupted."
+        if isinstance(error, Cancelled):
+            text = "Cancelled."
+        else:
+            text = "Interrupted."
     else:
-        text = str(error) if isinstance(error, GridlabError) else redact(f"{type(error).__name__}: {error}")
+        if isinstance(error, GridlabError):
+            text = str(error)
+        else:
+            text = redact(f"{type(error).__name__}: {error}")
     return f'<p class="gridlab-error" role="alert"><b>⚠</b> {escape(text)}</p>'
 
 
@@ -96,7 +102,10 @@ def on_message(widget: Widget, receive: Callable[[dict[str, Any]], object]) -> N
 
 
 def set_class(widget: Widget, name: str, is_wanted: bool) -> None:
-    (widget.add_class if is_wanted else widget.remove_class)(name)
+    if is_wanted:
+        widget.add_class(name)
+    else:
+        widget.remove_class(name)
 
 
 def row(*widgets: Widget) -> HBox:
@@ -125,9 +134,10 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 def show(widget: Widget, still: Picture | Table) -> None:
     """Display a widget, with a picture or table that stands in where widgets don't run, as on GitHub."""
     view = {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}
-    standing_in = (
-        {"image/svg+xml": still.svg} if isinstance(still, Picture) else {"text/html": still._repr_html_()}
-    )
+    if isinstance(still, Picture):
+        standing_in = {"image/svg+xml": still.svg}
+    else:
+        standing_in = {"text/html": still._repr_html_()}
     display({WIDGET_VIEW: view, **standing_in, "text/plain": repr(still)}, raw=True)
 
 

@@ -80,11 +80,15 @@ class Automaton:
 
         Where it can, it begins nowhere special, and then meets each proposition, one at a time.
         """
-        wanted = self.accepting if accepted else frozenset(range(len(self.edges))) - self.accepting
+        if accepted:
+            wanted = self.accepting
+        else:
+            wanted = frozenset(range(len(self.edges))) - self.accepting
         alone = [frozenset[str](), *(frozenset([name]) for name in self.propositions)]
         to_meet = frozenset(self.propositions if len(self.edges) << len(self.propositions) < 5_000 else ())
         for firsts, letters in ((alone[:1], alone), (alone, alone), (None, None)):
-            if found := self._search(wanted, firsts, letters, to_meet):
+            found = self._search(wanted, firsts, letters, to_meet)
+            if found:
                 return found
         return None
 
@@ -107,8 +111,10 @@ class Automaton:
             if best and best_met == len(to_meet):
                 break
             from_guards = (needed for guard, _ in self.edges[state] for needed, _ in guard)
-            for true in (letters if trace else firsts) or from_guards:
-                if (node := (self.step(state, true), met | (true & to_meet))) not in seen:
+            choices = letters if trace else firsts
+            for true in choices or from_guards:
+                node = (self.step(state, true), met | (true & to_meet))
+                if node not in seen:
                     seen.add(node)
                     queue.append((*node, [*trace, true]))
         return best

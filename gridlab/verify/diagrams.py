@@ -81,7 +81,8 @@ def _ranks(count: int, edges: Sequence[tuple[int, int]]) -> list[int]:
 
     visit(0)
     rank = [0] * count
-    for place, node in enumerate(order := finished[::-1]):
+    order = finished[::-1]
+    for place, node in enumerate(order):
         linked = (other for other in order[:place] if (other, node) in edges or (node, other) in edges)
         rank[node] = max((rank[other] + 1 for other in linked), default=0)
     return rank
@@ -118,9 +119,8 @@ def draw_automaton(automaton: Automaton, trace: Iterable[Collection[str]] = ()) 
         for _, to in automaton.edges[state]:
             if number.setdefault(to, len(states)) == len(states):
                 states.append(to)
-    kinds = [
-        "accepts" if s in automaton.accepting else "dead" if s in automaton.dead else "waits" for s in states
-    ]
+    special = dict.fromkeys(automaton.dead, "dead") | dict.fromkeys(automaton.accepting, "accepts")
+    kinds = [special.get(state, "waits") for state in states]
     guards: dict[tuple[int, int], list[str]] = {}
     for state in states:
         for guard, to in automaton.edges[state]:
@@ -141,7 +141,8 @@ def draw_automaton(automaton: Automaton, trace: Iterable[Collection[str]] = ()) 
     labels = {edge: _label(each, taken.get(edge)) for edge, each in guards.items()}
     body, width, height = _diagram(kinds, labels, taken, run[-1])
     alt = f"Its automaton has {count_of(len(states), 'state')}."
-    alt += f" The run ends in a state that {kinds[run[-1]].replace('dead', 'is dead')}." if taken else ""
+    if taken:
+        alt += f" The run ends in a state that {kinds[run[-1]].replace('dead', 'is dead')}."
     body = f'<g transform="translate({_MARGIN} {_MARGIN})">{body}</g>'
     return titled(automaton.formula[:120], body, width + 1.5 * _MARGIN, height + 1.5 * _MARGIN, alt)
 
@@ -165,12 +166,19 @@ def _diagram(
     parts = [_arrow(f"M{x - 26} {y}H{x - 4}", x, y, 0, INK)]
     for (a, b), lines in sorted(labels.items(), key=lambda each: each[0] in taken):
         colour = ROUTE if (a, b) in taken else MUTED
-        x, y = (nodes[a].x, nodes[a].y - _RADIUS - _LOOP) if a == b else (slots[a, b].x, slots[a, b].y)
+        if a == b:
+            x, y = (nodes[a].x, nodes[a].y - _RADIUS - _LOOP)
+        else:
+            x, y = (slots[a, b].x, slots[a, b].y)
         parts.append(_loop(nodes[a], colour) if a == b else _edge(ways[a, b], kinds[b] == "dead", colour))
         for row, line in enumerate(reversed(lines)):
             parts.append(svg_text(x, y - 6 - row * _LINE_HEIGHT, 12.5, line, f'fill="{colour}"'))
     for state, (node, kind) in enumerate(zip(nodes, kinds, strict=True)):
-        for r in (_RADIUS, _RADIUS - 4) if kind == "accepts" else (_RADIUS,):
+        if kind == "accepts":
+            radii = [_RADIUS, _RADIUS - 4]
+        else:
+            radii = [_RADIUS]
+        for r in radii:
             parts.append(
                 f'<rect x="{node.x - r}" y="{node.y - r}" width="{2 * r}" height="{2 * r}" stroke="{INK}" '
                 f'rx="{3 if kind == "dead" else r}" fill="{"#ffc933" if state == last else FLOOR}"/>'

@@ -76,7 +76,8 @@ class FOLVerifier(ABC):
     def _first_failure(self, plan: list[Step], bad: BadStep | None) -> list[WrongStep]:
         known = _Knowledge(self.timeout_seconds, self.get_unknowns())
         known.learn(self.set_initial_state(0), "the facts about the start")
-        if wrong := known.refute(self.get_invariants(0), "invariant", 0, ""):
+        wrong = known.refute(self.get_invariants(0), "invariant", 0, "")
+        if wrong:
             return wrong
         steps = iter(self.set_states(plan))
         for number, text in enumerate(map(step_text, plan), 1):
@@ -84,10 +85,12 @@ class FOLVerifier(ABC):
             if action is None or arguments[-2:] != [number - 1, number]:
                 raise _broken(f"set_states must lead from state {number - 1} to {number} in step {number}")
             transition = action(*arguments)
-            if wrong := known.refute(transition.needs, "precondition", number, text):
+            wrong = known.refute(transition.needs, "precondition", number, text)
+            if wrong:
                 return wrong
             known.learn(transition.effects, f"the effects of step {number}, {text},", in_every_world=True)
-            if wrong := known.refute(self.get_invariants(number), "invariant", number, text):
+            wrong = known.refute(self.get_invariants(number), "invariant", number, text)
+            if wrong:
                 return wrong
         if bad:
             return [WrongStep(bad.kind, len(plan) + 1, bad.text, bad.reason)]
@@ -99,7 +102,7 @@ class _NoVerdict(Exception):
 
 
 def _broken(cause: str) -> _NoVerdict:
-    return _NoVerdict("broken_specification", f"The specification is broken: {cause}. Mend it, not the plan.")
+    return _NoVerdict("broken_specification", f"The specification is broken: {cause}. Fix it, not the plan.")
 
 
 class _Knowledge:
@@ -134,22 +137,31 @@ class _Knowledge:
 
     def refute(self, conditions: Conditions, kind: str, number: int | None, action: str) -> list[WrongStep]:
         """Nothing if the conditions are entailed. Else those that are false in one possible world."""
-        named = conditions if isinstance(conditions, Mapping) else {"the goal": conditions}
+        if isinstance(conditions, Mapping):
+            named = conditions
+        else:
+            named = {"the goal": conditions}
         formulas = {name: self._formula(condition) for name, condition in named.items()}
         if not formulas:
             return []
         doubt = self._z3.Not(self._z3.And(list(formulas.values())))
         self._new_terms(doubt)
-        if (model := self._model(doubt)) is None:
+        model = self._model(doubt)
+        if model is None:
             return []
 
         def value(term: Any) -> object:
             found = model.eval(term, model_completion=True)
-            return True if self._z3.is_true(found) else False if self._z3.is_false(found) else str(found)
+            if self._z3.is_true(found):
+                return True
+            return False if self._z3.is_false(found) else str(found)
 
         false = [name for name, formula in formulas.items() if value(formula) is not True]
         certain = self._model(self._z3.And([formulas[name] for name in false])) is None
-        world = {} if certain else {name: value(term) for name, term in self._unknowns.items()}
+        if certain:
+            world = {}
+        else:
+            world = {name: value(term) for name, term in self._unknowns.items()}
         return [WrongStep(kind, number, action, name, world, certain) for name in false]
 
     def _model(self, formula: Any) -> Any:
@@ -179,7 +191,8 @@ class _Knowledge:
             term = pending.pop()
             if self._z3.is_quantifier(term):
                 return None
-            if (number := term.get_id()) not in seen and number not in self._terms:
+            number = term.get_id()
+            if number not in seen and number not in self._terms:
                 seen.add(number)
                 if term.decl().kind() == self._z3.Z3_OP_UNINTERPRETED:
                     self._terms[number] = term

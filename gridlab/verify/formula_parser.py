@@ -128,7 +128,7 @@ class _Lexer:
             follows_an_operand = tokens[-1].type in ("NAME", "CONSTANT", "_CLOSE")
 
     def _operand_tokens(self, word: str) -> list[Token]:
-        """Return the tokens in a word such as dog, G or GFdog: any unary operators, and then perhaps a name."""
+        """Return the tokens in a word such as dog, G or GFdog: unary operators, and perhaps a name."""
         if len(word) > 1 and word[0] in "\"'“":
             name = self._names.find(word[1:-1])
             if name is None:
@@ -187,7 +187,9 @@ def _cause_of(error: UnexpectedToken, is_in_brackets: bool) -> str:
     is_at_the_end = error.token.type == "$END"
     word = "the end" if is_at_the_end else error.token.value
     if "NAME" in error.expected:
-        return "it ends too early" if is_at_the_end else f"{word!r} can't stand there"
+        if is_at_the_end:
+            return "it ends too early"
+        return f"{word!r} can't stand there"
     if is_in_brackets:
         return f"a bracket or an operator is missing before {word!r}"
     return f"an operator is missing before {word!r}"

@@ -29,7 +29,9 @@ class Formula:
     def names(self) -> list[str]:
         """The propositions that occur, in order of appearance."""
         inner = (name for part in self.parts for name in part.names())
-        return [self.name] if self.op == "name" else list(dict.fromkeys(inner))
+        if self.op == "name":
+            return [self.name]
+        return list(dict.fromkeys(inner))
 
     def bounds(self) -> tuple[int, int | None, bool] | None:
         """A bounded operator's first step, its last if it has one, and whether those steps must exist."""
@@ -90,7 +92,10 @@ class Names:
     """The declared propositions, found in any letter case."""
 
     def __init__(self, propositions: Iterable[str]) -> None:
-        self.all = [propositions] if isinstance(propositions, str) else list(dict.fromkeys(propositions))
+        if isinstance(propositions, str):
+            self.all = [propositions]
+        else:
+            self.all = list(dict.fromkeys(propositions))
         self._by_key: dict[str, list[str]] = {}
         for name in self.all:
             self._by_key.setdefault(plain_name(name), []).append(name)

@@ -84,7 +84,10 @@ class InvariantLanguage:
 
     def _formula_for(self, parts: Mapping[str, str | None]) -> Formula | None:
         thing, is_denied = str(parts["thing"]), bool(parts.get("never"))
-        said = "holding" if parts.get("verb") else str(parts["fact"]).replace(" the ", " ")
+        if parts.get("verb"):
+            said = "holding"
+        else:
+            said = str(parts["fact"]).replace(" the ", " ")
         *words, last = said.split()
         fact: Formula = (said.replace(" ", "-"), thing)
         if last in self._task.objects and fact[0] not in self._task.predicates:
@@ -122,7 +125,9 @@ class InvariantLanguage:
             for fact, true in values.items()
             if true != (fact in self._task.facts)
         ]
-        return f"the start, but with {' '.join(map(written, changed))}" if changed else "the start, as it is"
+        if changed:
+            return f"the start, but with {' '.join(map(written, changed))}"
+        return "the start, as it is"
 
 
 def _words(formula: Formula) -> str:
@@ -142,7 +147,9 @@ def _words(formula: Formula) -> str:
     ]
     if head in ("and", "or"):
         return f" {head} ".join(said) or ("anything goes" if head == "and" else "the impossible happens")
-    return f"it is not so that {said[0]}" if head == "not" else f"if {said[0]}, then {said[1]}"
+    if head == "not":
+        return f"it is not so that {said[0]}"
+    return f"if {said[0]}, then {said[1]}"
 
 
 def _fact_words(fact: Formula, verb: str) -> str:

@@ -64,7 +64,8 @@ def compare(
     names = Names(propositions)
     parts = [parse_formula(text, names) for text in (first, second)]
     meant = tuple(stuttered(part) if forever else part for part in parts)
-    if (trace := automaton_of(Formula("<->", meant)).example(accepted=False)) is None:
+    trace = automaton_of(Formula("<->", meant)).example(accepted=False)
+    if trace is None:
         return None
     if not holds(meant[0], trace):
         parts.reverse()
@@ -103,7 +104,8 @@ def checked_trace(trace: States, names: Names) -> list[frozenset[str]]:
         refuse_long_plan(number)
         truths = _truths(state, number)
         found = {word: names.find(word) for word in truths}
-        if unknown := [word for word, name in found.items() if name is None]:
+        unknown = [word for word, name in found.items() if name is None]
+        if unknown:
             raise names.unknown(unknown[0], f"state {number} of the trace")
         states.append(frozenset(name for word, name in found.items() if name and truths[word]))
     if not states:
@@ -114,7 +116,10 @@ def checked_trace(trace: States, names: Names) -> list[frozenset[str]]:
 def _truths(state: object, number: int) -> Mapping[str, object]:
     """A state is one name, the names that are true, or each name with its value."""
     words: list[Any] = [state] if isinstance(state, str) or not isinstance(state, Iterable) else list(state)
-    values = list(state.values()) if isinstance(state, Mapping) else [True] * len(words)
+    if isinstance(state, Mapping):
+        values = list(state.values())
+    else:
+        values = [True] * len(words)
     if not all(isinstance(word, str) for word in words) or any(
         value not in (True, False) for value in values
     ):
@@ -222,4 +227,6 @@ class LTLVerifier(ABC):
 
 
 def _conjuncts(formula: Formula) -> list[Formula]:
-    return [one for part in formula.parts for one in _conjuncts(part)] if formula.op == "&" else [formula]
+    if formula.op == "&":
+        return [one for part in formula.parts for one in _conjuncts(part)]
+    return [formula]

@@ -40,8 +40,14 @@ def _stand_in(names: Sequence[str], world: World | None) -> World:
     side, cells = isqrt(len(places)) + 1, {}
     for number, name in enumerate(places, 1):
         plain = plain_name(name)
-        held = Contents(colour=plain) if plain in COLOURS else Contents(text=name)
-        cells[divmod(number, side)] = Contents((kinds[plain].name,)) if plain in kinds else held
+        if plain in COLOURS:
+            held = Contents(colour=plain)
+        else:
+            held = Contents(text=name)
+        if plain in kinds:
+            cells[divmod(number, side)] = Contents((kinds[plain].name,))
+        else:
+            cells[divmod(number, side)] = held
     return World((side, side), cells=cells, items=kinds.values())
 
 
@@ -51,7 +57,9 @@ def _op(op: str, *parts: Formula) -> Formula:
 
 def _joined(op: str, parts: Iterable[Formula]) -> Formula:
     distinct = tuple(dict.fromkeys(parts))
-    return distinct[0] if len(distinct) == 1 else Formula(op, distinct)
+    if len(distinct) == 1:
+        return distinct[0]
+    return Formula(op, distinct)
 
 
 class _Drafter:
@@ -104,29 +112,44 @@ class _Drafter:
         parts = [
             (steps[a].clause, _op("U", _op("!", self._at(steps[b])), self._at(steps[a]))) for a, b in barred
         ]
-        unsaid = later if set(meaning.before) - set(barred) else {early for early, _ in barred}
+        if set(meaning.before) - set(barred):
+            unsaid = later
+        else:
+            unsaid = {early for early, _ in barred}
         return parts + [(step.clause, from_step(n)) for n, step in enumerate(steps) if n not in unsaid]
 
     def _rule(self, clause: Clause) -> list[Formula]:
-        word, others = clause.relations[0][:2] if clause.relations else ("", [])
+        if clause.relations:
+            word, others = clause.relations[0][:2]
+        else:
+            word, others = ("", [])
         is_ban, holds = clause.act == "ban", bool(clause.classes & {"BE", "STAY"})
         marks = (
             clause.marks
             - {"ALWAYS", "LATER"}
             - ({"SOMETIME"} if word == "WHENEVER" and not is_ban else set())
         )
-        marks |= {"JUST"} if clause.relations and clause.relations[0].classes & {"JUST", "ONLY"} else set()
+        if clause.relations and clause.relations[0].classes & {"JUST", "ONLY"}:
+            marks |= {"JUST"}
         can_follow = len(clause.relations) <= 1 and clause.places and marks <= {"AT_ONCE"}
         if can_follow and not marks and word in ("UNTIL", "BEFORE" if is_ban else "") and (is_ban or holds):
             here = self._anywhere(clause.places)
-            until = partial(_op, "W", _op("!", here)) if is_ban else partial(_op, "U", here)
+            if is_ban:
+                until = partial(_op, "W", _op("!", here))
+            else:
+                until = partial(_op, "U", here)
             if is_ban or len(clause.places) == 1:
-                return [until(event) for event in self._each(others)] if word else [_op("G", here)]
+                if word:
+                    return [until(event) for event in self._each(others)]
+                return [_op("G", here)]
         elif can_follow and word in ("AFTER", "WHENEVER", "RIGHT_AFTER") and len(self._each(others)) == 1:
             at_once = bool(marks) or word == "RIGHT_AFTER"
             if is_ban and not at_once:
                 return [self._whenever(others, _op("WX", _op("G", _op("!", self._anywhere(clause.places)))))]
-            due = self._each(clause.places) if clause.act in ("visit", "listed", "back") else []
+            if clause.act in ("visit", "listed", "back"):
+                due = self._each(clause.places)
+            else:
+                due = []
             if len(due) == 1 or (due and not at_once):
                 return [self._whenever(others, _op("X" if at_once else "F", place)) for place in due]
         raise refusal(clause, _KNOWN_RULES)
@@ -166,10 +189,15 @@ class _Drafter:
             rank, named = next(((n, names) for n, names in enumerate(said) if names), (0, []))
             literals, fitting = list[Formula](), set().union(*(self._cells_of[name] for name in true))
             for name in dict.fromkeys([*named, *sorted(true), *sorted(self._cells_of)] if true else ()):
-                narrower = fitting & self._cells_of[name] if name in true else fitting - self._cells_of[name]
+                if name in true:
+                    narrower = fitting & self._cells_of[name]
+                else:
+                    narrower = fitting - self._cells_of[name]
                 if name in named or not literals or (narrower != fitting and not fitting <= wanted):
                     literal = Formula("name", name=self._declared[name])
-                    literals, fitting = [*literals, literal if name in true else _op("!", literal)], narrower
+                    if name not in true:
+                        literal = _op("!", literal)
+                    literals, fitting = [*literals, literal], narrower
             if not literals or not fitting <= wanted or not (self._is_real or named):
                 raise InstructionError(f"No proposition tells {label} from other cells. Name what is there.")
             options.append((rank, _joined("&", literals)))
@@ -223,21 +251,22 @@ class LtlLanguage:
 
 def in_words(formula: Formula) -> str:
     parts = formula.parts if formula.op == "&" else [formula]
-    return " ".join(f"{(words := _words(part))[0].upper()}{words[1:]}." for part in parts)
+    return " ".join(f"{words[0].upper()}{words[1:]}." for words in map(_words, parts))
 
 
 def _words(formula: Formula, later: bool = False) -> str:
     """Brackets keep apart what English would run together. `later` is inside a temporal operator."""
     op, parts = formula.op, formula.parts
     if op == "name" or (op == "!" and parts[0].op == "name"):
-        name, no = formula.name or parts[0].name, "not " if op == "!" else ""
-        return (
-            f"you have {no}been at {name.removeprefix(VISITED)}"
-            if name.startswith(VISITED)
-            else f"you are {no}at {name}"
-        )
+        name = formula.name or parts[0].name
+        no = "not " if op == "!" else ""
+        if name.startswith(VISITED):
+            return f"you have {no}been at {name.removeprefix(VISITED)}"
+        return f"you are {no}at {name}"
     if not parts:
-        return "anything goes" if op == "true" else "the impossible happens"
+        if op == "true":
+            return "anything goes"
+        return "the impossible happens"
     inner = later or op not in ("!", "&", "|", "xor", "->", "<->")
     said = [_words(part, inner) for part in parts]
     for number, part in enumerate(parts):
@@ -251,13 +280,18 @@ def _words(formula: Formula, later: bool = False) -> str:
         return (" and " if op == "&" else " or ").join(said)
     if formula.bounds():
         return _bounded_words(formula, said[0])
-    wording = {"F": "now or later, {}", "G": "from now on, {}"}.get(op) if later else None
+    wording = None
+    if later:
+        wording = {"F": "now or later, {}", "G": "from now on, {}"}.get(op)
     return (wording or _WORDING[op]).format(*said)
 
 
 def _bounded_words(formula: Formula, part: str) -> str:
     first, last, strong = formula.bounds() or (0, 0, False)
-    span = f"{first} or more" if last is None else f"{first}" if first == last else f"{first} to {last}"
+    if last is None:
+        span = f"{first} or more"
+    else:
+        span = f"{first}" if first == last else f"{first} to {last}"
     when = {"F": "at some step that is", "G": "at every step that is", "X": "at the step that is"}[
         formula.op[0]
     ]

@@ -44,7 +44,9 @@ def parse(text: str, what: str) -> Formula:
     code = re.sub(r";.*", "", plain(text))
 
     def wrong(cause: str) -> InputError:
-        quoted = f" {text.strip()[:200]!r}" if what == "condition" else ""
+        quoted = ""
+        if what == "condition":
+            quoted = f" {text.strip()[:200]!r}"
         return InputError(f"The {what}{quoted} is not a PDDL {what}: {cause}.")
 
     if not code.lstrip().startswith("("):
@@ -67,7 +69,8 @@ def parse(text: str, what: str) -> Formula:
             if stack[1:] or closed[:1] != ("in-package",):  # Lisp's, in the oldest competitions' files
                 stack[-1].append(closed)
         elif token[0] == ":":
-            stack[-1].append(keyword := _Keyword(token))
+            keyword = _Keyword(token)
+            stack[-1].append(keyword)
             keyword.line = line
         else:
             stack[-1].append(token.replace(" ", ""))
@@ -89,7 +92,10 @@ def known_keyword(word: Formula | str, allowed: Collection[str], where: str) -> 
         return word
     if word in FEATURE_OF:
         raise unsupported(FEATURE_OF[str(word)])
-    line = f"line {word.line}" if isinstance(word, _Keyword) else "it"
+    if isinstance(word, _Keyword):
+        line = f"line {word.line}"
+    else:
+        line = "it"
     raise InputError(
         f"{where} is not PDDL: {line} can't go on with {shown(word)!r}. Expected one of: {' '.join(allowed)}."
     )
@@ -139,7 +145,9 @@ def written(formula: Formula | str, binding: Mapping[str, str] | None = None) ->
 
 
 def written_type(types: Types) -> str:
-    return types[0] if len(types) == 1 else written(("either", *types))
+    if len(types) == 1:
+        return types[0]
+    return written(("either", *types))
 
 
 def written_names(typed: Iterable[tuple[str, Types]]) -> str:
@@ -203,7 +211,8 @@ class Task:
         self.has_costs = False
         self.actions: dict[str, Schema] = {}
         for name, *body in parts[":action"]:
-            if self.actions.setdefault(name, schema := self._schema(name, body)) != schema:
+            schema = self._schema(name, body)
+            if self.actions.setdefault(name, schema) != schema:
                 raise InputError(f"The domain has two actions called {name}. Rename one.")
         self.numbers: dict[Fact, Decimal] = {}
         literals = [literal for entry in parts[":init"] for literal in self._initial(entry)]
@@ -230,11 +239,14 @@ class Task:
                 if kind not in fitting and fitting.issuperset(parents):
                     fitting.add(kind)
                     pending.append(kind)
-        return self._subtypes.keys() if "object" in fitting else fitting
+        if "object" in fitting:
+            return self._subtypes.keys()
+        return fitting
 
     def _typed(self, words: Iterable[object], form: re.Pattern[str]) -> list[tuple[str, Types]]:
         typed = list(declarations(words if isinstance(words, str) else tuple(words), form))
-        if unknown := {kind for _, kinds in typed for kind in kinds if kind not in self._subtypes}:
+        unknown = {kind for _, kinds in typed for kind in kinds if kind not in self._subtypes}
+        if unknown:
             raise InputError(f"The type {min(unknown)} is not declared. Add it under :types.")
         return typed
 
@@ -265,7 +277,8 @@ class Task:
         if len(body) % 2 or len(set(keys)) < len(keys):
             raise InputError(f"{where} needs one bracket after each keyword, and each keyword only once.")
         parts = dict(zip(keys, body[1::2], strict=True))
-        parameters = dict(typed := self._typed(parts.get(":parameters", ()), VARIABLE))
+        typed = self._typed(parts.get(":parameters", ()), VARIABLE)
+        parameters = dict(typed)
         if len(parameters) < len(typed):
             raise InputError(f"{where} has two parameters with one name. Rename one.")
         precondition = self._condition(parts.get(":precondition", ()), where, parameters)
@@ -373,7 +386,10 @@ def _sections(domain: str, problem: str) -> dict[str, list[Formula]]:
     files = {"domain": parse(domain, "domain"), "problem": parse(problem, "problem")}
     for what, (_, _, *sections) in files.items():
         for section in sections:
-            head = section[0] if section and isinstance(section, tuple) else section
+            if section and isinstance(section, tuple):
+                head = section[0]
+            else:
+                head = section
             keyword, body = known_keyword(head, _SECTIONS[what], f"The {what}"), section[1:]
             if isinstance(section, str):
                 raise InputError(f"The {what} has {keyword} outside brackets. Write ({keyword} ...).")
@@ -385,7 +401,8 @@ def _sections(domain: str, problem: str) -> dict[str, list[Formula]]:
             # A list's last names have no type, whatever follows them in a second list.
             ending = ("-", "object") if keyword in (":types", ":constants", ":objects") else ()
             parts[keyword] += [body] if keyword == ":action" else (*body, *ending)
-    if (wanted := " ".join(map(shown, parts[":domain"]))) != (name := files["domain"][1][1]):
+    wanted = " ".join(map(shown, parts[":domain"]))
+    if wanted != (name := files["domain"][1][1]):
         raise InputError(
             f"The problem is for the domain {wanted or '(none)'}, but the domain is {name}. "
             "Use a matching pair."

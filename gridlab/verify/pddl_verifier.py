@@ -45,7 +45,9 @@ def ground(task: Task, formula: Formula, value: Valuation, binding: Binding) -> 
         fact = fact_of(formula, binding)
         return fact[1] == fact[2] if head == "=" else value(fact)
     parts = (ground(task, part, value, inner) for part, inner in _parts(task, formula, binding))
-    return any_of(parts) if head in ("or", "exists") else all_of(parts)
+    if head in ("or", "exists"):
+        return any_of(parts)
+    return all_of(parts)
 
 
 @dataclass
@@ -73,7 +75,8 @@ def effects_of(task: Task, effect: Formula, before: Valuation, binding: Binding)
             for part, inner in _parts(task, effect, binding):
                 collect(part, inner, when)
         elif head == "when":
-            if (when := all_of([when, ground(task, effect[1], before, binding)])) is not False:
+            when = all_of([when, ground(task, effect[1], before, binding)])
+            if when is not False:
                 collect(effect[2], binding, when)
         elif head == ":cost":
             amount = effect[1]
@@ -93,7 +96,9 @@ def in_doubt(task: Task, formula: Formula, value: Valuation, binding: Binding) -
         found = (in_doubt(task, part, value, inner) for part, inner in _parts(task, formula, binding))
         return {name: condition for each in found for name, condition in each.items()}
     condition = ground(task, formula, value, binding)
-    return {} if condition is True else {written(formula, binding): condition}
+    if condition is True:
+        return {}
+    return {written(formula, binding): condition}
 
 
 def size(task: Task, formula: Formula) -> int:
@@ -102,7 +107,9 @@ def size(task: Task, formula: Formula) -> int:
         choices = prod(len(task.of_type(types)) for types in typed_variables(formula[1]).values())
         return max(1, choices * size(task, formula[2]))
     has_parts = formula[0] in (*CONNECTIVES, "when")
-    return max(1, sum(size(task, part) for part in formula[1:])) if has_parts else 1
+    if has_parts:
+        return max(1, sum(size(task, part) for part in formula[1:]))
+    return 1
 
 
 def refuse_large(instances: int, limit: int = MAX_INSTANCES) -> None:
@@ -122,7 +129,9 @@ def _parts(task: Task, formula: Formula, binding: Binding) -> Iterator[tuple[For
 
 
 def negated(condition: Condition) -> Condition:
-    return not condition if isinstance(condition, bool) else need("z3").Not(condition)
+    if isinstance(condition, bool):
+        return not condition
+    return need("z3").Not(condition)
 
 
 def any_of(conditions: Iterable[Condition]) -> Condition:
@@ -142,7 +151,9 @@ def _joined(conditions: Iterable[Condition], deciding: bool) -> Condition:
             open_parts.append(condition)
     if len(open_parts) < 2:
         return open_parts[0] if open_parts else not deciding
-    return need("z3").Or(open_parts) if deciding else need("z3").And(open_parts)
+    if deciding:
+        return need("z3").Or(open_parts)
+    return need("z3").And(open_parts)
 
 
 _MAX_GROUND_ACTIONS = 20_000
@@ -171,7 +182,8 @@ class PddlVerifier(FOLVerifier):
         self._invariant: Formula = ("and", *self._conditions(invariants))
         self._assumption: Formula = ("and", *self._conditions(assume))
         self._unknown = {fact: need("z3").Bool(written(fact)) for fact in self._conditions(unknown)}
-        if others := [fact for fact in self._unknown if fact[0] not in task.predicates]:
+        others = [fact for fact in self._unknown if fact[0] not in task.predicates]
+        if others:
             raise InputError(
                 f"{written(others[0])} can't be unknown. Name single facts, and relate them in `assume`."
             )
@@ -232,7 +244,8 @@ class PddlVerifier(FOLVerifier):
         """The true facts in each state, going by :init, as far as the steps can be done. For pictures."""
         states = [self._task.facts]
         for step in good_beginning(self.get_plan(reply))[0]:
-            if (following := self._simulate(states[-1], step)) is None:
+            following = self._simulate(states[-1], step)
+            if following is None:
                 break
             states.append(following)
         return states
@@ -302,7 +315,8 @@ class PddlVerifier(FOLVerifier):
     def _value(self, state: int, fact: Fact) -> Condition:
         """The frame axiom: a fact is as the latest step that touched it left it, or else as it began."""
         states, values = self._changes.get(fact, ((), ()))
-        if latest := bisect_right(states, state):
+        latest = bisect_right(states, state)
+        if latest:
             return values[latest - 1]
         return self._unknown.get(fact, fact in self._task.facts)
 
@@ -317,6 +331,6 @@ class PddlVerifier(FOLVerifier):
         if not ground(self._task, action.precondition, state.__contains__, binding):
             return None
         effects = effects_of(self._task, action.effect, state.__contains__, binding)
-        return (
-            None if self._without_a_cost(effects) else state.difference(effects.deletes).union(effects.adds)
-        )
+        if self._without_a_cost(effects):
+            return None
+        return state.difference(effects.deletes).union(effects.adds)

@@ -74,7 +74,8 @@ def _unused_name(text: str, taken: set[str]) -> str:
     name = stem = re.sub(r"^(?![a-z])", "x", re.sub(r"[^a-z0-9_-]+", "_", plain).strip("_"))
     number = 1
     while name in taken:
-        name = f"{stem}_{(number := number + 1)}"
+        number += 1
+        name = f"{stem}_{number}"
     taken.add(name)
     return name
 

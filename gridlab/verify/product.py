@@ -66,7 +66,8 @@ def shortest_route(
     """`progress` has seen `start`. The stops in `done` are behind us, and the rules in `waived` given up."""
     search = _Search(world, request, start, monitor)
     first = (world.index(start), search.ticked(world.index(start), sum(1 << stop for stop in done)), progress)
-    if path := search.run(first, waived):
+    path = search.run(first, waived)
+    if path:
         refuse_long_plan(len(path) - 1)
         return path
     numbers = frozenset(range(len(monitor.formulas)))
@@ -141,7 +142,10 @@ class _Search:
                 there for there in around if there != index and there not in self._avoid
             ]
         for there in self._neighbours[index]:
-            ticked = self.ticked(there, done) if there in self._stops_at else done
+            if there in self._stops_at:
+                ticked = self.ticked(there, done)
+            else:
+                ticked = done
             yield there, ticked, self._monitor.after(progress, self._seen.get(there, frozenset()))
 
     def _path(self, last: _State, came_from: dict[_State, _State | None]) -> list[Cell]:
@@ -208,5 +212,8 @@ class RouteExecution(Execution):
         )
         self._route = deque(path)
         stops = renumbered(visits_along(rest, path), mentions)
-        notes = self.plan.notes if world == self.plan.world and not self.slips else ()
+        if world == self.plan.world and not self.slips:
+            notes = self.plan.notes
+        else:
+            notes = ()
         return replace(self.plan, stops=stops, path=tuple(path), notes=notes, request=rest, world=world)

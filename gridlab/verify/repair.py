@@ -135,7 +135,9 @@ class BaselineProposer(Generic[State]):
             if step not in following:  # somebody else's attempt
                 return None
             state = following[step]
-        return state, steps[-1] if steps else None
+        if not steps:
+            return state, None
+        return state, steps[-1]
 
 
 MAX_ROUNDS = 100
@@ -148,7 +150,10 @@ class RepairLoop:
     """
 
     def __init__(self, verifiers: Verifier | Iterable[Verifier], *, max_rounds: int = 5) -> None:
-        self.verifiers = list(verifiers) if isinstance(verifiers, Iterable) else [verifiers]
+        if isinstance(verifiers, Iterable):
+            self.verifiers = list(verifiers)
+        else:
+            self.verifiers = [verifiers]
         if not self.verifiers or not 1 <= max_rounds <= MAX_ROUNDS:
             raise InputError(f"A repair loop needs a verifier, and max_rounds from 1 to {MAX_ROUNDS}.")
         self.max_rounds = max_rounds

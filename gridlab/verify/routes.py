@@ -105,7 +105,8 @@ class RouteVerifier(LTLVerifier):
     def _walk(self, plan: Sequence[Step]) -> list[Cell]:
         path = [self.world.start]
         for step in plan:
-            if (there := self.world.move(path[-1], DIRECTIONS[step[-1]])) == path[-1]:
+            there = self.world.move(path[-1], DIRECTIONS[step[-1]])
+            if there == path[-1]:
                 break
             path.append(there)
         return path
@@ -146,7 +147,7 @@ class Monitor:
         return self._steps[progress, seen]
 
     def broken(self, progress: Progress) -> frozenset[int]:
-        """The numbers of the rules that nothing can mend."""
+        """The numbers of the rules that nothing can fix."""
         return frozenset(n for n, state in enumerate(progress.states) if state in self.automata[n].dead)
 
     def unmet(self, progress: Progress) -> frozenset[int]:
@@ -157,7 +158,10 @@ class Monitor:
 
     def statuses(self, progress: Progress, finished: bool) -> list[str]:
         """A rule is "met" once nothing can break it any more, "broken", or else "pending"."""
-        broken = self.unmet(progress) if finished else self.broken(progress)
+        if finished:
+            broken = self.unmet(progress)
+        else:
+            broken = self.broken(progress)
         statuses = []
         for number, state in enumerate(progress.states):
             if number in broken:

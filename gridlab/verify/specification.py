@@ -37,7 +37,9 @@ class Specification:
     def warning(self) -> str:
         if self.passing is None:
             return "Nothing can satisfy this: it contradicts itself."
-        return "This is always true, so it rules nothing out." if self.failing is None else ""
+        if self.failing is not None:
+            return ""
+        return "This is always true, so it rules nothing out."
 
     def edited(self, formula: str) -> "Specification":
         return replace(self.language.review(formula), rule=self.rule)

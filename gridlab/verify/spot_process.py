@@ -45,7 +45,9 @@ def translate(text: str) -> dict[str, Any]:
 
 def _alternatives(automaton: Any, guard: Any) -> list[list[str]]:
     text = spot.bdd_format_formula(automaton.get_dict(), guard).replace("(", "").replace(")", "")
-    return sorted(sorted(part.split(" & ")) for part in text.split(" | ")) if text != "1" else [[]]
+    if text != "1":
+        return sorted(sorted(part.split(" & ")) for part in text.split(" | "))
+    return [[]]
 
 
 if __name__ == "__main__":

@@ -44,7 +44,9 @@ class BadStep:
 
 
 def step_text(step: Step | BadStep) -> str:
-    return step.text if isinstance(step, BadStep) else f"({' '.join(map(str, step))})"
+    if isinstance(step, BadStep):
+        return step.text
+    return f"({' '.join(map(str, step))})"
 
 
 def good_beginning(plan: Sequence[Step | BadStep]) -> tuple[list[Step], BadStep | None]:

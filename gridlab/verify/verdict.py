@@ -104,7 +104,9 @@ def verdict_on(reply: str, plan: Sequence[Step | BadStep], judge: Judge) -> Verd
 
 
 def refused(first: WrongStep, reason: str, steps: int) -> Verdict:
-    nothing_read = " No steps were found in the reply." if first.kind == "unfinished" and not steps else ""
+    nothing_read = ""
+    if first.kind == "unfinished" and not steps:
+        nothing_read = " No steps were found in the reply."
     return Verdict(first.kind, first.number, reason + nothing_read, first.countermodel)
 
 

@@ -72,7 +72,9 @@ class Confirmation(Panel):
         """One of open, edited, accepted and rejected."""
         if self._is_rejected:
             return "rejected"
-        return "edited" if self._is_edited else "accepted" if self.accepted else "open"
+        if self._is_edited:
+            return "edited"
+        return "accepted" if self.accepted else "open"
 
     def show(self) -> None:
         show(self.widget, Table(["Please confirm", ""], self.specification.rows().items()))

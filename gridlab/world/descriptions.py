@@ -77,8 +77,10 @@ def describe(
 def summary(world: World, held: Contents) -> str:
     """A few words on what a cell holds, for labels and tooltips."""
     parts = [world.items[item].label for item in held.items]
-    parts += [held.colour] if held.colour else []
-    parts += [f"sign {_quoted(held.text)}"] if held.text else []
+    if held.colour:
+        parts.append(held.colour)
+    if held.text:
+        parts.append(f"sign {_quoted(held.text)}")
     return ", ".join(parts)
 
 

@@ -143,7 +143,9 @@ def printed_values(numbers: dict[Cell, float], crowded: bool) -> str:
         )
         for (row, col), value in numbers.items()
     )
-    return f'<g fill="{INK}" {HALO}>{"".join(texts)}</g>' if numbers else ""
+    if not numbers:
+        return ""
+    return f'<g fill="{INK}" {HALO}>{"".join(texts)}</g>'
 
 
 def arrows(actions: dict[Cell, int | None]) -> str:
@@ -154,7 +156,9 @@ def arrows(actions: dict[Cell, int | None]) -> str:
             tail = f"M{col * 100 + 50 - 16 * dx} {row * 100 + 48 - 16 * dy}l{32 * dx} {32 * dy}"
             shapes.append(tail + _chevron(dx, dy, 11))
     style = f'fill="none" stroke="{INK}" stroke-width="4.5" stroke-linecap="round" stroke-linejoin="round"'
-    return f'<path d="{"".join(shapes)}" {style}/>' if shapes else ""
+    if not shapes:
+        return ""
+    return f'<path d="{"".join(shapes)}" {style}/>'
 
 
 def _chevron(dx: int, dy: int, size: int) -> str:
@@ -191,16 +195,18 @@ def route(path: Sequence[Cell], style: str) -> str:
 
 def arrowheads(path: Sequence[Cell], size: int) -> str:
     heads = "".join(f"M{x + 56 * dx} {y + 56 * dy}{_chevron(dx, dy, size)}z" for x, y, dx, dy in _moves(path))
-    return f'<path d="{heads}" fill="{ROUTE}" stroke="{ROUTE}" stroke-width="2"/>' if heads else ""
+    if not heads:
+        return ""
+    return f'<path d="{heads}" fill="{ROUTE}" stroke="{ROUTE}" stroke-width="2"/>'
 
 
 def hatching(cells: Collection[Cell]) -> str:
     stripes = "m0 33l33 -33m33 0l-66 66m0 34l100 -100m0 33l-67 67m33 0l34 -34"
     shapes = "".join(f"M{col * 100} {row * 100}{stripes}" for row, col in sorted(cells))
     tint = f'<path d="{"".join(map(square, sorted(cells)))}" fill="{TARGET}" fill-opacity=".16"/>'
-    return (
-        f'{tint}<path d="{shapes}" stroke="{TARGET}" stroke-opacity=".5" stroke-width="4"/>' if shapes else ""
-    )
+    if not shapes:
+        return ""
+    return f'{tint}<path d="{shapes}" stroke="{TARGET}" stroke-opacity=".5" stroke-width="4"/>'
 
 
 def cross(cell: Cell) -> str:

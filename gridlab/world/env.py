@@ -59,7 +59,9 @@ class GridState:
         """The world with the carried item back where it lay or, if that cell is gone, at the start."""
         if not self.carrying:
             return self.world
-        source = self.picked_at if self.picked_at in self.world.free_cells else None
+        source = None
+        if self.picked_at in self.world.free_cells:
+            source = self.picked_at
         return self.world.with_item(source or self.world.start, self.carrying)
 
     def draw(self, **overlays: object) -> Picture:
@@ -218,7 +220,10 @@ class CustomGrid(gymnasium.Env[Observation, Any]):
         """Swap the world. The agent stays where it is or, if that cell is gone, goes to the start."""
         if self.carrying and self.carrying not in world.items:
             raise WorldError(f"The new world doesn't know the carried {self.carrying}. Drop it first.")
-        position = self.position if self.position in world.free_cells else world.start
+        if self.position in world.free_cells:
+            position = self.position
+        else:
+            position = world.start
         self.state = replace(self.state, world=world, position=position)
         self._world_at_reset = self.state.as_found
         self.observation_space = spaces.Dict(
@@ -232,7 +237,9 @@ class CustomGrid(gymnasium.Env[Observation, Any]):
         return describe(self.world, language, walls=walls, agent=self.position, carrying=self.carrying)
 
     def render(self) -> Any:
-        return text_map(self.world, agent=self.position) if self.render_mode == "ansi" else None
+        if self.render_mode != "ansi":
+            return None
+        return text_map(self.world, agent=self.position)
 
     def _repr_svg_(self) -> str:
         return self.state.draw().svg

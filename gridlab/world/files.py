@@ -102,7 +102,9 @@ class _Section(BaseModel):
         refuse_repeats(keys)
         for key, typed in zip(keys, data, strict=True):
             if key not in cls.model_fields:
-                hint = ". If it is part of a text, put that text in quotes" if data[typed] is None else ""
+                hint = ""
+                if data[typed] is None:
+                    hint = ". If it is part of a text, put that text in quotes"
                 raise ValueError(
                     f"unknown key {typed!r}. The keys here are {', '.join(cls.model_fields)}{hint}"
                 )
@@ -217,7 +219,8 @@ def _from_map(text: str) -> dict[str, Any]:
     for row, (number, line) in enumerate(lines[4:]):
         if len(line) != cols:
             raise WorldError(f"width: the header says {cols} columns, but line {number} has {len(line)}.")
-        if unknown := set(line.upper()) - set(".GS@OTW"):
+        unknown = set(line.upper()) - set(".GS@OTW")
+        if unknown:
             raise WorldError(
                 f"line {number}: {min(unknown)!r} is not a kind of terrain. Use . (free) or @ (blocked)."
             )

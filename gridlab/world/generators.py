@@ -25,7 +25,8 @@ def maze(
     while trail:
         row, col = here = trail[-1]
         around = (row, col - 1), (row + 1, col), (row, col + 1), (row - 1, col)
-        if fresh := [(r, c) for r, c in around if 0 <= r < rows and 0 <= c < cols and (r, c) not in seen]:
+        fresh = [(r, c) for r, c in around if 0 <= r < rows and 0 <= c < cols and (r, c) not in seen]
+        if fresh:
             there = random.choice(fresh)
             walls.remove((min(here, there), max(here, there)))
             seen.add(there)

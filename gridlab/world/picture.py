@@ -59,7 +59,8 @@ def side_by_side(*pictures: Picture, columns: int | None = None, title: str = ""
     columns = min(columns or len(pictures), len(pictures))
     widths = [max(picture._width for picture in pictures[column::columns]) for column in range(columns)]
     taken = sum(widths) + _GAP * (columns - 1)
-    whole, top = max(taken, len(title) * 9 + 16), 30 if title else 0
+    whole = max(taken, len(title) * 9 + 16)
+    top = 30 if title else 0
     parts = [svg_text(whole / 2, 23, 16, title, f'fill="{INK}"')] if title else []
     for first in range(0, len(pictures), columns):
         row, left = pictures[first : first + columns], (whole - taken) // 2

@@ -253,7 +253,8 @@ class World:
         return min(a, b), max(a, b)
 
     def _kind(self, item: str) -> str:
-        if (name := item_name(item)) not in self._items:
+        name = item_name(item)
+        if name not in self._items:
             known = ", ".join(self._items)
             raise WorldError(f"{item!r} is an unknown item. Use one of {known}, or declare it under 'items'.")
         return name

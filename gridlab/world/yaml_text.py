@@ -87,7 +87,9 @@ class _Loader(Composer, yaml.CSafeLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
         """Read one value. If it belongs to a key, `index` is that key's node."""
         event: Any = self.peek_event()
-        key = str(index.value).lower() if isinstance(index, yaml.ScalarNode) else ""
+        key = ""
+        if isinstance(index, yaml.ScalarNode):
+            key = str(index.value).lower()
         if self._depth == 1:
             self._section = key
         values_before = self._values
