@@ -153,7 +153,7 @@ _SURELY_STAYS = re.compile(r"\b(?:park(?:e|ing)? (?:there|at|on|dort)|one.way|fo
 
 
 def restating_faults(text: str, request: Request, world: World) -> Iterator[str]:
-    """The ways in which the request surely or probably isn't what the text asks for. Finding none proves nothing."""
+    """Yield the ways in which the request probably isn't what the text asks for. It can miss some."""
     parts = list(parts_of(text, world))
     yield from _dropped(parts, request)
     yield from _demands(parts, request, text.lower())

@@ -83,7 +83,7 @@ class NPCReply:
         for result in (lookup.result for lookup in reversed(self.lookups) if not self.error):
             places = [result["to"]] if "to" in result else result.get("found") or result.get("ask_which")
             if places:
-                cells = {place.get("cell") for place in places}
+                cells: set[Cell | None] = {place.get("cell") for place in places}
                 if len(cells) == 1 and places[0].get("steps") is not None:
                     return cells.pop()
                 return None
