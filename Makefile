@@ -11,14 +11,12 @@ lab: $(VENV)/.lessons
 check: lint
 	$(VENV)/bin/pytest -q -n auto -m 'not slow' --ignore tests/browser
 
-# Two files at a time, with a thread each. The browser's tests share an environment, and run alone.
-IN_PAIRS := OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n 2 --dist loadfile
+# Two files at a time, with a thread each. conftest.py keeps the browser's tests together.
+IN_PAIRS := OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
 COLAB_HF := .cache/colab-hugging-face
 test: $(VENV)/.local $(COLAB_HF)/.ready
-	$(IN_PAIRS) --ignore tests/browser
+	$(IN_PAIRS) --nbval --nbval-current-env --nbval-cell-timeout=400 tests notebooks --ignore tests/release/files
 	PYTHONPATH=$(COLAB_HF) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(VENV)/bin/pytest tests/llm/test_local.py tests/llm/test_default_model.py
-	$(VENV)/bin/pytest tests/browser
-	$(IN_PAIRS) --nbval --nbval-current-env --nbval-cell-timeout=400 notebooks
 	$(IN_PAIRS) --nbval-lax --nbval-current-env exercises --ignore exercises/solutions
 
 # `test` has Spot from the spottl wheel. This repeats the LTL tests on conda-forge's build, and with none.

@@ -4,6 +4,8 @@ import os
 from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 
+import pytest
+
 from gridlab.verify import spot_available
 
 for variable in list(os.environ):
@@ -17,3 +19,19 @@ os.environ.update(GRIDLAB_TRAINING_STEPS="4", GRIDLAB_TRAINING_FOLDER=training_f
 
 collect_ignore_glob = [] if spot_available() else ["*/09_verification_ltl.ipynb"]
 collect_ignore_glob += [] if find_spec("peft") else ["notebooks/13_*", "notebooks/16_*"]
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """The tests in a browser install into one environment, so they all go to the same worker."""
+    from xdist.scheduler import LoadFileScheduling
+
+    class Scheduling(LoadFileScheduling):
+        def _split_scope(self, nodeid):
+            if nodeid.startswith("tests/browser/"):
+                return "tests/browser"
+            return super()._split_scope(nodeid)
+
+    if config.getvalue("dist") == "loadfile":
+        return Scheduling(config, log)
+    return None

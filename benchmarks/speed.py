@@ -1,4 +1,4 @@
-"""Prints the figures of docs/performance.md: make benchmarks, or name some, as in speed.py values frames."""
+"""Prints the figures of docs/contributing.md: make benchmarks, or name some: speed.py values frames."""
 
 import os
 import sys

@@ -1,10 +1,12 @@
 """Reading and writing notebooks, and a student's copy of a solution."""
 
+import json
 import re
 from collections.abc import Iterable
 from typing import Any
 
 import nbformat
+from nbformat.v4.rwbase import rejoin_lines
 
 from gridlab.errors import InputError
 
@@ -23,14 +25,14 @@ def parse_notebook(content: bytes) -> Notebook:
     if not content.strip():
         raise InputError("The file is empty.")
     try:
-        # Not nbformat.reads, whose strict validation would cost more than grading a notebook.
-        notebook = nbformat.convert(nbformat.reader.reads(content), 4)
+        # Not nbformat.reads, which refuses a byte order mark, and cells that a tool has stripped of metadata.
+        notebook = rejoin_lines(nbformat.from_dict(json.loads(content)))
         for cell in notebook["cells"]:
             cell["source"] = cell.get("source", "").replace("\r\n", "\n")
             cell["cell_type"] = str(cell["cell_type"])
-    except (nbformat.reader.NotJSONError, UnicodeError, RecursionError):
+    except (ValueError, RecursionError):
         raise InputError("The file is not a notebook, or is cut off: it isn't valid JSON.") from None
-    except (AttributeError, KeyError, TypeError, ValueError, nbformat.ValidationError):
+    except (AttributeError, KeyError, TypeError):
         raise InputError("The file is JSON, but doesn't hold a notebook's cells.") from None
     return dict(notebook)
 

@@ -34,7 +34,7 @@ def reference_data(name):
     path = Path(os.environ.get("GRIDLAB_TEST_DATA", ROOT.parent / "shared" / "data")) / name
     if not path.exists():
         stop = pytest.fail if os.environ.get("GRIDLAB_TEST_NEEDS_DATA") else pytest.skip
-        stop(f"the reference data '{name}' is absent; see docs/testing.md")
+        stop(f"the reference data '{name}' is absent; see docs/contributing.md")
     return path
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-_GRADERS_CODE = r"\bgridlab_kit\b|\bcourse\.(?:_[a-z]|grading)|\bcourse import _|\bsettrace\b"
+_GRADERS_CODE = r"\bgridlab_kit\b|\bcourse(?:\.| import )(?:trial|answers)\b|\bsettrace\b"
 _IN_THE_CODE = {
     "looks into its callers' frames": r"\b(?:_getframe|f_back|currentframe|inspect\.stack|gc\.get_\w+)\b",
     "touches the grader's own code": _GRADERS_CODE,

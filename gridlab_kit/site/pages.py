@@ -24,7 +24,7 @@ from gridlab_kit.notebooks import SETUP, Notebook, notebook_text
 from gridlab_kit.site.outputs import output_html
 
 HERE, CHECKOUT = Path(__file__).parent, PACKAGE.parent
-_FOR_INSTRUCTORS = ["teaching", "own-course", "grading", "website"]
+_FOR_INSTRUCTORS = ["teaching", "own-course"]
 _PART_TWO = 13  # its first lesson
 
 

@@ -292,7 +292,7 @@ def test_lesson_16_quotes_lesson_02_rightly():
     assert "Told it, in lesson 02, it got 12 right" in parts_of("16")[0]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/evaluation.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/experiments.md"])
 def test_the_published_table_is_the_capstones(page):
     outputs = parts_of("12")[2]
     row = r"(?m)^\| (.+) \| (\d+) \((.+)\) \| (\d+) \((\d+)% to (\d+)%\) \|$"

@@ -34,7 +34,12 @@ def _pictures_of(panel):
     return pictures
 
 _sliders = []
-gridlab.ui.widgets.show = lambda panel, still: _sliders.append((panel, _pictures_of(panel)))
+
+def _keep(panel, still):
+    if type(panel.children[0]).__name__ == "SelectionSlider":
+        _sliders.append((panel, _pictures_of(panel)))
+
+gridlab.ui.widgets.show = _keep
 """
 MOVE_THE_SLIDERS_AGAIN = """
 assert all("<svg" in picture for _, pictures in _sliders for picture in pictures.values())
@@ -63,8 +68,12 @@ def test_each_folded_solution_passes_and_each_slider_keeps_its_pictures(lesson, 
         stub, _, check = cells[place].source.partition("\n\n\n")
         assert stub.splitlines()[0] == solution.splitlines()[0]
         cells[place].source = f"{solution}\n{check}"
-    if lesson.name.startswith("16"):  # its solutions need no training, which nbval runs
-        cells, turns = [*cells[:4], *(cells[place] for place in turns)], range(4, 4 + len(turns))
+    if lesson in LOCAL_LESSONS:  # nbval runs the model, so stop where the solutions need no more of it
+        shared = cells[:4] if lesson.name.startswith("16") else cells[: turns[0]]
+        cells, turns = (
+            [*shared, *(cells[place] for place in turns)],
+            range(len(shared), len(shared) + len(turns)),
+        )
     charts = [(cell, result_of(cell)) for cell in cells if "folded(chart" in cell.source]
     first, last = map(nbformat.v4.new_code_cell, [KEEP_EACH_SLIDERS_PICTURES, MOVE_THE_SLIDERS_AGAIN])
     run([first, *cells, last], tmp_path)

@@ -191,7 +191,14 @@ def test_another_file_is_refused_and_left_alone(tmp_path, change, words):
     bits(generations=0, path=path).run(progress=False)
     header, run = map(json.loads, path.read_text().splitlines()[:2])
     text = json.dumps(
-        {**header, **run, "individuals": [vars(bits(generations=0).run(progress=False).best)], **change},
+        {
+            **header,
+            **run,
+            "individuals": [vars(bits(generations=0).run(progress=False).individuals[0])],
+            "radii": [1],
+            "grids": [[0]],
+            **change,
+        },
         indent=1,
     )
     path.write_text(text, encoding="utf-8-sig")

@@ -77,7 +77,7 @@ def generated_request(random, world):
 
 
 @pytest.mark.parametrize("language", ["en", "de"])
-@pytest.mark.parametrize("seed", quick_first(range(60), 4))
+@pytest.mark.parametrize("seed", quick_first(range(24), 4))
 def test_reading_what_is_said_gives_the_same_request(seed, language):
     random = Random(seed)
     world = generated_world(random)

@@ -12,7 +12,7 @@ from gridlab.planning import labelled_instructions, score
 
 pytestmark = pytest.mark.slow
 RECORDINGS = ROOT / "benchmarks" / "recordings"
-PAGE = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "experiments.md").read_text(encoding="utf-8")
 ROWS = re.findall(r"(?m)^\| (\S+) \| `([\w-]+)` \| (test|tuning) \| (\d+) \| (\d+) \| (\d+) \|", PAGE)
 
 

@@ -1,19 +1,19 @@
-"""What was released keeps working. docs/testing.md says how the files beside this one were made."""
+"""What was released keeps working. docs/contributing.md says how the files beside this one were made."""
 
-import io
 import json
 import os
+import shlex
 import shutil
-import subprocess
-import tarfile
+import zipfile
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pytest
-from release import stored, surface
-from support import ROOT, Scripted, give_up, program
+from release import stored
+from support import Scripted, json_lines, needs_spot
+from typer.testing import CliRunner
 
 from gridlab import World, connect
+from gridlab.cli import app
 from gridlab.llm.recording import read_recording
 from gridlab.verify import (
     InvariantLanguage,
@@ -23,63 +23,38 @@ from gridlab.verify import (
     blocksworld,
     draft_specification,
 )
-from gridlab_kit import grade
+from gridlab_kit import grade, write_handouts
 
-RELEASE = "7e19f20"
 FILES = Path(__file__).with_name("files")
-SURFACE = json.loads((FILES / "surface.json").read_bytes())
-MOVED_TO_THE_KIT = tuple(
-    f"gridlab.course:{name}" for name in ("Grade", "grade", "stamp_in", "write_handouts")
-)
 RESULTS = json.loads((FILES / "results.json").read_bytes())
+DOCS = json_lines(FILES / "docs_d4a3663.jsonl")
 
 
 def as_json(value):
     return json.loads(json.dumps(value))
 
 
-def breaks(released, today):
-    """Why a call that fitted the released parameters could fail with today's."""
-    by_place = [[p for p in each if "POSITIONAL" in p.split()[0]] for each in (released, today)]
-    moved = [old for old, new in zip(*by_place, strict=False) if old != new]
-    lost = [old for old in released if old not in today]
-    required = [new for new in today if new not in released and "=" not in new and "VAR_" not in new]
-    return [*moved, *lost, *required]
+@pytest.mark.parametrize("page", [page for page in DOCS if page["python"]], ids=lambda page: page["name"])
+def test_the_released_docs_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(page["python"]), {})
 
 
-def test_the_comparison_sees_each_kind_of_break():
-    def released(a, b=1, *, c=2): ...
-
-    changes = [
-        lambda b=1, a=0, *, c=2: 0,
-        lambda a, b=2, *, c=2: 0,
-        lambda a, b=1: 0,
-        lambda a, b=1, *, c=2, d: 0,
-        lambda a, d=0, b=1, *, c=2: 0,
-    ]
-    assert all(breaks(surface.parameters(released), surface.parameters(change)) for change in changes)
-    assert not breaks(surface.parameters(released), surface.parameters(lambda a, b=1, d=0, *, c=2, e=0: 0))
+def test_the_released_docs_flags_exist():
+    commands = ["plan", "htn", "verify", "evolve", "eval", "doctor", "new-course", "handout", "grade"]
+    offered = " ".join(CliRunner().invoke(app, [command, "--help"]).stdout for command in commands).split()
+    flags = {flag for page in DOCS for flag in page["flags"]}
+    assert len(flags) > 30 and flags - set(offered) == set()
 
 
-@pytest.mark.parametrize("name", [name for name in SURFACE["names"] if not name.startswith(MOVED_TO_THE_KIT)])
-def test_a_released_name_takes_the_same_calls(name):
-    owner, _, member = name.rpartition(".")
-    is_field = ":" in owner and any(f" {member}" in p for p in surface.parameters(resolve_name(owner)))
-    if not is_field or SURFACE["names"][name]:
-        assert not breaks(SURFACE["names"][name], surface.parameters(resolve_name(name)))
-
-
-@pytest.mark.parametrize("command", SURFACE["commands"])
-def test_a_released_command_takes_the_same_flags(command):
-    released, today = SURFACE["commands"][command], surface.commands()[command]
-    # These two became the model's own, which for every released model are the same numbers.
-    assert set(released) - {"--timeout=60.0", "--max-output-tokens=2000"} <= set(today)
-    assert {flag.split("=")[0] for flag in released} <= {flag.split("=")[0] for flag in today}
-    assert [flag for flag in today if "required" in flag] == [flag for flag in released if "required" in flag]
-
-
-def test_the_released_tasks_are_worth_the_same():
-    assert SURFACE["tasks"].items() <= surface.tasks().items()
+@needs_spot
+@pytest.mark.slow
+def test_the_released_readmes_commands_run(tmp_path, monkeypatch):
+    shutil.copytree(FILES.parents[2] / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    assert len(DOCS[0]["commands"]) == 7
+    for command in DOCS[0]["commands"]:
+        assert CliRunner().invoke(app, shlex.split(command, comments=True)).exit_code == 0, command
 
 
 @pytest.fixture
@@ -135,24 +110,31 @@ def test_an_exported_htn_plan_says_the_same():
     assert released.items() <= json.loads(stored.htn_plan().to_json()).items()
 
 
-@pytest.fixture(scope="module")
-def released_course(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    command = [program("git"), "archive", RELEASE, "exercises/solutions"]
-    archive = subprocess.run(command, cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        give_up(f"this copy lacks the history of {RELEASE}")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return folder
+def test_a_running_evolution_of_d4a3663_resumes(copy):
+    llm = Scripted("unused")
+    assert repr(stored.evolution(llm, copy("evolution_d4a3663.jsonl")).individuals) == RESULTS["evolution"]
+    assert llm.usage.calls == 0
 
 
+def test_an_evaluation_of_d4a3663_resumes(copy):
+    llm = Scripted("unused")
+    with pytest.warns(UserWarning, match="3 answers came from an older file"):
+        result = stored.evaluation(llm, copy("evaluation_d4a3663.jsonl"))
+    assert as_json(result.summary()) == RESULTS["evaluation"] and llm.usage.calls == 0
+
+
+@needs_spot
 @pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="grading needs Linux or macOS")
-def test_the_released_solutions_get_full_marks(released_course, tmp_path):
-    grades = grade(released_course / "exercises" / "solutions", tmp_path, seed=0, progress=False)
-    points = {result.task: result.points for each in grades for result in each.results}
-    assert len(grades) == 11
-    assert [each.score for each in grades] == [each.out_of for each in grades]
-    assert points == {name: SURFACE["tasks"][name][1] for name in points}
-    assert not [problem for each in grades for problem in each.problems]
+def test_a_course_folder_and_a_record_of_handouts_of_d4a3663_open(tmp_path):
+    """The folder has all that release's checks, and the solutions of exercises 05, 08, 09 and 12."""
+    zipfile.ZipFile(FILES / "course_d4a3663.zip").extractall(tmp_path)
+    course, handouts = tmp_path / "course", tmp_path / "handouts"
+    *full, project = grade(
+        course / "exercises" / "solutions", tmp_path / "out", course=course, progress=False
+    )
+    assert [each.score for each in full] == [each.out_of for each in full] and len(full) == 3
+    assert project.score >= 10 and not project.problems
+    with pytest.warns(UserWarning, match="may hold edits: exercises/05"):
+        written = write_handouts(handouts, "https://example.org/course@winter", course=course)
+    assert {path.name[:2] for path in written} == {"08", "09", "12"}

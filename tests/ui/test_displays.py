@@ -6,7 +6,6 @@ from support import HOSTILE
 from gridlab import World
 from gridlab.ui import (
     Table,
-    _wall_editor,
     bar_chart,
     draw_probabilities,
     draw_timeline,
@@ -70,7 +69,7 @@ def test_tokens_and_their_probabilities_stay_text():
 
 def test_the_wall_editor_edits_resets_and_survives_a_picture_that_fails(monkeypatch):
     displayed, drawn, first = [], [], World((2, 2)).with_item((1, 1), "dog")
-    monkeypatch.setattr(_wall_editor, "show", lambda widget, still: displayed.extend(widget.children))
+    monkeypatch.setattr(widgets, "show", lambda widget, still: displayed.extend(widget.children))
 
     def draw(world):
         assert (1, 0) not in world.blocked, HOSTILE
