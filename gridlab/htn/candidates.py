@@ -62,20 +62,21 @@ class Sources:
                 yield Candidate(WRITTEN_RULES, [capability])
                 return
 
-        # A model is to choose among the capabilities, and never to split one.
+        # Capabilities, such as go_to, are the tasks that a model may name. Only written methods split them.
         is_capability = isinstance(task, tuple) and task[0] in self.domain.capabilities
         if self.methods_first or is_capability or not self.decomposer:
             try:
                 yield from self._from_methods(node)
             except UnreachableError:  # a method has proved the task impossible
                 return
-            if node.chosen or is_capability:  # a method applied
+            # If a method applied, the search has made its candidate `chosen` while we were paused.
+            if node.chosen or is_capability:
                 return
 
         stored_plans = self._similar_plans(node)
         yield from self._from_library(node, stored_plans)
 
-        if self.decomposer and node.status != "planned":
+        if self.decomposer and not node.has_worked:
             examples = [(plan.task, list(map(task_text, plan.steps))) for plan in stored_plans]
             done_texts = list(map(task_text, done))
             question = Question(node.label, node.before, self.domain, done=done_texts, examples=examples)
@@ -150,8 +151,7 @@ class Sources:
     def _from_model(self, node: Node, question: Question, decomposer: Decomposer) -> Iterator[Candidate]:
         """Ask in rounds. A good enough proposal is tried at once, and the others after the round, best first.
 
-        A node whose status is "planned" has had a way that worked. What failed was a later task, and that is
-        not worth further calls of the model.
+        Once a proposal has worked, no more are asked for: a later task's failure isn't worth the calls.
         """
         if not self.goals_of(node):  # the rules can't read the task, so it may be a capability in other words
             try:
@@ -166,7 +166,7 @@ class Sources:
         for _round in range(self.rounds):
             waiting: list[Candidate] = []
             for _ in range(self.candidates):
-                if node.status == "planned":
+                if node.has_worked:
                     return
                 failures = [each for each in node.rejected if each.source != WRITTEN_RULES]
                 asked = replace(question, failures=failures, offered=tuple(waiting))
@@ -178,7 +178,7 @@ class Sources:
                     yield candidate
                 else:
                     waiting.append(candidate)
-            if node.status == "planned":
+            if node.has_worked:
                 return
             yield from sorted(waiting, key=lambda each: each.score or 0, reverse=True)
 

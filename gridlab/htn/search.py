@@ -1,4 +1,12 @@
-"""The HTN search of lesson 06: split a task depth first, and backtrack when a way fails."""
+"""The search in a hierarchical task network (HTN), as in lesson 06.
+
+An *action*, such as ("move", "left"), changes the state. Any other *task*, such as "get the flower", must
+be split into subtasks. A *method* is a recipe for that, and each list of subtasks is a *candidate*.
+
+The search splits tasks from first to last, until only actions are left. If an action can't be done, it
+*backtracks*: it goes back to the latest task that has another candidate. For example, if "pay" fails after
+"take a taxi", it undoes the ride and tries "walk".
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +21,7 @@ from gridlab.world.cells import MAX_PLAN_STEPS
 class Search:
     """Grows the tree below `root`, until every task in it is split into actions that work.
 
-    The methods whose names begin with `_ways` are generators. Each time that one yields, it has found a
+    The `_ways` functions below are generators. Each time that one yields, it has found a
     way: the tree holds that way, and `_states` ends in the state that it leads to. To backtrack is to ask
     the generator for its next way. Lesson 06 does the same, but yields plans instead of growing a tree.
     """
@@ -83,46 +91,23 @@ class Search:
 
     def _ways_by_splitting(self, node: Node, depth: int) -> Iterator[bool]:
         """Try each candidate list of subtasks, from the methods, the library and the model in turn."""
-        if node is self._root:
+        if node is self._root:  # only the root can be half done, so its goal is checked on all the history
             candidates = self._sources.candidates_for_the_rest(node, self._done)
-            first_state = 0
+            began_at = 0
         else:
             node.rejected = []
             candidates = self._sources.candidates_for(node)
-            first_state = len(self._states) - 1
+            began_at = len(self._states) - 1
 
-        rejections_before = 0
         for candidate in candidates:
             self._count_work()
             node.split(candidate)
             self._show()
             for _ in self._ways_in_turn(node.children, depth + 1):
-                self._count_work()
-                fault = self._sources.why_not_achieved(node, self._states[first_state:])
-                if fault:
-                    node.fail(fault)
-                    self._reason, self._advice = fault, ""
-                else:
-                    self._succeed(node)
+                if self._is_achieved(node, self._states[began_at:]):
                     yield True
-            rejections_before = len(node.rejected)
-            if node.status == "planned":
-                reason = f"later, {self._reason}"
-            else:
-                reason = self._reason
-            node.rejected.append(replace(candidate, reason=reason, advice=self._advice))
-
-        # No candidate is left.
-        if node.status == "planned":  # the last one worked, and the failure was a later task's
-            del node.rejected[rejections_before:]
-        elif node.chosen:
-            node.fail(self._reason)
-        else:  # there was none to try
-            if node.rejected:
-                last = node.rejected[-1]
-            else:
-                last = Candidate("", reason="there is no way to do it")
-            self._fail(node, last.reason, last.advice)
+            self._note_rejection(node, candidate)
+        self._note_that_no_way_is_left(node)
 
     def _ways_in_turn(self, nodes: list[Node], depth: int) -> Iterator[bool]:
         """Yield for each way to do all these tasks, one after the other.
@@ -142,6 +127,36 @@ class Search:
                 stack.append(self._ways(nodes[len(stack)], depth))
             else:
                 yield True
+
+    def _is_achieved(self, node: Node, states: list[Any]) -> bool:
+        """Check the task's goal, now that all its subtasks have a way."""
+        self._count_work()
+        fault = self._sources.why_not_achieved(node, states)
+        if fault:
+            node.fail(fault)
+            self._reason, self._advice = fault, ""
+        else:
+            self._succeed(node)
+        return not fault
+
+    # The rest keeps notes in the tree, so that a person can see what was tried, and a model can be told.
+
+    def _note_rejection(self, node: Node, candidate: Candidate) -> None:
+        reason = self._reason
+        if node.has_worked:  # so what failed was a later task
+            reason = f"later, {reason}"
+        node.rejected.append(replace(candidate, reason=reason, advice=self._advice))
+
+    def _note_that_no_way_is_left(self, node: Node) -> None:
+        if node.has_worked:
+            # It is not to blame. Its last candidate stays in the tree as chosen, and so is not "rejected".
+            del node.rejected[node.rejected_before_chosen :]
+        elif node.chosen:
+            node.fail(self._reason)
+        elif node.rejected:  # no method applied, and no proposal could be used
+            self._fail(node, node.rejected[-1].reason, node.rejected[-1].advice)
+        else:
+            self._fail(node, "there is no way to do it")
 
     def _succeed(self, node: Node) -> None:
         node.succeed(self._states[-1])

@@ -64,10 +64,16 @@ class Node:
     chosen: Candidate | None = None
     rejected: list[Candidate] = field(default_factory=list)
     children: list["Node"] = field(default_factory=list)
+    rejected_before_chosen: int = 0  # how many of `rejected` there were when `chosen` was taken
 
     @property
     def label(self) -> str:
         return task_text(self.task)
+
+    @property
+    def has_worked(self) -> bool:
+        """Whether the chosen candidate has done the task. That stays so while later tasks fail."""
+        return self.status == "planned"
 
     @property
     def is_proposed(self) -> bool:
@@ -88,6 +94,7 @@ class Node:
         """Give the node a child for each of the candidate's subtasks."""
         self.begin(self.before)
         self.chosen = candidate
+        self.rejected_before_chosen = len(self.rejected)
         self.children = [Node(task, parent=self) for task in candidate.subtasks]
 
     def succeed(self, state: Any) -> None:

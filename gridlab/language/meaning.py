@@ -98,7 +98,12 @@ def meaning_of(clauses: Sequence[Clause], world: World, agent: Cell | None) -> M
 
 
 class _Builder:
-    """Takes the clauses in turn. Each "then" closes a stage, which the rest of its sentence follows."""
+    """Takes the clauses in turn, makes a step for each stop, and puts the steps in order.
+
+    A *stage* is the steps between one "then" and the next. In "Visit the dog, then the flowers", `_new` makes
+    a step for the dog. At "then", `_close_stage` puts that step into `_closed`. `_new` then makes a step for
+    each flower, and orders it after all that is closed. The other fields serve other words of order.
+    """
 
     def __init__(self, clauses: Sequence[Clause], world: World, agent: Cell) -> None:
         self.meaning, self._world, self._agent = Meaning(), world, agent

@@ -54,6 +54,11 @@ class Token(NamedTuple):
     quoted: bool = False
 
 
+# The ways to read a few words, each as a run of tokens. Nearly always there is one way. But in a world with
+# a sign that says "Go", that word has two: the verb, and the name of the sign.
+Stretch = list[list[Token]]
+
+
 class Lexicon:
     """The grammar's own words, from words.yaml."""
 
@@ -71,8 +76,8 @@ class Lexicon:
 lexicon = cache(Lexicon)
 
 
-def tokens(text: str, vocabulary: Vocabulary, people: Collection[str] = ()) -> list[list[list[Token]]]:
-    """For each stretch of a `normal` text, the runs of tokens that it can be: a sign may say "Go" or "A"."""
+def tokens(text: str, vocabulary: Vocabulary, people: Collection[str] = ()) -> list[Stretch]:
+    """Return a `normal` text as stretches, from first to last."""
     scanner = _Scanner(text, vocabulary, people)
     stretches, at = [], 0
     while at < len(scanner.words):
@@ -93,7 +98,7 @@ def foreign_words(text: str, world: World) -> list[str]:
     return [word for word in unknown_words(text, world) if not known.issuperset(words_of(word))]
 
 
-def unknown_among(stretches: list[list[list[Token]]], text: str) -> list[str]:
+def unknown_among(stretches: list[Stretch], text: str) -> list[str]:
     certain = (token for runs in stretches if len(runs) == 1 for token in runs[0])
     return [text[token.start : token.end] for token in certain if "UNKNOWN" in token.classes]
 
@@ -108,7 +113,7 @@ class _Scanner:
         self.words: tuple[Word, ...] = split(text)
         self._spelt = tuple(self._spelling(word.spelt) for word in self.words)
 
-    def stretch_at(self, at: int) -> tuple[list[list[Token]], int]:
+    def stretch_at(self, at: int) -> tuple[Stretch, int]:
         """One run of tokens, or two if the words could be the grammar's own as well as a name."""
         found_name, found_phrase = self.name_at(at), self.phrase_at(at)
         if found_name:
@@ -252,7 +257,7 @@ def parse(text: str, vocabulary: Vocabulary, start: str, people: Collection[str]
             f"The baseline doesn't understand {words}. It knows coordinates such as (0, 1) and this world's "
             f"things: {', '.join(vocabulary.things[:20]) or 'none'}. {advice}, or connect a language model."
         )
-    sentences: list[list[list[list[Token]]]] = [[]]
+    sentences: list[list[Stretch]] = [[]]
     for runs, following in zip_longest(stretches, stretches[1:]):
         token = runs[0][0]
         if token.classes != {"PERIOD"}:
@@ -276,7 +281,7 @@ def example(vocabulary: Vocabulary) -> str:
     return f"Visit {one}, then {other}" + (f", and avoid {colours[0]}" if colours else "")
 
 
-def _parses(text: str, stretches: list[list[list[Token]]], vocabulary: Vocabulary, start: str) -> list[Tree]:
+def _parses(text: str, stretches: list[Stretch], vocabulary: Vocabulary, start: str) -> list[Tree]:
     likeliest = [token for runs in stretches for token in runs[0]]
     classes = [token.classes for token in likeliest]
     refuse_too_many(_fewest_stops([token.classes for token in _tidied(likeliest)]))
@@ -343,6 +348,10 @@ def _tidied(sentence: list[Token]) -> list[Token]:
     if kept and kept[-1].classes == {"COMMA"}:
         return kept[:-1]
     return kept
+
+
+# The rest of this file calls Lark, a parsing library, and turns its answer into `Tree`s. You can skip it.
+# For "Visit the dog", the result is sentence(visit(VISIT, places(place(bare(THE, NAME))))).
 
 
 @cache

@@ -136,10 +136,10 @@ class PlaceReader:
             raise AbsentError(f"Nothing in this world fits {tree.text!r}. Name something that is there.")
         if head.parts[0].name == "ONE":
             classes |= {"A"}
-        just_one = classes & {"A", "ANY"}
-        every = bool(classes & {"EVERY", "BOTH"} and (plural or "EVERY" in classes)) or (
-            plural and not just_one
-        )
+        # Does it mean each of the cells, or any one?
+        says_every = "EVERY" in classes or ("BOTH" in classes and plural)  # "every dog", "both dogs"
+        is_plain_plural = plural and not classes & {"A", "ANY"}  # "the dogs", but not "any of the dogs"
+        every = says_every or is_plain_plural
         if "BOTH" in classes and plural and len(cells) != 2 and not head_of:
             raise InstructionError(f"{tree.text!r} asks for two, and there are {len(cells)}. Say 'all'.")
         stands_alone = not head_of and not classes & {"OTHER", "NEAREST"} and not _refers_back(head)

@@ -1,4 +1,4 @@
-"""The way back: a request as a sentence that reads as the same request."""
+"""Between a text and a request: `read_request` reads one, and `say` writes one that reads the same."""
 
 import re
 from collections import Counter
@@ -65,7 +65,11 @@ def say(request: Request, world: World, language: str = "en") -> str:
 
 
 def read_request(text: str, world: World, agent: Cell | None = None, *, home_unasked: bool = True) -> Request:
-    """The tour that an instruction asks for, or InstructionError. `agent` is where the agent stands now."""
+    """Return the tour that an instruction asks for, or raise InstructionError.
+
+    `agent` is where the agent stands now. `home_unasked` is whether to come home if the text doesn't say.
+    reading.py does the work. This function is here because it offers an ambiguous text's meanings with `say`.
+    """
 
     def use(meaning: Meaning) -> Request:
         request = meaning.request(home_unasked)

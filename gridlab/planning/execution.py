@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Self
 
-from gridlab.errors import InstructionError, LimitError, UnreachableError
+from gridlab.errors import InputError, InstructionError, LimitError, UnreachableError
 from gridlab.language import Request, Stop
 from gridlab.planning.plan import Plan, Visit, cells_to_avoid, plan_request
 from gridlab.planning.readers import Reader
@@ -54,12 +54,17 @@ class Execution:
 
     def step(self) -> None:
         """Take one step, unless the walk is finished."""
-        self.replan()
+        self.replan()  # only if something has changed
         if self.finished:
             return
         if self.steps >= MAX_STEPS:
             raise LimitError(
                 f"The agent hasn't arrived after the limit of {MAX_STEPS:,} steps. Lower the slip."
+            )
+        if self.env.position == self.env.goal:
+            raise InputError(
+                f"The episode has ended at the environment's goal {self.env.goal}, so the agent can't go on. "
+                "For a tour, make the CustomGrid without a goal."
             )
         _observation, _reward, _terminated, _truncated, info = self.env.step(self._next_action())
         if info["slipped"]:
@@ -118,6 +123,7 @@ class Execution:
     def replan(self) -> None:
         """If the world has changed or the agent was moved, plan what is left from where it stands.
 
+        In any case, tick off the stops where it stands.
         Raises if something is now missing or out of reach. Once that is fixed, the walk goes on.
         """
         world, here = self.env.world, self.env.position

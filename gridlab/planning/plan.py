@@ -52,6 +52,13 @@ class Plan:
     def length(self) -> int:
         return len(self.path) - 1
 
+    @property
+    def mention_heading(self) -> str:
+        """What to call `mention_length` in a display."""
+        if self.mention_length < self.length and self.request.before:
+            return "In order of mention, which is not the order asked for"
+        return "In order of mention"
+
     @cached_property
     def understood(self) -> str:
         """The request in plain words, to compare with what was meant."""
@@ -103,7 +110,7 @@ class Plan:
         if self.rules:
             remark = f"Rules: {'; '.join(self.rules)}"
         else:
-            remark = f"In order of mention: {self.mention_length}."
+            remark = f"{self.mention_heading}: {self.mention_length}."
         lines += ["", f"{count_of(self.length, 'step')}, {quality}. {remark}"]
         lines += [f"Note: {note}" for note in self.notes]
         return "\n".join(lines)
@@ -125,7 +132,8 @@ def plan_request(world: World, request: Request, start: Cell | None = None) -> P
     before = [(nodes_of_stop[early][0], nodes_of_stop[late][0]) for early, late in request.before]
 
     distances = distance_matrix(world, [*cells, world.start], avoid=avoid)
-    # The solver's tour returns to node 0, but ours returns home. So the way to node 0 costs the way home.
+    # The solver returns to node 0, but we return home. The two differ when a walk is planned again halfway.
+    # So we measured home as an extra node. Its column becomes the cost of returning, and it is dropped.
     distances[:, 0] = distances[:, -1]
     distances = distances[:-1, :-1]
     tour = solve_tsp(distances, stops=nodes_of_stop, before=before, closed=request.home)
@@ -140,10 +148,14 @@ def plan_request(world: World, request: Request, start: Cell | None = None) -> P
     visits = visits_along(request, path)
     path = path_through(world, [start] + [visit.cell for visit in visits] + home, avoid=avoid)
 
+    # The rest is only for the display.
     mentioned = in_order_of_mention(visits)
     mention_length = len(path) - 1
     if mentioned:
-        nodes = [0] + [cells.index(visit.cell, 1) for visit in mentioned] + [0] * len(home)
+        node_of = {cell: node for node, cell in enumerate(cells)}
+        nodes = [0] + [node_of[visit.cell] for visit in mentioned]
+        if request.home:
+            nodes.append(0)
         mention_length = int(sum(distances[here, there] for here, there in pairwise(nodes)))
     notes = notes_on(world, request, stops, mentioned, avoid, tour.optimal)
     return Plan(tuple(visits), tuple(path), tour.optimal, notes, mention_length, request, world)

@@ -1,4 +1,16 @@
-"""Value iteration: first for any Markov decision process, and then for a world."""
+"""Value iteration: first for any Markov decision process, and then for a world.
+
+A state's *value* is the reward that an agent can expect from there on. Lesson 04 computes it like this:
+
+    repeat, until no value changes by more than theta:      # each round is a *sweep*
+        for each state s:
+            for each action a:
+                Q[a] = reward(s, a) + gamma * sum(chance(s, a, t) * value[t] for each next state t)
+            value[s] = max(Q)
+
+`gamma` discounts later rewards, and the *policy* takes the action with the best Q. `Mdp.sweeps` is that loop,
+and `Mdp._action_values` computes all Qs at once with numpy. `_GridMdp` turns a world into such a process.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -213,21 +225,24 @@ class _GridMdp:
         if not all(0 <= cost < np.inf for cost in hazards.values()):
             raise InputError("A hazard is an extra cost. Give a finite number, zero or above.")
         self._shape = world.size
+        # State k is the cell whose index in the world is self._cells[k].
         self._cells = np.flatnonzero(np.isfinite(distances_from(world, goal)))
-        next_cells = world.successors[self._cells]
+        next_cells = world.successors[self._cells]  # [state, move]: the index of the cell that it leads to
 
-        chances = np.eye(len(Action)) * (1 - slip)
+        chances = np.eye(len(Action)) * (1 - slip)  # [move tried, move made]
         for action in Action:
             chances[action, list(action.sideways)] = slip / 2
         costs = np.zeros(len(world.successors))
         for cell, cost in [*hazards.items(), *((cell, _TRESPASS_COST) for cell in avoid)]:
             costs[world.index(cell)] += cost
+        # [state, move tried]. The matrix product @ weighs the cost of each move made by its chance.
         rewards = STEP_REWARD - costs[next_cells] @ chances.T
         if avoid:
             safe = np.isfinite(distances_from(world, goal, avoid=avoid)).ravel()
             leaving = safe[self._cells, None] & ~safe[next_cells]
             rewards[leaving] = -np.inf
 
+        # searchsorted finds a cell in self._cells, and so gives its state.
         end = int(np.searchsorted(self._cells, world.index(goal)))
         successors = np.searchsorted(self._cells, next_cells)
         self.mdp = Mdp(chances, rewards, {end: GOAL_REWARD}, successors=successors)

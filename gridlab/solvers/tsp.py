@@ -164,10 +164,12 @@ def _held_karp(problem: Problem) -> list[int]:
         sets = np.flatnonzero(sizes == size)
         layer = best.take(sets, axis=1)
         for k, stop in enumerate(stop_of):
-            ready = np.flatnonzero(sets & (needs[stop] | 1 << stop) == needs[stop])
+            # The sets that have all that must come before this stop, but not the stop itself.
+            bit = 1 << stop
+            ready = np.flatnonzero((sets & (needs[stop] | bit)) == needs[stop])
             totals = layer.take(ready, axis=1)
             totals += between[:, k, None]
-            best[k, sets[ready] | 1 << stop] = totals.min(axis=0)
+            best[k, sets[ready] | bit] = totals.min(axis=0)
 
     # Read the tour backwards out of the table.
     tour, visited = [0], (1 << count) - 1

@@ -88,7 +88,7 @@ def progress_html(session: Session) -> str:
     elif plan.length != session.first_length:
         lengths += f" ({session.first_length} before the edits)"
     if not plan.rules:
-        lengths += f"<br>In order of mention: <b>{count_of(plan.mention_length, 'step')}</b>"
+        lengths += f"<br>{plan.mention_heading}: <b>{count_of(plan.mention_length, 'step')}</b>"
     notes = [*walk.notes, *(f"The agent slipped into {cell}, a cell to avoid." for cell in walk.trespassed)]
     caution = "" if session.fault else walk.caution
     return (

@@ -145,7 +145,7 @@ class Worker:
         if self._launcher is None or self._launcher.poll() is not None:
             self._start()
         ours, theirs = socket.socketpair()
-        with ours, tempfile.TemporaryDirectory(prefix="gridlab-", ignore_cleanup_errors=True) as scratch:
+        with ours, _scratch_folder() as scratch:
             with theirs:
                 process_id = self._request([theirs.fileno()])
             if not process_id:
@@ -201,3 +201,14 @@ class Worker:
         assert self._launcher.stdin is not None
         with suppress(BrokenPipeError), self._launcher.stdin as pipe:
             pipe.write(json.dumps(told).encode())
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[str]:
+    """`rm` removes folders that are nested too deeply for Python's own clean-up, which would raise."""
+    folder = tempfile.mkdtemp(prefix="gridlab-")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["chmod", "-R", "u+rwx", folder], capture_output=True)
+        subprocess.run(["rm", "-rf", folder], capture_output=True)

@@ -127,3 +127,25 @@ def test_results_of_release_d4a3663_keep_their_marks_and_comments(tmp_path):
     assert read(out / ".resume" / "seed") == read(stored / "results" / ".resume" / "seed")
     assert "complexity: 2.5 points. On complexity, well done" in read(next(out.glob("feedback/*")))
     assert "Changed" not in read(out / "notices.txt")
+
+
+@pytest.mark.slow
+def test_odd_answers_and_an_odd_scratch_folder_stop_no_batch(tmp_path):
+    nested = "answer = []\nfor _ in range(400): answer = [answer]"
+    odd = {
+        "nested": nested,
+        "surrogate": "answer = '\\ud800'",
+        "nan": "answer = [float('nan')] * 3",
+        "long": "answer = 'x' * 900_000",
+        "huge": "answer = 10 ** 5000",
+        "folders": "import os\nanswer = None\nfor _ in range(1500): os.mkdir('a'); os.chdir('a')",
+    }
+    files = {}
+    for number in ("03", "05"):
+        cells = load(number, solved=False)["cells"]
+        names = re.findall(r"(?m)^def (\w+)", "\n".join(cell["source"] for cell in cells))
+        for kind, code in odd.items():
+            answers = "".join(f"\n{name} = lambda *_: answer" for name in names)
+            files[f"{kind}{number}"] = dumped([*cells, code_cell(code + answers)])
+    grades = grade(hand_in(tmp_path / "in", **files), tmp_path / "out", progress=False)
+    assert [(each.score, bool(each.results)) for each in grades] == [(0, True)] * len(files)

@@ -5,7 +5,7 @@ import pytest
 from support import Scripted, is_walk, plain_bfs, random_world
 
 from gridlab import CustomGrid, Request, Stop, TaskPlanner, World
-from gridlab.errors import NoPlanError, UnreachableError
+from gridlab.errors import InputError, NoPlanError, UnreachableError
 
 CLASSROOM = World.load("classroom")
 
@@ -142,3 +142,17 @@ def test_a_drawn_route_never_enters_a_cell_to_avoid(slip):
             walk.step()
             steps_checked += 1
     assert steps_checked > 40
+
+
+def test_a_walk_that_the_environments_goal_ends_says_so():
+    planner = TaskPlanner(CustomGrid(World.load("classroom"), goal=(0, 2)))
+    with pytest.raises(InputError, match="without a goal"):
+        planner.execute(planner.plan("Visit the flower")).run()
+    planner.env.reset()
+    assert planner.execute(planner.plan("Go to the flower and stay there")).run().finished
+
+
+def test_a_shorter_tour_in_order_of_mention_is_said_to_break_the_order():
+    planner = TaskPlanner(CustomGrid(World.load("classroom")))
+    plan = planner.plan("Visit the piano after the exit. Don't come back.")
+    assert "not the order asked for: 7" in str(plan)
