@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: lab check test test-spot lint notebooks recordings benchmarks site
+.PHONY: lab check test test-elsewhere test-spot lint notebooks recordings benchmarks site
 
 lab: $(VENV)/.lessons
 	$(VENV)/bin/jupyter lab --ServerApp.root_dir=. notebooks/00_quickstart.ipynb $(LAB_OPTIONS)
@@ -11,13 +11,20 @@ lab: $(VENV)/.lessons
 check: lint
 	$(VENV)/bin/pytest -q -n auto -m 'not slow' --ignore tests/browser
 
-# Two files at a time, with a thread each. conftest.py keeps the browser's tests together.
+# Two files at a time, with a thread each. The tests in a live Jupyter need both cores, and run alone.
 IN_PAIRS := OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
-COLAB_HF := .cache/colab-hugging-face
-test: $(VENV)/.local $(COLAB_HF)/.ready
-	$(IN_PAIRS) --nbval --nbval-current-env --nbval-cell-timeout=400 tests notebooks --ignore tests/release/files
-	PYTHONPATH=$(COLAB_HF) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(VENV)/bin/pytest tests/llm/test_local.py tests/llm/test_default_model.py
+NBVAL := --nbval --nbval-current-env --nbval-cell-timeout=400 --ignore tests/release/files
+test: $(VENV)/.local
+	$(IN_PAIRS) $(NBVAL) -m 'not jupyter and not elsewhere' notebooks tests
+	$(VENV)/bin/pytest -m 'jupyter and not elsewhere' tests/browser
 	$(IN_PAIRS) --nbval-lax --nbval-current-env exercises --ignore exercises/solutions
+
+# The tests that build other environments: Colab's versions, and Gradescope's.
+COLAB_HF := .cache/colab-hugging-face
+test-elsewhere: $(VENV)/.local $(COLAB_HF)/.ready
+	$(IN_PAIRS) -m 'elsewhere and not jupyter' tests/browser tests/kit
+	$(VENV)/bin/pytest -m 'elsewhere and jupyter' tests/browser
+	PYTHONPATH=$(COLAB_HF) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(VENV)/bin/pytest tests/llm/test_local.py tests/llm/test_default_model.py
 
 # `test` has Spot from the spottl wheel. This repeats the LTL tests on conda-forge's build, and with none.
 LTL_TESTS := tests/verify tests/planning/test_rules.py tests/ui/test_verification.py tests/test_examples.py

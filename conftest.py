@@ -4,8 +4,6 @@ import os
 from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 
-import pytest
-
 from gridlab.verify import spot_available
 
 for variable in list(os.environ):
@@ -15,23 +13,8 @@ os.environ["GRIDLAB_MODEL"] = "baseline"
 
 # Lesson 16 then trains for a few steps only, and never resumes an earlier run.
 training_folder = TemporaryDirectory()
-os.environ.update(GRIDLAB_TRAINING_STEPS="4", GRIDLAB_TRAINING_FOLDER=training_folder.name)
+os.environ.update(GRIDLAB_TRAINING_STEPS="4", GRIDLAB_TRAINING_CASES="4")
+os.environ["GRIDLAB_TRAINING_FOLDER"] = training_folder.name
 
 collect_ignore_glob = [] if spot_available() else ["*/09_verification_ltl.ipynb"]
 collect_ignore_glob += [] if find_spec("peft") else ["notebooks/13_*", "notebooks/16_*"]
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_make_scheduler(config, log):
-    """The tests in a browser install into one environment, so they all go to the same worker."""
-    from xdist.scheduler import LoadFileScheduling
-
-    class Scheduling(LoadFileScheduling):
-        def _split_scope(self, nodeid):
-            if nodeid.startswith("tests/browser/"):
-                return "tests/browser"
-            return super()._split_scope(nodeid)
-
-    if config.getvalue("dist") == "loadfile":
-        return Scheduling(config, log)
-    return None

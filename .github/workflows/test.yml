@@ -19,4 +19,5 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
       - run: make lint
       - run: make test
+      - run: make test-elsewhere
       - run: make test-spot

@@ -225,7 +225,7 @@ _WORDING |= dict.fromkeys(("bring", "bring_all"), "Bring {} to {}.")
 
 
 class GridDomain(Domain):
-    """The grid's actions and methods, over `GridState`s. A task that is added can be typed by its name."""
+    """The grid's actions and methods, for a `GridState`. A task that is added can be typed by its name."""
 
     def __init__(self) -> None:
         tasks: dict[str, tuple[Any, Any]] = {

@@ -76,7 +76,7 @@ def _relinked(text: str, course: Course) -> str:
     text = re.sub(r"(?<=\.ipynb#)[^)]+", lambda anchor: default_slugify(unquote(anchor[0])), text)
     text = re.sub(r"\[([^][]+)]\(\.\./examples/[^)]+\)", r"\1", text)
     text = re.sub(r"\[!\[Open in Colab]\S+\s*", "", text)  # a stamped notebook's badge is a remote picture
-    text = re.sub(r"(?m)^\| \[Changelog].*\n", "", text)
+    text = re.sub(r"(?m)^.*\[Changelog]\(CHANGELOG.*\n", "", text)
     return text.replace("](exercises)", "](exercises/index.md)")
 
 

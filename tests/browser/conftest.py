@@ -112,7 +112,13 @@ def answers(url):
     return True
 
 
-@pytest.fixture(scope="module", params=["lab", "nbclassic"])
+FRONT_ENDS = [
+    pytest.param("lab", marks=pytest.mark.jupyter),
+    pytest.param("nbclassic", marks=[pytest.mark.jupyter, pytest.mark.elsewhere]),
+]
+
+
+@pytest.fixture(scope="module", params=FRONT_ENDS)
 def jupyter(request, tmp_path_factory):
     program("chromium", "chromium-browser", "google-chrome")
     python = Path(sys.executable) if request.param == "lab" else request.getfixturevalue("colab").python

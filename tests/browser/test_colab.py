@@ -3,9 +3,11 @@ import shutil
 import tomllib
 
 import nbformat
+import pytest
 from packaging.requirements import Requirement
 from support import LESSONS, LOCAL_LESSONS, ROOT, program
 
+pytestmark = pytest.mark.elsewhere
 PINS = ROOT / "tests" / "colab-constraints.txt"
 
 

@@ -120,6 +120,7 @@ def test_the_solution_gets_full_marks_and_the_blank_none(name):
 
 
 @pytest.mark.parametrize("name", CODE_TASKS)
+@pytest.mark.slow
 def test_memorised_and_constant_answers_fail(name):
     solution, cases = function(name), cases_of(TASKS[name], 0)
     answers = [solution(*case.arguments) for case in cases]

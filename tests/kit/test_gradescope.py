@@ -18,7 +18,11 @@ from exercises import COSTLY, FOLDER, NEEDS_A_NEWER_PYTHON, hand_in, in_first_fu
 from gridlab_kit import grade
 from gridlab_kit.grading import gradescope
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.elsewhere,
+    pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux"),
+]
 as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can change user")
 CELLS = load("02")["cells"]
 CHECKS = """

@@ -26,6 +26,7 @@ def cells(path):
     return notebook.cells
 
 
+@pytest.mark.slow
 def test_each_handout_carries_the_package_and_no_solution(tmp_path):
     assert CliRunner().invoke(app, ["handout", "--out", str(tmp_path)]).exit_code == 0
     paths = sorted(tmp_path.rglob("*.ipynb"))

@@ -112,7 +112,8 @@ RESTATING = {
 
 
 @pytest.mark.parametrize("word", WORDS)
-@pytest.mark.parametrize("sentence", quick_first(READABLE, 1))
+@pytest.mark.parametrize("sentence", READABLE)
+@pytest.mark.slow
 def test_a_meaningful_word_is_never_skipped(sentence, word):
     words, meant, unchanged = sentence.split(), essence(read(sentence, CLASSROOM)), []
     for place in range(len(words) + 1):
