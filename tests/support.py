@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from collections import Counter
 from functools import cache
 from importlib.util import find_spec
 from itertools import pairwise
@@ -169,3 +170,24 @@ def encoder():
 
 
 needs_spot = pytest.mark.skipif(not spot_available(), reason="Spot is not installed")
+
+
+def as_pddl(world, actions):
+    """An HTN plan's actions as steps for `world_to_pddl`. Of twins, the first is taken."""
+    offsets = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}
+    numbers, lying, steps, (row, col) = Counter(), {}, [], world.start
+    for cell, contents in world.cells.items():
+        for kind in contents.items:
+            numbers[kind] += 1
+            lying.setdefault((cell, kind), []).append(f"{kind}-{numbers[kind]}")
+    for name, what in actions:
+        here = f"c{row}-{col}"
+        if name == "move":
+            row, col = row + offsets[what][0], col + offsets[what][1]
+            steps.append(f"(move {here} c{row}-{col})")
+            continue
+        source, target = ((row, col), "hand") if name == "pick" else ("hand", (row, col))
+        item = lying[source, what].pop(0)
+        lying.setdefault((target, what), []).append(item)
+        steps.append(f"({name} {item} {here})")
+    return "\n".join(steps)

@@ -129,7 +129,7 @@ class Sources:
 
     def situation(self, state: Any) -> str:
         """Return the text by which the library tells an exact repeat from a similar task."""
-        return f"{self.domain.describe_capabilities()}\n{self.domain.describe(state)}"
+        return f"{self.domain.describe_capabilities(state)}\n{self.domain.describe(state)}"
 
     def _similar_plans(self, node: Node) -> list[StoredPlan]:
         if self.library is None:

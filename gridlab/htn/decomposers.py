@@ -190,8 +190,8 @@ class ModelDecomposer(Decomposer):
             return self.llm.ask_parsed(self._prompt(prompt, question, **fields), parse, attempts=1)
 
     def _prompt(self, name: str, question: Question, **fields: str) -> str:
-        domain = question.domain
-        known = {"state": domain.describe(question.state), "capabilities": domain.describe_capabilities()}
+        domain, state = question.domain, question.state
+        known = {"state": domain.describe(state), "capabilities": domain.describe_capabilities(state)}
         return filled(self.prompts.get(name), PROMPTS / f"{name}.txt", task=question.task, **known, **fields)
 
     def _within_budget(self) -> AbstractContextManager[Budget]:

@@ -105,11 +105,13 @@ class Domain:
         """The state in a few words, for the tree."""
         return self.describe(state)
 
-    def describe_capabilities(self) -> str:
-        lines = [
-            f"{self.usage(name)}: {inspect.getdoc(self._function(name)) or ''}" for name in self.capabilities
-        ]
+    def describe_capabilities(self, state: Any) -> str:
+        lines = [f"{self.usage(name)}: {self.explain(state, name)}" for name in self.capabilities]
         return "\n".join(line.strip(": ") for line in lines)
+
+    def explain(self, state: Any, name: str) -> str:
+        """What a model is told of a capability: its docstring."""
+        return inspect.getdoc(self._function(name)) or ""
 
     def usage(self, name: str) -> str:
         """Return how the task of this name is written, such as "go_to(place)"."""

@@ -2,22 +2,52 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
+from math import inf
 
-import numpy as np
-
-from gridlab.errors import InstructionError, NotApplicableError, UnreachableError
+from gridlab.errors import NotApplicableError, UnreachableError
+from gridlab.htn.domain import Typed
+from gridlab.htn.jobs import (
+    Delivery,
+    Things,
+    cells,
+    jobs_to_bring,
+    jobs_to_get,
+    stops,
+    things,
+    trips_for,
+    why_not,
+)
 from gridlab.htn.tree import Task
+from gridlab.htn.trips import HAND, Job, Routes, Trip
 from gridlab.language import Request, Stop
+from gridlab.language.places import AbsentError
 from gridlab.language.reading import read_place
-from gridlab.language.request import refuse_too_many
 from gridlab.language.saying import read_request
 from gridlab.planning import plan_request
-from gridlab.planning.plan import cells_to_avoid, stop_text, visits_along
-from gridlab.solvers import distance_matrix, distances_from, shortest_path
+from gridlab.planning.plan import cells_to_avoid, visits_along
+from gridlab.solvers import shortest_path
+from gridlab.text import and_list
 from gridlab.world import Cell, GridState, World
 from gridlab.world.cells import DIRECTIONS, as_cell, directions_along
+
+States = Sequence[GridState]
+Ban = Collection[str | Cell]  # the places to avoid, in words or as cells
+
+
+class Listed(tuple[object, ...]):
+    """A tuple that reads as a list in the tree of tasks."""
+
+    def __repr__(self) -> str:
+        return and_list([str(each) for each in self])
+
+
+class Avoiding(Listed):
+    def __repr__(self) -> str:
+        return f"avoiding {super().__repr__()}"
 
 
 def move(state: GridState, direction: str) -> GridState:
@@ -31,7 +61,7 @@ def move(state: GridState, direction: str) -> GridState:
 
 
 def pick(state: GridState, item: str) -> GridState:
-    """Take an item from the cell where you stand. You can carry only one."""
+    """Take an item from the cell where you stand."""
     return state.pick(item)
 
 
@@ -40,123 +70,71 @@ def drop(state: GridState, item: str) -> GridState:
     return state.drop(item)
 
 
-@dataclass(frozen=True)
-class Things:
-    """The items that a phrase names, as (kind, cell). `every` means each of them, and not any one."""
-
-    found: tuple[tuple[str, Cell], ...]
-    kinds: frozenset[str]
-    every: bool
-
-
-def things(state: GridState, phrase: str) -> Things:
-    world = state.as_found
-    place = read_place(phrase, world)
-    found = tuple(
-        (kind, cell) for cell in place.cells for kind in world.at(cell).items if kind in place.kinds
-    )
-    if not found:
-        raise InstructionError(f"{phrase!r} is not an item, so it can't be carried. Name an item.")
-    return Things(found, place.kinds, place.every)
-
-
-def cells(state: GridState, place: str | Cell) -> tuple[Cell, ...]:
-    """The cells of which any one is that place."""
-    if not isinstance(place, str):
-        found: tuple[Cell, ...] = (as_cell(place),)
-    else:
-        named = read_place(place, state.world)
-        if len(named.stops) > 1:
-            raise InstructionError(f"{place!r} is several places. Name one of them.")
-        found = named.cells
-    for row, col in found:
-        if (
-            not (0 <= row < state.world.rows and 0 <= col < state.world.cols)
-            or (row, col) in state.world.blocked
-        ):
-            raise InstructionError(f"{(row, col)} is not a free cell of this world. Name another.")
-    return found
-
-
-States = Sequence[GridState]
-
-
-def shortest_way(state: GridState, place: str | Cell, avoid: Collection[Cell] = ()) -> list[Task]:
+def shortest_way(state: GridState, place: str | Cell, avoid: Ban = ()) -> list[Task]:
     """Walk to an item, a colour, a sign or a cell such as (0, 1), around any walls."""
-    target = _reachable(state, str(place), cells(state, place), avoid)[0]
-    path = shortest_path(state.world, state.position, target, avoid=set(avoid) - {state.position})
+    routes = _routes(state, avoid)
+    targets = routes.reachable(str(place), cells(state, place))
+    target = min(targets, key=routes.steps_as_laden)
+    if routes.steps_as_laden(target) == inf:
+        return _keeping_the_load(routes, [], targets, avoid)
+    path = shortest_path(state.passable, state.position, target, avoid=routes.avoid - {state.position})
     return [("move", direction) for direction in directions_along(path)]
 
 
-def arrived(states: States, place: str | Cell, avoid: Collection[Cell] = ()) -> bool:
-    return states[-1].position in cells(states[-1], place)
+def arrived(states: States, place: str | Cell, avoid: Ban = ()) -> bool:
+    return states[-1].position in cells(states[-1], place) and _kept_off(states, avoid)
 
 
-def go_and_pick(state: GridState, thing: str) -> list[Task]:
-    wanted = things(state, thing)
-    if wanted.every and len(wanted.found) > 1:
-        raise NotApplicableError(f"{thing!r} is several items, and the agent carries only one")
-    if (state.carrying, state.picked_at) in wanted.found:
+def go_and_pick(state: GridState, thing: str | Sequence[str], avoid: Ban = ()) -> list[Task]:
+    routes = _routes(state, avoid)
+    jobs = jobs_to_get(routes, _phrases(thing))
+    if len(jobs) > state.world.capacity:
+        raise NotApplicableError(f"{thing!r} is several items, and the agent carries {how_many(state.world)}")
+    if not is_simple(state.world):
+        return _keeping_the_load(routes, jobs, (), avoid)
+    ((kind, source, _),) = jobs
+    if source is HAND:
         return []
-    source = _reachable(state, thing, [cell for _, cell in wanted.found])[0]
-    kind = next(kind for kind, cell in wanted.found if cell == source)
-    return [*_drop_if_carrying(state), ("go_to", source), ("pick", kind)]
+    return [*_drop_if_carrying(state), task("go_to", source, avoid=avoid), ("pick", kind)]
 
 
-def holding(states: States, thing: str) -> bool:
-    return (states[-1].carrying, states[-1].picked_at) in things(states[-1], thing).found
+def holding(states: States, thing: str | Sequence[str], avoid: Ban = ()) -> bool:
+    for wanted in (things(states[-1], phrase) for phrase in _phrases(thing)):
+        held = sum(item in wanted.found for item in states[-1].load)
+        if held < (len(wanted.found) if wanted.every else 1):
+            return False
+    return _kept_off(states, avoid)
 
 
-def nearest_first(state: GridState, thing: str, place: str | Cell) -> list[Task]:
+def nearest_first(state: GridState, thing: str, place: str | Cell, avoid: Ban = ()) -> list[Task]:
     """For one item, the choice of item and place that makes the walk shortest. For several, one by one."""
-    wanted, targets = things(state, thing), _reachable(state, str(place), cells(state, place))
-    left = list(wanted.found)
-    held = (state.carrying, state.picked_at)
-    in_hand = held in left
-    if in_hand:
-        left.remove((str(state.carrying), state.picked_at or state.position))
-    if wanted.every:
-        refuse_too_many(len(left))
-        left = [(kind, cell) for kind, cell in left if cell not in cells(state, place)]
-        for kind, cell in left:
-            _reachable(state, kind, [cell])
-    elif any(cell in cells(state, place) for _, cell in left):
-        return []
-    elif in_hand:
-        left = []
-    else:
-        sources = _reachable(state, thing, [cell for _, cell in left])
-        refuse_too_many(max(len(sources), len(targets)))
-        far = distance_matrix(state.world, [state.position, *sources, *targets])
-        split = 1 + len(sources)
-        source = sources[int(np.argmin(far[0, 1:split] + far[1:split, split:].min(axis=1)))]
-        left = [next(item for item in left if item[1] == source)]
-    origins = [cell for _, cell in left]
-    if in_hand:
-        origins.append(state.position)
-    target = _nearest_to_all(state.world, targets, origins)
-
-    subtasks: list[Task] = []
-    if in_hand:
-        subtasks = [("go_to", target), ("drop", state.carrying)]
-    elif left:
-        subtasks = _drop_if_carrying(state)
-    distance = distances_from(state.world, state.position)
-    for kind, cell in sorted(left, key=lambda item: distance[item[1]]):
-        subtasks.append(("carry", kind, cell, target))
-    return subtasks
+    return in_trips(state, [Delivery((thing,), place)], avoid)
 
 
-def delivered(states: States, thing: str, place: str | Cell) -> bool:
+def delivered(states: States, thing: str, place: str | Cell, avoid: Ban = ()) -> bool:
     first, last = states[0], states[-1]
-    wanted, targets = things(first, thing), set(cells(last, place))
-    if len(wanted.found) == _count(first, wanted.kinds, first.world.cells) + (first.carrying in wanted.kinds):
+    wanted, places = things(first, thing), stops(last, place)
+    if not _kept_off(states, avoid):
+        return False
+    if len(places) > 1:
+        return all(_count(last, wanted.kinds, targets) for targets in places)
+    targets = set(places[0])
+    if len(wanted.found) == _total(first, wanted.kinds):
         there = _count(last, wanted.kinds, targets)  # any item of the kind will do, wherever it came from
-        everything = _count(last, wanted.kinds, last.world.cells) + (last.carrying in wanted.kinds)
-        return there == everything > 0 if wanted.every else there > 0
-    # Items are all alike, so "the green dog" has moved if its cell lost a dog and the place gained one.
+        return there == _total(last, wanted.kinds) > 0 if wanted.every else there > 0
+    if not wanted.every:
+        return _has_moved(first, last, wanted, targets)
+    for kind in {kind for kind, _ in wanted.found}:
+        of_one_kind = Things(tuple(item for item in wanted.found if item[0] == kind), frozenset([kind]), True)
+        if not _has_moved(first, last, of_one_kind, targets):
+            return False
+    return True
+
+
+def _has_moved(first: GridState, last: GridState, wanted: Things, targets: set[Cell]) -> bool:
+    """Items are all alike, so "the green dog" has moved if its cell lost a dog and the place gained one."""
     sources = {cell for _, cell in wanted.found} - targets
-    in_hand = (first.carrying, first.picked_at) in wanted.found
+    in_hand = sum(item in wanted.found for item in first.load)
     lost = _count(first, wanted.kinds, sources) + in_hand - _count(last, wanted.kinds, sources)
     gained = _count(last, wanted.kinds, targets) - _count(first, wanted.kinds, targets)
     away = sum(cell in sources for _, cell in wanted.found)
@@ -166,30 +144,63 @@ def delivered(states: States, thing: str, place: str | Cell) -> bool:
     return min(lost, gained) >= (0 if one_was_there else 1)
 
 
-def one_after_another(state: GridState, several: Sequence[str], place: str | Cell) -> list[Task]:
+def one_after_another(
+    state: GridState, several: Sequence[str], place: str | Cell, avoid: Ban = ()
+) -> list[Task]:
     """All to the same cell, where the place could be several."""
-    targets = _reachable(state, str(place), cells(state, place))
-    sources = [_reachable(state, t, [cell for _, cell in things(state, t).found])[0] for t in several]
-    target = _nearest_to_all(state.world, targets, sources) if len(targets) > 1 else place
-    return [("bring", thing, target) for thing in several]
+    delivery = Delivery(tuple(several), place)
+    if not is_simple(state.world) or len(stops(state, place)) > 1:
+        return in_trips(state, [delivery], avoid)
+    jobs = jobs_to_bring(_routes(state, avoid), delivery)
+    if jobs and len(cells(state, place)) > 1:
+        place = jobs[0].target or place
+    return [task("bring", thing, place, avoid=avoid) for thing in several]
 
 
-def all_delivered(states: States, several: Sequence[str], place: str | Cell) -> bool:
-    return all(delivered(states, thing, place) for thing in several)
+def all_delivered(states: States, several: Sequence[str], place: str | Cell, avoid: Ban = ()) -> bool:
+    return all(delivered(states, thing, place, avoid) for thing in several)
 
 
-def there_and_on(state: GridState, kind: str, source: Cell, target: Cell) -> list[Task]:
-    fetch: list[Task] = [] if state.carrying == kind else [("go_to", source), ("pick", kind)]
-    return [*fetch, ("go_to", target), ("drop", kind)]
+def in_trips(state: GridState, deliveries: Sequence[Delivery], avoid: Ban = ()) -> list[Task]:
+    """With one hand and no doors, each item is a trip. Otherwise a search plans several at once."""
+    routes = _routes(state, avoid)
+    jobs = [job for delivery in deliveries for job in jobs_to_bring(routes, Delivery(*delivery))]
+    if not is_simple(state.world):
+        return [task("trip", Listed(group), avoid=avoid) for group in trips_for(routes, jobs)]
+    subtasks = _drop_if_carrying(state) if jobs else []
+    for kind, source, target in sorted(jobs, key=lambda job: _steps_to(routes, job)):
+        if source is HAND:
+            subtasks = [task("go_to", target, avoid=avoid), ("drop", kind)]
+        else:
+            subtasks.append(task("carry", kind, source, target, avoid=avoid))
+    return subtasks
+
+
+def each_delivered(states: States, deliveries: Sequence[Delivery], avoid: Ban = ()) -> bool:
+    return all(all_delivered(states, *delivery, avoid) for delivery in deliveries)
+
+
+def there_and_on(state: GridState, kind: str, source: Cell, target: Cell, avoid: Ban = ()) -> list[Task]:
+    fetch = [] if state.carrying == kind else [task("go_to", source, avoid=avoid), ("pick", kind)]
+    return [*fetch, task("go_to", target, avoid=avoid), ("drop", kind)]
+
+
+def search_for_keys_and_loads(state: GridState, jobs: Sequence[Job], avoid: Ban = ()) -> list[Task]:
+    return _trip(_routes(state, avoid), jobs, (), avoid)
 
 
 def shortest_tour(state: GridState, text: str, patrol: bool = False) -> list[Task]:
     request = tour_request(state.world, text, patrol, state.position)
-    stops = [visit.cell for visit in plan_request(state.world, request, state.position).stops]
-    avoid = tuple(sorted(cells_to_avoid(state.world, request, state.position)))
+    routes = Routes(state, cells_to_avoid(state.world, request, state.position))
+    if routes.opened.doors:  # say which key is missing
+        for stop in request.stops:
+            routes.reachable(stop.label, stop.cells)
+    ends = [visit.cell for visit in plan_request(routes.opened, request, state.position).stops]
     if request.home:
-        stops.append(state.world.start)
-    return [("go_to", cell, avoid) if avoid else ("go_to", cell) for cell in stops]
+        ends.append(state.world.start)
+    rooms = [room for room in state.world.rooms if routes.avoid.issuperset(state.world.cells_in(room))]
+    others = sorted(cell for cell in routes.avoid if state.world.room_at(cell) not in rooms)
+    return [task("go_to", cell, avoid=(*rooms, *others)) for cell in ends]
 
 
 def shortest_round(state: GridState, text: str) -> list[Task]:
@@ -197,7 +208,9 @@ def shortest_round(state: GridState, text: str) -> list[Task]:
 
 
 def toured(states: States, text: str, patrol: bool = False) -> bool:
-    world, path = states[-1].world, [state.position for state in states]
+    # A key that the tour has carried off counts where it lay.
+    world = states[-1].as_found if states[-1].world.doors else states[-1].world
+    path = [state.position for state in states]
     request = tour_request(world, text, patrol, path[0])
     visited = len(visits_along(request, path)) == len(request.stops)
     kept_off = cells_to_avoid(world, request, path[0]).isdisjoint(path)
@@ -213,27 +226,70 @@ def patrolled(states: States, text: str) -> bool:
 def tour_request(world: World, text: str, patrol: bool, agent: Cell) -> Request:
     """A task is one of several, so only a patrol comes home unasked. It takes in each cell that fits."""
     request = read_request(text, world, agent, home_unasked=patrol)
-    if patrol and not request.before:
-        return replace(request, stops=tuple(Stop(s.label, (c,)) for s in request.stops for c in s.cells))
-    return request
+    if not patrol or request.before:
+        return request
+    each = []
+    for stop in request.stops:
+        each += [stop] if stop.label in world.rooms else [Stop(stop.label, (cell,)) for cell in stop.cells]
+    return replace(request, stops=tuple(each))
 
 
-def _reachable(
-    state: GridState, name: str, among: Sequence[Cell], avoid: Collection[Cell] = ()
-) -> list[Cell]:
-    """Nearest first."""
-    far = distances_from(state.world, state.position, avoid=set(avoid) - {state.position})
-    found = sorted((cell for cell in dict.fromkeys(among) if np.isfinite(far[cell])), key=far.__getitem__)
-    if found:
-        return found
-    raise UnreachableError(f"{stop_text(name, list(among))} can't be reached from {state.position}")
+def task(name: str, *arguments: object, avoid: Ban) -> Typed:
+    """Return a task, with the ban as its last argument if there is one."""
+    return (name, *arguments, Avoiding(avoid)) if avoid else (name, *arguments)
 
 
-def _nearest_to_all(world: World, targets: list[Cell], sources: list[Cell]) -> Cell:
-    total = sum(
-        (distances_from(world, cell) * n for cell, n in Counter(sources).items()), np.zeros(world.size)
-    )
-    return min(targets, key=total.__getitem__)
+def is_simple(world: World) -> bool:
+    """Return whether the agent has one hand and meets no door, so that it never has to choose a load."""
+    return world.capacity == 1 and not world.doors
+
+
+def how_many(world: World) -> str:
+    return f"at most {world.capacity}" if world.capacity > 1 else "only one"
+
+
+def _keeping_the_load(routes: Routes, jobs: list[Job], end: Sequence[Cell], avoid: Ban) -> list[Task]:
+    """Return a trip after which the agent still has as much of its load as it can."""
+    others = Counter(routes.state.carried) - Counter(job.kind for job in jobs if job.source is HAND)
+    kept = [Job(kind, HAND, HAND) for kind in reversed(list(others.elements()))]
+    with suppress(UnreachableError):
+        return _trip(routes, [*jobs, *kept][: routes.state.world.capacity], end, avoid)
+    return _trip(routes, jobs, end, avoid)
+
+
+def _trip(routes: Routes, jobs: Sequence[Job], end: Sequence[Cell], avoid: Ban) -> list[Task]:
+    subtasks = Trip(routes, jobs, end).subtasks()
+    if subtasks is None:
+        raise why_not(routes, [cell for job in jobs for cell in job[1:] if cell] + list(end[:1]))
+    return [task(*each, avoid=avoid) if each[0] == "go_to" else each for each in subtasks]
+
+
+def _routes(state: GridState, avoid: Ban) -> Routes:
+    return Routes(state, _banned(state, avoid))
+
+
+def _banned(state: GridState, avoid: Ban) -> set[Cell]:
+    banned: set[Cell] = set()
+    for place in avoid:
+        if isinstance(place, str):
+            with suppress(AbsentError):  # it may have been carried off
+                banned.update(read_place(place, state.world).cells)
+        else:
+            banned.add(as_cell(place))
+    return banned
+
+
+def _kept_off(states: States, avoid: Ban) -> bool:
+    entered = (after.position for before, after in pairwise(states) if after.position != before.position)
+    return not avoid or _banned(states[0], avoid).isdisjoint(entered)
+
+
+def _phrases(thing: str | Sequence[str]) -> Sequence[str]:
+    return [thing] if isinstance(thing, str) else thing
+
+
+def _steps_to(routes: Routes, job: Job) -> float:
+    return routes.steps_as_laden(job.source) if job.source else -1
 
 
 def _drop_if_carrying(state: GridState) -> list[Task]:
@@ -242,3 +298,7 @@ def _drop_if_carrying(state: GridState) -> list[Task]:
 
 def _count(state: GridState, kinds: frozenset[str], among: Collection[Cell]) -> int:
     return sum(item in kinds for cell in among for item in state.world.at(cell).items)
+
+
+def _total(state: GridState, kinds: frozenset[str]) -> int:
+    return _count(state, kinds, state.world.cells) + sum(kind in kinds for kind in state.carried)

@@ -134,7 +134,7 @@ class _OpenDomain(Domain):
     def translate(self, state: Any, text: str) -> None:
         return None
 
-    def describe_capabilities(self) -> str:
+    def describe_capabilities(self, state: Any) -> str:
         return self._abilities
 
 

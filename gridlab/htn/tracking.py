@@ -10,7 +10,7 @@ from gridlab.errors import InputError, LimitError, ReplyError
 from gridlab.files import Prompt, filled
 from gridlab.htn.decomposers import PROMPTS
 from gridlab.htn.domain import Typed
-from gridlab.htn.grid import read_capability
+from gridlab.htn.grid_tasks import read_capability
 from gridlab.htn.plan import HtnPlan
 from gridlab.htn.tree import Node, task_text
 from gridlab.llm import Llm
@@ -62,6 +62,8 @@ def track_state(
     start = plan.tree.before
     if not plan.ok or not isinstance(start, GridState) or tracker is None:
         raise InputError("Tracking needs a grid plan that is ok, and a model or a function.")
+    if start.world.capacity > 1:
+        raise InputError("Tracking follows one carried item, so it needs a world whose capacity is 1.")
     if moves:
         steps = plan.tree.steps()
     else:

@@ -130,7 +130,7 @@ def _alt_text(box: _Box) -> str:
     return box.label
 
 
-_BOARD_PIXELS = 400
+_BOARD_PIXELS, _HOUSE_PIXELS = 400, 500
 _SECONDS_BETWEEN_FRAMES = 0.1
 
 
@@ -272,7 +272,7 @@ class HtnGUI(Player[_HtnScene]):
         return state.draw(
             path=_without_pauses(ahead),
             trail=_without_pauses(trail),
-            cell_size=self._scene.cell_size(_BOARD_PIXELS),
+            cell_size=self._scene.cell_size(_HOUSE_PIXELS if state.world.rooms else _BOARD_PIXELS),
         )
 
     def _fill_panels(self) -> None:
@@ -313,9 +313,10 @@ def _without_pauses(cells: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def _example(world: World) -> str:
-    labels = list(
-        dict.fromkeys(world.items[item].label for held in world.cells.values() for item in held.items)
-    )
-    if not labels:
+    kinds = [world.items[item] for held in world.cells.values() for item in held.items]
+    loose = [kind for kind in kinds if not kind.fixed]
+    if not loose:
         return ""
-    return f"Bring the {labels[0]} to the {(labels[1:] or ['start'])[0]}"
+    thing = loose[-1] if world.doors else loose[0]  # the last is more likely to need a key
+    places = [*world.rooms, *(kind.label for kind in kinds if kind != thing), "start"]
+    return f"Bring the {thing.label} to the {places[0]}"

@@ -195,6 +195,11 @@ def _act(tree: Tree, link: set[str], leads: list[Tree], reader: PlaceReader) -> 
 def _deliveries(clause: Clause, reader: PlaceReader) -> list[Clause]:
     """Return a clause for each delivery: "Bring a to b and c to d" has two."""
     clauses, parts = [], clause.tree.named("places", "IT")
+    if "GIVE" in clause.classes:  # "give the dog the ball" names the target first
+        parts.reverse()
+        words = parts[0].parts[0].parts[0].classes if parts[0].parts else set()
+        if not words & {"THE", "A", "ANY", "EVERY", "BOTH", "EVERYTHING"}:  # as in "bring the red flower"
+            raise UnfitError(f"The baseline can't tell what goes where in {clause.tree.text!r}. Use 'to'.")
     for things, target in zip(parts[::2], parts[1::2], strict=True):
         if things.name != "IT":
             clause.places = reader.places(things)
@@ -299,6 +304,9 @@ def _refuse_doubtful_words(clause: Clause, is_alone: bool) -> None:
     )
     if "STAY" in clause.classes and not is_alone and any(are_areas):  # "staying on red"
         raise refusal(clause, "Say 'end at', or say what to avoid.")
+    is_in_a_room = any(place.is_a_room for place in clause.places) and not clause.marks
+    if "STAY" in clause.classes and not is_alone and is_in_a_room and not clause.is_a_rule:
+        raise refusal(clause, "Say 'end in', or say what to avoid.")
     if clause.act == "patrol" and "IN_ORDER" in clause.marks:
         raise refusal(clause, "A patrol takes the shortest round. Say 'visit'.")
     for relation in clause.relations:
@@ -336,7 +344,7 @@ def _is_partly_denied(place: Place, clause: Clause) -> bool:
         return True
     if "AVOID" in clause.classes or "AVOID_AT_END" in clause.classes:
         return "ANY" in place.classes and any(word in place.text.lower() for word in ("one of", "either"))
-    return bool(place.classes & {"EVERY", "BOTH"}) and "NOT" in clause.classes
+    return bool(place.classes & {"EVERY", "BOTH", "EVERYTHING"}) and "NOT" in clause.classes
 
 
 def _refuse_doubtful_sequel(earlier: Clause, clause: Clause, has_order: bool) -> None:

@@ -411,7 +411,7 @@ class _Builder:
                 and not all(self._order.precedes(step, o) for o in others)
             ):
                 raise refusal(
-                    step.clause, "'Nearest' works for the first stop only. Leave it out, or name the cell."
+                    step.clause, "'Nearest' and 'farthest' work for the first stop only. Name the cell."
                 )
         cells = {cell for step in steps if step.stop for cell in step.stop.cells}
         for clause in self._skipped:

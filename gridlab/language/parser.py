@@ -151,11 +151,11 @@ class _Scanner:
 
     def is_surely_a_name(self, name: Token, is_longer: bool) -> bool:
         """For a name that begins like one of the grammar's phrases. In "Go to Home" it is the sign."""
-        cells = self._vocabulary.signs.get(name.words)
-        if not cells:
+        title = self._vocabulary.titles.get(name.words)
+        if not title:
             return is_longer
         typed, before = self._text[name.start : name.end], self._text[: name.start].rstrip()
-        has_its_capitals = typed == self._vocabulary.world.at(cells[0]).text and typed != typed.lower()
+        has_its_capitals = typed == title and typed != typed.lower()
         return name.quoted or (has_its_capitals and before[-1:] not in ".!?;:" and not self._text.isupper())
 
     def phrase_at(self, at: int) -> tuple[Token, int] | None:
@@ -209,6 +209,7 @@ _ATTACHING |= {"SOMETIME", "ANY_ORDER", "IN_ORDER"}
 _DENYING = {"NOT", "EXCEPT", "SKIP", "AVOID", "ISNT"}
 _JOINING = {"COMMA", "AND", "THEN"}
 _SHADES = {"MAY", "WITHOUT", "NO", "ONLY", "NEXT", "EACH", "EITHER", "ANOTHER", "HOMEWARD", "TRANSITIVE"}
+_SHADES |= {"EVERYTHING", "COLLECT", "THIS_ROOM"}
 _Shape = tuple[str, tuple[Any, ...]]  # a rule's name and its parts, or a class and the number of its token
 
 
@@ -249,13 +250,13 @@ def parse(text: str, vocabulary: Vocabulary, start: str, people: Collection[str]
     unknown = unknown_among(stretches, text)
     if unknown:
         words = ", ".join(dict.fromkeys(map(repr, unknown[:20])))
-        if start == "places":
+        if start == "phrase":
             advice = "Use those words"
         else:
             advice = f"Say it like {example(vocabulary)!r}"
         raise InstructionError(
             f"The baseline doesn't understand {words}. It knows coordinates such as (0, 1) and this world's "
-            f"things: {', '.join(vocabulary.things[:20]) or 'none'}. {advice}, or connect a language model."
+            f"things: {', '.join(vocabulary.things[:40]) or 'none'}. {advice}, or connect a language model."
         )
     sentences: list[list[Stretch]] = [[]]
     for runs, following in zip_longest(stretches, stretches[1:]):
@@ -303,7 +304,7 @@ def _parses(text: str, stretches: list[Stretch], vocabulary: Vocabulary, start: 
             else:
                 found += [_tree(shape, sentence, text) for shape in shapes]
     if stuck and not found:
-        if start == "places":
+        if start == "phrase":
             raise not_one_place(text)
         at, sentence = stuck[0]
         said = shortened(text[sentence[0].start : sentence[-1].end], 200)
@@ -367,7 +368,7 @@ def _lark() -> tuple[Any, dict[frozenset[str], str]]:
     for name in sorted(set(word_class.findall(grammar))):
         choices = (f'"{letter}"' for classes, letter in letters.items() if name in classes)
         rules.append(f"word_{name.lower()}: {' | '.join(choices)}")
-    starts = ["sentence", "places", "question"]
+    starts = ["sentence", "phrase", "question"]
     return Lark("\n".join(rules), start=starts, lexer="basic", ambiguity="forest"), letters
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from math import inf
 
 from gridlab.errors import InstructionError
 from gridlab.language.parser import Token, Tree
@@ -47,7 +48,17 @@ class Place:
         """ "All dogs" is several stops, and "the dog" one stop with several cells."""
         if not self.every:
             return [Stop(self.label, self.cells)]
+        if self.is_a_room:
+            rooms: dict[str, list[Cell]] = {}
+            for label, cell in zip(self.labels, self.cells, strict=True):
+                rooms.setdefault(label, []).append(cell)
+            return [Stop(name, tuple(cells)) for name, cells in rooms.items()]
         return [Stop(label, (cell,)) for label, cell in zip(self.labels, self.cells, strict=True)]
+
+    @property
+    def is_a_room(self) -> bool:
+        """Whether it is one or more whole rooms, and not something in a room."""
+        return "ROOM" in self.classes
 
     @property
     def kinds(self) -> frozenset[str]:
@@ -112,6 +123,11 @@ class PlaceReader:
             head, others = tree.parts[0], list(_qualifying(tree))
         classes = head.classes
         features = self._head_features(head, others)
+        if any(feature.category == "room" for feature in features):
+            classes.add("ROOM")
+        self._refuse_unclear_room(tree, head)
+        if "FARTHEST" in classes:
+            classes.add("NEAREST")  # what holds for the one holds for the other
         if head_of:
             classes |= head_of.classes & _PLURAL_NOUNS
             features += [each for each in head_of.features if each.kinds]
@@ -152,6 +168,24 @@ class PlaceReader:
         self.earlier.append(place)
         return place
 
+    def _refuse_unclear_room(self, place: Tree, head: Tree) -> None:
+        """A room stands alone, or after "in" or "from". "The Study key" could lie there, or open it."""
+        qualifiers = place.named("qualifier")
+        for part in (head, *qualifiers):
+            for bare in [head] if part is head else part.named("bare"):
+                features = self._features(bare)
+                rooms = [feature for feature in features if feature.category == "room"]
+                if not rooms:
+                    continue
+                is_alone = len(features) == 1 and bare.classes <= {*_DETERMINERS, "NAME"}
+                says_which = rooms[0].label or rooms[0].plural or bare.classes & {"A", "ANY", "EVERY"}
+                is_in_place = not qualifiers if part is head else part.classes & {"AT", "FROM"}
+                if not (is_alone and says_which and is_in_place):
+                    raise UnfitError(
+                        f"The baseline can't tell which place {place.text!r} is. "
+                        "Name a room by itself, or say it like 'the cup in the Kitchen'."
+                    )
+
     def home(self) -> Place:
         """Where "come back" leads."""
         start = Feature("cell", "start", frozenset([self._world.start]))
@@ -172,6 +206,7 @@ class PlaceReader:
             quantified = place.classes & {"EVERY", "BOTH"} and place.every
             if quantified and not following.classes & _DETERMINERS and not following.every:
                 places[number] = self._each(trees[number], following)
+        _refuse_open_room(places, trees)
         if len(places) == 1 and "BOTH" in places[0].classes:
             places[0] = replace(places[0], every=True)
         return places
@@ -261,7 +296,7 @@ class PlaceReader:
                     yield replace(noun, plural=False)
 
     def _picked(self, cells: list[Cell], classes: set[str], tree: Tree) -> list[Cell]:
-        """What "other" and "nearest" leave of the cells."""
+        """What "other", "nearest" and "farthest" leave of the cells. Doors count as open."""
         named = []
         if classes & {"OTHER", "ANOTHER"}:
             named = [place for place in self.earlier if not set(cells).isdisjoint(place.cells)]
@@ -272,13 +307,14 @@ class PlaceReader:
         if "NEAREST" in classes and cells:
             if self._agent is None:
                 raise InstructionError(
-                    f"The baseline can't tell what {tree.text!r} is near to. Name its cell."
+                    f"The baseline can't tell what {tree.text!r} is measured from. Name its cell."
                 )
-            far = distances_from(self._world, self._agent)
+            far = distances_from(self._world.opened_by(self._world.items), self._agent)
             free = [cell for cell in cells if cell in self._world.free_cells]
-            if free:
-                least = min(far[cell] for cell in free)
-                cells = [cell for cell in free if far[cell] == least]
+            steps = [far[cell] for cell in free if far[cell] < inf]
+            if steps:
+                wanted = max(steps) if "FARTHEST" in classes else min(steps)
+                cells = [cell for cell in free if far[cell] == wanted]
         return cells
 
 
@@ -317,6 +353,19 @@ def _refuse_open_choice(places: Tree) -> None:
         )
 
 
+def _refuse_open_room(places: list[Place], trees: Sequence[Tree]) -> None:
+    """In "the cups and the books in the Study", the cups may or may not be those in the Study."""
+    for (place, following), tree in zip(pairwise(places), trees[1:], strict=True):
+        rooms = [each.cells for each in following.features if each.category == "room"]
+        if rooms and not following.is_a_room and "room" not in place.categories:
+            inside = rooms[0].intersection(place.cells)
+            if inside and len(inside) < len(place.cells):
+                raise InstructionError(
+                    f"The room in {tree.text!r} may be meant for the {place.label} too. "
+                    "Say where each thing is, or use two sentences."
+                )
+
+
 def _is_unspecific(exception: Place) -> bool:
     """ "Except a dog" doesn't say which, whereas "not on a green cell" means none."""
     return bool(exception.classes & {"A", "ANY"}) and "CELL" not in exception.classes
@@ -353,8 +402,10 @@ def _label(features: list[Feature], world: World, cell: Cell | None = None) -> s
             return feature.label or feature.category.replace("colour", "coloured cell")
         held = world.at(cell)
         items = (world.items[item].label for item in held.items if item in feature.kinds)
-        return {"sign": held.text, "colour": held.colour}.get(feature.category) or next(items, feature.label)
+        there = {"sign": held.text, "colour": held.colour, "room": world.room_at(cell)}
+        return there.get(feature.category) or next(items, feature.label)
 
+    features = [each for each in features if each.category != "room"] or features  # a thing before its room
     named = [each for each in features if each.label and each.category != "cell"]
     named = named or [each for each in features if not each.label] or features[:1]
     colours = dict.fromkeys(of(each) for each in named if each.category == "colour")

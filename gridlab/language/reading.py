@@ -86,7 +86,7 @@ def read_place(phrase: str, world: World, agent: Cell | None = None) -> Place:
             return error
         return places[0] if len(places) == 1 else not_one_place(phrase)
 
-    sentences = parse(normal(checked_instruction(phrase)), vocabulary_of(world), "places")
+    sentences = parse(normal(checked_instruction(phrase)), vocabulary_of(world), "phrase")
     if len(sentences) != 1:
         raise not_one_place(phrase)
     return least_doubtful([(doubt_of(tree), read(tree)) for tree in sentences[0]], lambda place: place.label)
@@ -156,6 +156,7 @@ class GuideQuestion:
     rank: int | None = None
     side: str = ""
     cells: frozenset[Cell] | None = None
+    other: str = ""  # the second place, in "how far is the cup from the bed"
     asks_for_each: bool = field(default=False, compare=False)
 
 
@@ -165,7 +166,8 @@ def read_question(text: str, world: World, people: Collection[str] = ()) -> Guid
     if len(sentences) != 1:
         raise InstructionError("Ask one question at a time.")
     outcomes = [
-        (doubt_of(tree) + (tree.parts[-1].name == "choice"), _question(tree, world)) for tree in sentences[0]
+        (doubt_of(tree) + (tree.parts[-1].name in ("choice", "inside")), _question(tree, world))
+        for tree in sentences[0]
     ]
     return least_doubtful(outcomes, lambda question: f"{question.kind}: {question.subject}")
 
@@ -175,6 +177,13 @@ def _question(tree: Tree, world: World) -> GuideQuestion:
     cells = [part.token.words for part in asked.named("COORDINATES") if part.token]
     if cells:
         return GuideQuestion(asked.name, cells=frozenset((int(row), int(col)) for row, col in cells))
+    if world.rooms and "THIS_ROOM" in asked.classes:
+        raise InstructionError("Name the room.")
+    if asked.name in ("inside", "apart"):
+        first, *other = (part.text for part in asked.named("places", "end"))
+        return GuideQuestion(asked.name, first, other="".join(other))
+    if asked.name == "count" and asked.named("places"):  # "how many cups are in the Kitchen"
+        return GuideQuestion("count", " in ".join(part.text for part in asked.named("subject", "places")))
     subjects = [
         each for each in asked.named("subject") if (asked.name, each.text.lower()) != ("closer", "one")
     ]
@@ -200,7 +209,7 @@ def _question(tree: Tree, world: World) -> GuideQuestion:
     if has_a_name:
         cells_named = frozenset(place.cells if place else ())
     each = bool(place and place.every)
-    return GuideQuestion(asked.name, subject.text, "ONE" if picks else "", rank, side, cells_named, each)
+    return GuideQuestion(asked.name, subject.text, "ONE" if picks else "", rank, side, cells_named, "", each)
 
 
 def _bares(subject: Tree) -> list[Tree]:

@@ -61,6 +61,11 @@ class Request:
                 if not stop.cells:
                     raise InstructionError(f"The stop '{stop.label}' has no cell. Give it one.")
                 if set(map(world.check_cell, stop.cells)) <= avoid:
+                    room = world.room_at(stop.cells[0])
+                    if room and room != stop.label and avoid.issuperset(world.cells_in(room)):
+                        raise InstructionError(
+                            f"'{stop.label}' is in the {room}, which is to be avoided. Drop one of the two."
+                        )
                     raise InstructionError(
                         f"'{stop.label}' is both to be visited and avoided. Drop one of the two."
                     )

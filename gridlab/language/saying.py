@@ -29,6 +29,7 @@ _WORDING = {
         "colour": "the {} cell",
         "coloured": "{} with the colour {}",
         "colours": "the {} cells",
+        "room": "the {}",
         **{word: word for word in ("then", "and", "either", "or", "at")},
     },
     "de": {
@@ -43,6 +44,7 @@ _WORDING = {
         "colour": "ein Feld mit Farbe {}",
         "coloured": "{} mit Farbe {}",
         "colours": "alle Felder mit Farbe {}",
+        "room": "{}",
         **{"then": "dann", "and": "und", "either": "entweder", "or": "oder", "at": "auf"},
     },
 }
@@ -163,17 +165,36 @@ class _Speaker:
         return f"every {label}" if self._language == "en" else ""
 
     def _stop(self, stop: Stop) -> str:
+        rooms, left = self._whole_rooms(set(stop.cells), stop.label)
         groups: dict[str, list[Cell]] = {}
-        for cell in sorted(stop.cells, key=lambda cell: (self._place_in(stop.label, cell), cell)):
+        for cell in sorted(left, key=lambda cell: (self._place_in(stop.label, cell), cell)):
             groups.setdefault(self._name(cell, stop.label), []).append(cell)
-        options = []
+        options = rooms
         for name, cells in groups.items():
-            if name and [each.cells for each in self._stops_of(name)] == [tuple(sorted(cells))]:
+            room = self._world.room_at(cells[0])
+            in_room = f"{name} in {self._words['room'].format(room)}"
+            if name and self._means(name, cells):
                 options.append(name)
+            elif name and room and self._means(in_room, cells):
+                options.append(in_room)
             else:
                 options += [f"{name} {self._words['at']} {cell}" if name else str(cell) for cell in cells]
         either = f"{self._words['either']} " if len(options) > 1 else ""
         return either + f" {self._words['or']} ".join(options)
+
+    def _means(self, phrase: str, cells: list[Cell]) -> bool:
+        return [each.cells for each in self._stops_of(phrase)] == [tuple(sorted(cells))]
+
+    def _whole_rooms(self, cells: set[Cell], label: str = "") -> tuple[list[str], set[Cell]]:
+        """Return the names of the rooms that these cells fill, and the cells that are left."""
+        names, left = [], set(cells)
+        touched = {self._world.room_at(cell) for cell in cells} if self._names else set()
+        for room in sorted(filter(None, touched), key=lambda room: (_find(room, label), room)):
+            inside = self._world.cells_in(room)
+            if cells.issuperset(inside) and (len(inside) > 1 or _find(room, label) >= 0):
+                names.append(self._words["room"].format(room))
+                left.difference_update(inside)
+        return names, left
 
     def _place_in(self, label: str, cell: Cell) -> int:
         """Where the label speaks of this cell, so that alternatives keep their order."""
@@ -214,13 +235,13 @@ class _Speaker:
         return name or (words["colour"].format(self._colour(colour)) if colour else "")
 
     def _bans(self, cells: set[Cell]) -> list[str]:
+        phrases, left = self._whole_rooms(cells)
         if self._names:
             held = [self._world.at(cell) for cell in sorted(cells)]
         else:
             held = []
         colours = dict.fromkeys(each.colour for each in held if each.colour)
         items = dict.fromkeys(self._world.items[item].label for each in held for item in each.items)
-        phrases, left = [], set(cells)
         for label in (*colours, *items):
             named = {stop.cells[0] for stop in self._stops_of(self._every(label))}
             if len(named) > 1 and named <= cells and named & left:

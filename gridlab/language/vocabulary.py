@@ -3,12 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
+import yaml
+
 from gridlab.world import Cell, ItemKind, World
-from gridlab.world.cells import COLOUR_NAMES
+from gridlab.world.cells import BUILTIN_ITEMS, COLOUR_NAMES
 from gridlab.world.descriptions import summary
 
 Words = tuple[str, ...]
@@ -83,7 +86,7 @@ _COLOURS = {name + end: colour for name, colour in COLOUR_NAMES.items() for end 
 class Feature:
     """One thing that is said of a place, and the cells that have it.
 
-    `category` is "item", "colour", "sign" or "cell". `plural` means each of them rather than any one.
+    `category` is "item", "colour", "sign", "room" or "cell". `plural` means each of them rather than any one.
     """
 
     category: str
@@ -151,8 +154,20 @@ def _plurals(word: str, language: str) -> set[str]:
     return {stem + ending for stem in stems for ending in _ENDINGS[language]} | irregular
 
 
+@cache
+def _everyday_aliases() -> dict[str, list[str]]:
+    aliases: dict[str, list[str]] = yaml.safe_load(Path(__file__).with_name("aliases.yaml").read_bytes())
+    return aliases
+
+
+_ANY_ROOM = {("room",): False, ("raum",): False, ("zimmer",): False, ("rooms",): True, ("räume",): True}
+
+
 class Vocabulary:
-    """`phrases` are whole names of items, `signs` the texts of signs, and `words` may be combined freely."""
+    """`phrases` are whole names, `signs` the texts of signs, and `words` may be combined freely.
+
+    `titles` has each sign and each room as the world spells it.
+    """
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -174,14 +189,58 @@ class Vocabulary:
                 self.signs.setdefault(plain, cells)
         self.phrases = {phrase for kind in self._kinds for phrase in kind.phrases}
         self.words = set(_COLOURS).union(*(kind.words for kind in self._kinds))
+        self.titles = {words: str(world.at(cells[0]).text) for words, cells in self.signs.items()}
+        self._exact: dict[Words, Feature] = {}  # the rooms and the aliases
+        self._add_rooms()
+        self._add_aliases()
+        self.phrases |= self._exact.keys()
         self.longest = longest_by_first_word([*self.signs, *self.phrases])
         self.spellings = Spellings(self.words.union(*self.signs, *self.phrases))
+
+    def _add_rooms(self) -> None:
+        everywhere: set[Cell] = set()
+        for name in self.world.rooms:
+            cells = frozenset(self.world.cells_in(name))
+            everywhere |= cells
+            self.titles[words_of(name)] = name
+            self._exact[words_of(name)] = Feature("room", name, cells)
+        if everywhere:
+            for words, plural in _ANY_ROOM.items():
+                self._exact.setdefault(words, Feature("room", "", frozenset(everywhere), plural))
+
+    def _add_aliases(self) -> None:
+        for name, aliases in self.world.aliases.items():
+            for alias in aliases:
+                self._add_alias(name, words_of(alias))
+        with_other_icon = [
+            kind.name for kind in BUILTIN_ITEMS if self.world.items[kind.name].icon != kind.icon
+        ]
+        for name, everyday in _everyday_aliases().items():
+            for words in map(words_of, everyday):
+                if name not in with_other_icon and not self._is_known(words):
+                    self._add_alias(name, words)
+
+    def _add_alias(self, name: str, words: Words) -> None:
+        title = words_of(name)
+        if name in self.world.items:
+            cells, label = frozenset(self._holding.get(name, ())), self.world.items[name].label
+            self._exact[words] = Feature("item", label, cells, kinds=frozenset([name]))
+            for plural in _plurals(words[-1], "en") | _plurals(words[-1], "de"):
+                if not self._is_known((*words[:-1], plural)):
+                    self._exact[*words[:-1], plural] = replace(self._exact[words], plural=True)
+        elif title in self._exact:  # a room, which comes before a sign of the same name
+            self._exact[words] = self._exact[title]
+        elif title in self.signs:
+            self.signs[words] = self.signs[title]
+
+    def _is_known(self, words: Words) -> bool:
+        return words in self.signs or words in self._exact or self.words.issuperset(words)
 
     @cached_property
     def things(self) -> list[str]:
         """What there is to name, for a message."""
         told = (summary(self.world, held) for held in self.world.cells.values())
-        return list(dict.fromkeys(part for text in told for part in text.split(", ")))
+        return list(dict.fromkeys([*self.world.rooms, *(part for text in told for part in text.split(", "))]))
 
     def bearing_on(self, text: str) -> Hashable:
         """What the items' wording has to do with a text. Wordings that agree in it read the text alike."""
@@ -192,13 +251,17 @@ class Vocabulary:
     def kinds_called(self, text: str) -> set[str]:
         """Every kind of item that the text could mean."""
         typed = [word for word in words_of(text) if word not in _LITTLE_WORDS]
+        if tuple(typed) in self._exact:
+            return set(self._exact[tuple(typed)].kinds)
         words = [word if word in self.words else self.spellings.find(word) for word in typed]
         if all(word in _COLOURS for word in words):
             return set()
         return {kind.name for kind in self._kinds if kind.words.issuperset(words)}
 
     def feature(self, words: Words, prefer: str = "item", every: bool = False) -> Feature | None:
-        """The one item, colour or sign that these words name together. `prefer` settles a shared name."""
+        """The one thing or place that these words name together. `prefer` settles a shared name."""
+        if words in self._exact and not (prefer == "sign" and words in self.signs):
+            return self._exact[words]
         if prefer == "item" and words not in self.phrases:  # "red" is the colour, even beside a red key
             prefer = "colour"
         found = filter(None, [self._item(words, every), self._colour(words), self._sign(words)])

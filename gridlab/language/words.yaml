@@ -58,8 +58,10 @@ AVOID_AT_END: vermeiden, meiden
 SKIP: skip, ignore, leave out, instead of, rather than, überspringe, ignoriere, statt, anstatt
 CARRY: bring, carry, deliver, give, put, place, drop, bringe, trag, trage, leg, lege
 TAKE: take, move, get, nimm
-FETCH: fetch, bring me, get me, hol, hole, bring mir, bringe mir, hol mir, hole mir
-PICK: pick, take, grab, collect, nimm
+FETCH: >-
+  fetch, fetch me, bring me, get me, give me, grab me, hol, hole, bring mir, bringe mir, hol mir, hole mir, gib mir
+GIVE: give, bring, gib
+PICK: pick, take, grab, collect, nimm, sammle
 DROP: drop, drop off
 PUT: put
 PATROL: patrol, patrouilliere
@@ -121,6 +123,7 @@ BUT: but, aber, sondern
 ABER: aber
 TO: to, towards, toward, onto, into, over to, zu, zum, zur, nach, bis zum, bis zur, ins
 AT: at, on, in, over, bei, beim, am, an, auf, im
+FROM: from, aus
 OF: of, des, eines, von, vom
 WITH: >-
   with, having, containing, saying, labelled, labeled, marked, mit
@@ -138,6 +141,7 @@ OF_EVERY: aller
 BOTH: both, both of, beide, beiden, die beiden, den beiden
 OTHER: other, remaining, andere, anderen
 NEAREST: nearest, closest, nearer, closer, nächste, nächsten
+FARTHEST: farthest, furthest, entfernteste, entferntesten
 ONE: one
 ONES: ones
 CELL: cell, square, field, tile, position, spot, feld, zelle
@@ -147,7 +151,7 @@ SIGNS: signs, schilder, schildern
 PICTURE: picture, image, photo, pic, bild
 PICTURES: pictures, images, photos, pics, bilder, bildern
 ITEM: item, object, gegenstand
-ITEMS: items, objects, gegenstände
+ITEMS: items, objects, everything, gegenstände, alles
 CORNER: >-
   top left corner, top right corner, bottom left corner, bottom right corner, upper left corner,
   upper right corner, lower left corner, lower right corner,
@@ -157,7 +161,7 @@ HOME: >-
   home, start, starting point, starting position, starting cell, where you started, where it started,
   nach hause, heim,
   startfeld, startpunkt, anfang
-IT: it, ihn, sie, es
+IT: it, them, ihn, sie, es
 THERE: there, dort, da, hin
 TRIP: >-
   stops, your stops, the stops, your trip, the trip, your route, the route, your tour, the tour,
@@ -178,6 +182,9 @@ EACH: every, each, each of, jede, jeden, jedes, jedem, jeder
 EITHER: either, entweder
 ANOTHER: noch ein, noch eine, noch einen
 YET: noch
+EVERYTHING: everything, alles
+COLLECT: collect, sammle
+THIS_ROOM: in this room, in the room
 TRANSITIVE: move, walk, drive, run, moving, walking, driving, fahr, fahre
 HOMEWARD: on the way back, on your way back, auf dem rückweg
 
@@ -192,7 +199,7 @@ WHAT_NEARBY: >-
   what's nearby, what is nearby, what's near, what is near, what's around, what is around, what's close,
   what is close
 WHERE_AM_I: where am i, what's here, what is here, wo bin ich
-WHAT_IS: what's, what is
+WHAT_IS: what's, what is, was ist, was gibt es
 WHICH: which, welcher, welche, welches
 TO_ME: to me
 WHERE: where, wo

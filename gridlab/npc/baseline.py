@@ -11,7 +11,7 @@ from gridlab.language.parser import foreign_words
 from gridlab.language.reading import NEAREST, GuideQuestion, read_question
 from gridlab.llm.tool_loop import Lookup
 from gridlab.npc.tools import Result, Tools
-from gridlab.text import count_of
+from gridlab.text import and_list, count_of
 from gridlab.world import Cell
 
 Turn = tuple[GuideQuestion | None, Sequence[Lookup]]
@@ -107,6 +107,12 @@ _CAN_ANSWER = (
 )
 _WHICH_PLACE = "I don't know which place you mean. Name it."
 _ABSENT = "There is no such thing here."
+_NOTHING = {
+    "view": "You see nothing from here.",
+    "near": "Nothing is within 3 steps.",
+    "count": "There are 0 of those here.",
+    "inside": "Nothing is there.",
+}
 _NUMBERS = {"two": 2, "three": 3, "four": 4}
 
 
@@ -128,6 +134,8 @@ def answer(
     if asked.pointer or kind in ("there", "closer"):  # only these refer back
         topic = topic_of([(_read(text, tools), lookups) for text, lookups in earlier], tools)
     chosen = topic.chosen(asked) if asked.pointer else []
+    if kind == "apart":
+        return _how_far_apart(subject, asked.other, tools)
     if kind == "there":
         return _what_is_there(subject, topic.places, tools)
     if kind == "closer":
@@ -162,6 +170,7 @@ def answer(
         "cell": cell,
         "here": cell,
         "way": ("route", {"name": subject}),
+        "inside": ("inside", {"room": subject}),
     }
     tool, arguments = calls.get(kind, ("find", {"name": subject}))
     lookup = tools._look_up(tool, **arguments)
@@ -186,6 +195,25 @@ def _what_is_there(subject: str, places: list[Result], tools: Tools) -> tuple[st
     if subject:
         verdict = "Yes. " if is_there else "No. "
     return verdict + _holdings(lookup.result), [lookup]
+
+
+def _how_far_apart(one: str, other: str, tools: Tools) -> tuple[str, list[Lookup]]:
+    lookup = tools._look_up("distance", start=one, end=other)
+    result = lookup.result
+    if "ask_which" in result:
+        text = _ask_which(result["ask_which"], tools)
+    elif "steps" not in result:
+        text = result.get("error", _ABSENT)
+    elif result["steps"] is None:
+        text = f"No way leads from {one} to {other}."
+    else:
+        keys = f", with {_keys(result)}" if result["needs"] else ""
+        text = f"From {one} to {other} it is {count_of(result['steps'], 'step')}{keys}."
+    return text, [lookup]
+
+
+def _keys(result: Result) -> str:
+    return and_list([f"the {key}" for key in result["needs"]])
 
 
 def _which_is_closer(subject: str, group: list[Result], tools: Tools) -> tuple[str, list[Lookup]]:
@@ -230,9 +258,11 @@ def _in_words(kind: str, asked: GuideQuestion, result: Result, tools: Tools) -> 
     found = next(result[key] for key in ("found", "ask_which", "no_way") if key in result)
     count = result.get("count", len(found))
     if not count:
-        return {"view": "You see nothing from here.", "near": "Nothing is within 3 steps."}.get(
-            kind, "There are 0 of those here." if kind == "count" else _ABSENT
-        )
+        return _NOTHING.get(kind, _ABSENT)
+    if kind == "inside":
+        more = f"; and {count - len(found)} more" if count > len(found) else ""
+        listed = "; ".join(f"{place['what']} at {place['cell']}" for place in found)
+        return f"There I find: {listed}{more}."
     means_one = not asked.asks_for_each and kind in ("where", "far")
     if "ask_which" in result or (means_one and len({place["cell"] for place in found}) > 1):
         return _ask_which(found, tools)
@@ -253,7 +283,8 @@ def _in_words(kind: str, asked: GuideQuestion, result: Result, tools: Tools) -> 
 
 
 def _holdings(result: Result) -> str:
-    return f"{result['cell']}: {', '.join(result['holds']) or 'nothing is there'}."
+    room = f" in the {result['room']}" if "room" in result else ""
+    return f"{result['cell']}{room}: {', '.join(result['holds']) or 'nothing is there'}."
 
 
 def _bunch(label: str) -> tuple[int, str]:
@@ -279,6 +310,8 @@ def _ask_which(places: list[Result], tools: Tools) -> str:
 
 def _title(place: Result, tools: Tools) -> str:
     floor = f" on {place['floor']}" if "floor" in place else ""
+    if "room" in place:
+        floor += f" in the {place['room']}"
     if place["what"] == str(place["cell"]):
         return f"{place['cell']}{floor}"
     if place["what"] in tools.people or place["what"].lower().startswith("the "):
@@ -289,6 +322,8 @@ def _title(place: Result, tools: Tools) -> str:
 
 
 def _steps(place: Result) -> str:
+    if "needs" in place:
+        return f"and the way there needs {_keys(place)}"
     if place["steps"] is None:
         return "with no way there"
     return f"{count_of(place['steps'], 'step')} away"

@@ -4,7 +4,7 @@ import inspect
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, ClassVar
@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from gridlab.errors import GridlabError, InputError, InstructionError
-from gridlab.language.places import AbsentError
+from gridlab.language.places import AbsentError, Place
 from gridlab.language.reading import read_place
 from gridlab.language.request import checked_instruction
 from gridlab.llm import Tool, ToolCall
 from gridlab.llm.calls import arguments_of
 from gridlab.llm.tool_loop import Lookup
-from gridlab.solvers import distances_from, shortest_path
+from gridlab.solvers import distance_matrix, distances_from, shortest_path
+from gridlab.solvers.bfs import entrances, keys_needed
 from gridlab.text import count_of, first_faults
 from gridlab.world import Action, Cell, Contents, CustomGrid, World, field_of_view
 from gridlab.world.cells import DIRECTIONS, as_cell, directions_along
@@ -123,6 +124,7 @@ class Tools:
     """The world as one robot has it. `people` says who stands where. Steps go around walls."""
 
     names: ClassVar[tuple[str, ...]] = ("find", "describe", "in_view", "nearby", "route")
+    names_for_rooms: ClassVar[tuple[str, ...]] = ("inside", "distance")  # offered where there are rooms
 
     def __init__(self, world: World, robot: Robot, people: Mapping[str, Cell] | None = None) -> None:
         self.world, self.robot, self.people = world, robot, dict(people or {})
@@ -135,7 +137,9 @@ class Tools:
         """What is in one cell, and the directions in which one can leave it."""
         cell = self.world.check_cell((row, column))
         exits = [action.name.lower() for action in Action if self.world.move(cell, action) != cell]
-        return {"cell": cell, "holds": self._labels(cell), "open": exits}
+        result: Result = {"cell": cell, "holds": self._labels(cell), "open": exits}
+        room = self.world.room_at(cell)
+        return result | {"room": room} if room else result
 
     def in_view(self) -> Result:
         """What the robot's camera sees now."""
@@ -174,19 +178,39 @@ class Tools:
             facing = action
         return {"to": place, "directions": ", then ".join(legs) or "stay where you are"}
 
+    def inside(self, room: str) -> Result:
+        """Everything in one room."""
+        cells = self._place(room).cells
+        return self._listing([(label, cell) for cell in cells for label in self._labels(cell)])
+
+    def distance(self, start: str, end: str) -> Result:
+        """The fewest steps between two things, rooms or cells, and the keys that this needs."""
+        ends = [[at for _, at in self._named(name, whole_rooms=True)] for name in (start, end)]
+        for name, cells in zip((start, end), ends, strict=True):
+            if len(self._named(name)) != 1:
+                return {"ask_which": self.find(name)["found"]} if cells else self._listing([])
+        keys = keys_needed(self.world, ends[0][0], ends[1])
+        opened = self.world.opened_by(keys)
+        near = [sorted(entrances(opened, cells) | set(cells[:1])) for cells in ends]
+        steps = distance_matrix(opened, near[0] + near[1])[: len(near[0]), len(near[0]) :].min()
+        if not set(ends[0]).isdisjoint(ends[1]):
+            steps = 0
+        return {"steps": int(steps) if np.isfinite(steps) else None, "needs": self._key_labels(keys)}
+
     def offered(self) -> list[Tool]:
         """The tools as a model gets them."""
         return [
             Tool(name, inspect.getdoc(getattr(self, name)) or "", self._schema(name).model_json_schema())
-            for name in self.names
+            for name in self._offered_names
         ]
 
     def call(self, call: ToolCall) -> Lookup:
         """A model's call is data: its name is looked up, and its arguments are validated."""
         result: Result
         try:
-            if call.name not in self.names:
-                raise InputError(f"There is no tool {call.name[:60]!r}. Use one of: {', '.join(self.names)}.")
+            if call.name not in (*self.names, *self.names_for_rooms):
+                known = ", ".join(self._offered_names)
+                raise InputError(f"There is no tool {call.name[:60]!r}. Use one of: {known}.")
             schema = self._schema(call.name)
             given = schema.model_validate(arguments_of(call, schema.model_json_schema()))
             result = getattr(self, call.name)(**given.model_dump())
@@ -198,6 +222,13 @@ class Tools:
 
     def _look_up(self, tool: str, **arguments: object) -> Lookup:
         return self.call(ToolCall(tool, json.dumps(arguments, ensure_ascii=False)))
+
+    @property
+    def _offered_names(self) -> tuple[str, ...]:
+        return self.names + self.names_for_rooms if self.world.rooms else self.names
+
+    def _key_labels(self, keys: list[str]) -> list[str]:
+        return [self.world.items[key].label for key in keys]
 
     @cached_property
     def _far(self) -> NDArray[np.float64]:
@@ -219,20 +250,34 @@ class Tools:
             who for who, at in self.people.items() if at == cell
         ]
 
-    def _named(self, name: str) -> list[tuple[str, Cell]]:
+    def _place(self, name: str) -> Place:
+        try:
+            return read_place(name, self.world, self.robot.position)
+        except AbsentError:
+            raise
+        except InstructionError:
+            things = dict.fromkeys(label for cell in self.world.cells for label in self._labels(cell))
+            known = [*self.world.rooms, *things][:40]
+            raise InputError(f"I don't know {name[:60]!r}. I know: {', '.join(known)}.") from None
+
+    def _named(self, name: str, whole_rooms: bool = False) -> list[tuple[str, Cell]]:
+        """Return a label and a cell for each thing that fits. A room's cell is its nearest, or each one."""
         plain = re.sub(r"(?i)^the\s+", "", checked_instruction(name)).casefold()
         people = [(who, at) for who, at in self.people.items() if who.casefold() == plain]
         if people:
             return people
         try:
-            place = read_place(name, self.world, self.robot.position)
+            place = self._place(name)
         except AbsentError:
-            if re.search(r"(?i)\b(?:in|im)\b", name):  # "the book in the Library" isn't on the sign's cell
+            if re.search(r"(?i)\b(?:in|im)\b", name) and not self.world.rooms:  # a sign is only one cell
                 raise InputError("I don't know rooms, only cells. Ask for the thing by itself.") from None
             return []
-        except InstructionError:
-            things = dict.fromkeys(label for cell in self.world.cells for label in self._labels(cell))
-            raise InputError(f"I don't know {name[:60]!r}. I know: {', '.join([*things][:20])}.") from None
+        if place.is_a_room and whole_rooms:
+            return list(zip(place.labels, place.cells, strict=True))
+        if place.is_a_room:
+            far = distances_from(self.world.opened_by(self.world.items), self.robot.position)
+            rooms = replace(place, every=True).stops
+            return [(room.label, min(room.cells, key=lambda cell: far[cell])) for room in rooms]
         found = []
         for stop in place.stops:
             for cell in map(self.world.check_cell, stop.cells):
@@ -259,7 +304,18 @@ class Tools:
         steps = None
         if np.isfinite(self._far[cell]):
             steps = int(self._far[cell])
-        entry = {"what": label, "cell": cell, "side": " and ".join(sides) or "right here", "steps": steps}
+        entry: Result = {
+            "what": label,
+            "cell": cell,
+            "side": " and ".join(sides) or "right here",
+            "steps": steps,
+        }
+        room = self.world.room_at(cell)
+        if room and room != label:
+            entry["room"] = room
+        keys = keys_needed(self.world, self.robot.position, [cell]) if steps is None else []
+        if keys:
+            entry["needs"] = self._key_labels(keys)
         colour = self.world.at(cell).colour
         if colour and colour not in label:
             return entry | {"floor": colour}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from math import inf
 from typing import Self
 
 from gridlab.errors import InputError, InstructionError, LimitError, UnreachableError
@@ -9,7 +10,8 @@ from gridlab.language import Request, Stop
 from gridlab.planning.plan import Plan, Visit, cells_to_avoid, plan_request
 from gridlab.planning.readers import Reader
 from gridlab.solvers import GridSolution, path_through, value_iteration
-from gridlab.world import Action, Cell, CustomGrid, Picture, World, draw
+from gridlab.world import Action, Cell, Picture, World, draw
+from gridlab.world.env import Environment, grid_of
 
 MAX_STEPS = 100_000
 NO_MENTION = -1  # for a visit that is done, but that the instruction no longer asks for
@@ -30,13 +32,14 @@ class Execution:
     _solutions: dict[tuple[Cell, float], GridSolution]  # by goal and slip
     _later_legs: list[Cell] | None  # the way from the current goal on, once a display has asked for it
 
-    def __init__(self, env: CustomGrid, plan: Plan, reader: Reader | None = None) -> None:
+    def __init__(self, env: Environment, plan: Plan, reader: Reader | None = None) -> None:
         """With a `reader`, the plan's instruction is read again when the things in the world change."""
-        self.env = env
+        self.env = grid_of(env)
+        self._wrapped_env = env
         self.plan = plan
         self.request = plan.request
         self.done: tuple[Visit, ...] = ()
-        self.trail = [env.position]
+        self.trail = [self.env.position]
         self.trespassed: list[Cell] = []
         self.slips = 0
         self._reader = reader
@@ -66,7 +69,7 @@ class Execution:
                 f"The episode has ended at the environment's goal {self.env.goal}, so the agent can't go on. "
                 "For a tour, make the CustomGrid without a goal."
             )
-        _observation, _reward, _terminated, _truncated, info = self.env.step(self._next_action())
+        _observation, _reward, _terminated, _truncated, info = self._wrapped_env.step(self._next_action())
         if info["slipped"]:
             self.slips += 1
         here = self.env.position
@@ -111,6 +114,8 @@ class Execution:
     def _arrive_at(self, cell: Cell) -> None:
         """Note where a step has led. The policy has a move for every cell, so a slip needs no new plan."""
         self._position = cell
+        if self.solution and self.solution.values[cell] == -inf:  # it had a key, and slipped through a door
+            self._needs_a_plan = True
 
     def _tick_off_stops(self) -> None:
         while self.todo and self.todo[0].cell == self.env.position:
@@ -236,6 +241,7 @@ class Execution:
             avoid=self.request.avoid,
             values=numbers,
             agent=self.env.position,
+            carrying=self.env.state.carried,
             title=title,
             cell_size=cell_size,
         )

@@ -11,7 +11,8 @@ import numpy as np
 from gridlab.errors import InputError, LimitError, UnreachableError
 from gridlab.language import Request, Stop, say
 from gridlab.solvers import distance_matrix, distances_from, path_through, solve_tsp
-from gridlab.text import NO_MATH, count_of, escape
+from gridlab.solvers.bfs import entrances, keys_needed
+from gridlab.text import NO_MATH, and_list, count_of, escape
 from gridlab.world import Cell, Picture, World, draw, text_map
 from gridlab.world.cells import MAX_PLAN_STEPS
 from gridlab.world.descriptions import summary
@@ -126,9 +127,11 @@ def plan_request(world: World, request: Request, start: Cell | None = None) -> P
     # The solver knows only numbered nodes. Node 0 is the start, and each cell of each stop is a further one.
     cells = [start]
     nodes_of_stop = []
+    useful = {start}.union(*(entrances(world, stop.cells) for stop in stops))  # the middle of a room is not
     for stop in stops:
-        nodes_of_stop.append(range(len(cells), len(cells) + len(stop.cells)))
-        cells += stop.cells
+        choices = [cell for cell in stop.cells if cell in useful]
+        nodes_of_stop.append(range(len(cells), len(cells) + len(choices)))
+        cells += choices
     before = [(nodes_of_stop[early][0], nodes_of_stop[late][0]) for early, late in request.before]
 
     distances = distance_matrix(world, [*cells, world.start], avoid=avoid)
@@ -194,7 +197,16 @@ def reachable_stops(world: World, request: Request, start: Cell) -> list[Stop]:
     if not lost:
         return stops
 
-    names = "; ".join(dict.fromkeys(stop_text(stop.label, stop.cells) for stop in lost))
+    names = "; ".join(dict.fromkeys(stop_text(stop.label, stop.cells, world) for stop in lost))
+    for stop in lost:
+        keys = keys_needed(world, start, stop.cells, avoid=cells_to_avoid(world, request, start))
+        if keys:
+            raise UnreachableError(
+                f"The way to {stop_text(stop.label, stop.cells, world)} needs {key_names(world, keys)}, "
+                "and a tour carries nothing.",
+                advice="GridPlanner and HtnGUI fetch keys.",
+                command_advice="'gridlab htn' fetches keys.",
+            )
     is_reachable_at_all = np.isfinite(distances_from(world, start))
     for stop in lost:
         if not any(is_reachable_at_all[cell] for cell in stop.cells):
@@ -239,6 +251,8 @@ def notes_on(
     """Return what a person should know about the choices that were made. `stops` are the reachable ones."""
     notes = []
     for asked, reachable, visit in zip(request.stops, stops, visits, strict=True):
+        if asked.label in world.rooms:
+            continue
         if len(asked.cells) > 1:
             if len(reachable.cells) > 1 and optimal:
                 why = "makes the tour shortest"
@@ -251,7 +265,9 @@ def notes_on(
             notes.append(
                 f"The choice was {stop_text(asked.label, asked.cells)}. The one at {visit.cell} {why}."
             )
-        if not world.at(visit.cell) and visit.cell != world.start and visit.label != str(visit.cell):
+        is_empty = not (world.at(visit.cell) or visit.cell == world.start)
+        names_a_room = world.room_at(visit.cell) and len(asked.cells) > 1
+        if is_empty and not names_a_room and visit.label != str(visit.cell):
             notes.append(f"{visit.cell} was taken for '{visit.label}'. That cell is empty.")
     for cell in request.avoid:
         if cell not in avoid:
@@ -261,8 +277,14 @@ def notes_on(
     return tuple(dict.fromkeys(notes))
 
 
-def stop_text(label: str, cells: Sequence[Cell]) -> str:
-    """Return a text such as "dog at (0, 4) or (3, 0)"."""
+def key_names(world: World, keys: Iterable[str]) -> str:
+    return and_list([f"the {world.items[key].label}" for key in keys])
+
+
+def stop_text(label: str, cells: Sequence[Cell], world: World | None = None) -> str:
+    """Return a text such as "dog at (0, 4) or (3, 0)". A room of the `world` needs only its name."""
+    if world and label.removeprefix("the ") in world.rooms:
+        return label
     listed = " or ".join(map(str, cells[:_CELLS_NAMED]))
     if len(cells) > _CELLS_NAMED:
         listed += f" or {len(cells) - _CELLS_NAMED} more"

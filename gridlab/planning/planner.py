@@ -10,7 +10,8 @@ from gridlab.llm import Llm
 from gridlab.planning.execution import Execution
 from gridlab.planning.plan import Plan, plan_request, request_for_cells
 from gridlab.planning.readers import Reader, choose_reader, name_of, who_reads
-from gridlab.world import Cell, CustomGrid
+from gridlab.world import Cell
+from gridlab.world.env import Environment, grid_of
 
 
 class TaskPlanner:
@@ -30,7 +31,7 @@ class TaskPlanner:
 
     def __init__(
         self,
-        env: CustomGrid,
+        env: Environment,
         llm: Llm | None = None,
         *,
         reader: str | Reader | None = None,
@@ -38,9 +39,10 @@ class TaskPlanner:
         targets_prompt: Prompt = None,
         request_prompt: Prompt = None,
     ) -> None:
-        if not isinstance(env, CustomGrid) or not isinstance(llm, Llm | None):
+        if not isinstance(llm, Llm | None):
             raise InputError("Build a planner like this: TaskPlanner(CustomGrid(world), connect()).")
-        self.env = env
+        self.env = grid_of(env)
+        self._wrapped_env = env  # steps go through any wrappers, such as RecordVideo
         self.llm = llm or getattr(reader, "llm", None)
         self.reader = reader
         self.language = language
@@ -90,8 +92,8 @@ class TaskPlanner:
         if plan.rules:
             from gridlab.verify.product import RouteExecution
 
-            return RouteExecution(self.env, plan, self._reader())
-        return Execution(self.env, plan, self._reader())
+            return RouteExecution(self._wrapped_env, plan, self._reader())
+        return Execution(self._wrapped_env, plan, self._reader())
 
     @property
     def model_name(self) -> str:

@@ -211,6 +211,9 @@ def _shown(world: World) -> list[Message]:
     for kind, named in places.items():
         listed = (f"{name} at {_listed(cells)}" for name, cells in named.items())
         lines.append(f"{kind}: {'; '.join(listed) or 'none'}")
+    if world.rooms:
+        rooms = (f"{name} from {first} to {last}" for name, (first, last) in world.rooms.items())
+        lines.append(f"Rooms: {'; '.join(rooms)}")
     return _turn("\n".join(lines) + "\n\nScoot to the very first cell", "Visit (0, 0).")
 
 

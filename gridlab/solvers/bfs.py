@@ -60,6 +60,31 @@ def path_through(world: World, cells: Sequence[Cell], *, avoid: Collection[Cell]
     return path
 
 
+def keys_needed(
+    world: World, start: Cell, goals: Collection[Cell], *, avoid: Collection[Cell] = ()
+) -> list[str]:
+    """Keys that open a way to one of the goals, with none to spare. Empty if none is needed or helps."""
+
+    def open_a_way(keys: list[str]) -> bool:
+        steps = distances_from(world.opened_by(keys), start, avoid=avoid)
+        return any(np.isfinite(steps[goal]) for goal in goals)
+
+    needed = list(dict.fromkeys(world.doors.values()))
+    if not needed or not open_a_way(needed):
+        return []
+    for key in list(needed):
+        others = [other for other in needed if other != key]
+        if open_a_way(others):
+            needed = others
+    return needed
+
+
+def entrances(world: World, cells: Iterable[Cell]) -> set[Cell]:
+    """Those of the cells in which a walk from elsewhere can first meet them, such as a room's doorways."""
+    inside = set(cells)
+    return {cell for cell in inside if not inside.issuperset(world.neighbours(cell))}
+
+
 def _indices(world: World, cells: Iterable[Cell]) -> NDArray[np.intp]:
     return np.array([world.index(cell) for cell in cells], dtype=np.intp)
 

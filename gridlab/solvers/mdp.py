@@ -22,7 +22,7 @@ from gridlab.errors import ConvergenceError, InputError, UnreachableError
 from gridlab.solvers.bfs import distances_from
 from gridlab.text import count_of
 from gridlab.world import Action, Cell, World, draw
-from gridlab.world.env import GOAL_REWARD, STEP_REWARD, checked_slip
+from gridlab.world.env import GOAL_REWARD, STEP_REWARD, checked_hazards, checked_slip
 
 Floats = NDArray[np.float64]
 
@@ -221,9 +221,7 @@ class _GridMdp:
     def __init__(
         self, world: World, goal: Cell, slip: float, hazards: Mapping[Cell, float], avoid: Collection[Cell]
     ) -> None:
-        goal, slip = world.check_cell(goal), checked_slip(slip)
-        if not all(0 <= cost < np.inf for cost in hazards.values()):
-            raise InputError("A hazard is an extra cost. Give a finite number, zero or above.")
+        goal, slip, hazards = world.check_cell(goal), checked_slip(slip), checked_hazards(hazards)
         self._shape = world.size
         # State k is the cell whose index in the world is self._cells[k].
         self._cells = np.flatnonzero(np.isfinite(distances_from(world, goal)))

@@ -1,11 +1,13 @@
 """ColabGUI: its examples, the text beside its board, and its controls."""
 
+from itertools import pairwise
+
 from ipywidgets import HTML, BoundedIntText, Checkbox, Dropdown, FloatSlider, Textarea
 
 from gridlab.errors import GridlabError, InputError
 from gridlab.llm import transcript
 from gridlab.planning import BaselineReader, Execution, Plan, TaskPlanner
-from gridlab.planning.plan import stop_text
+from gridlab.planning.plan import reachable_stops, stop_text
 from gridlab.text import count_of, escape
 from gridlab.ui.panel import Player
 from gridlab.ui.session import Session
@@ -24,16 +26,19 @@ def examples_for(world: World) -> list[str]:
         "Visit the dog first, then the flowers",
         *([f"Visit {', '.join(named[:-1])} and {named[-1]}"] if len(named) > 1 else []),
         *(f"Go to the {thing} without stepping on red" for thing in things[:1]),
+        *(f"Go to the {one}, then to the {other}" for one, other in list(pairwise(world.rooms))[:1]),
+        *(f"Visit everything in the {room}" for room in list(world.rooms)[:1]),
         *(f"Go to the sign '{sign}' and stay there" for sign in signs[-1:]),
         "Besuche zuerst die Klaviermusik, dann alle Hunde",
         f"Go to {world.free_cells[-1]}",
     ]
-    return [*(text for text in candidates if _is_readable(text, world)), _NEEDS_A_MODEL]
+    return [*(text for text in candidates if _works(text, world)), _NEEDS_A_MODEL]
 
 
-def _is_readable(text: str, world: World) -> bool:
+def _works(text: str, world: World) -> bool:
     try:
-        return len(BaselineReader().read(text, world).stops) <= _MOST_STOPS
+        request = BaselineReader().read(text, world)
+        return len(request.stops) <= _MOST_STOPS and bool(reachable_stops(world, request, world.start))
     except GridlabError:
         return False
 

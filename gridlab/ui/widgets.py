@@ -188,7 +188,8 @@ def wall_editor(draw: Callable[[World], Picture], world: World) -> None:
             message.value = error_html(error)
 
     def toggle_wall(a: Cell, b: Cell) -> None:
-        change(edited.without_wall(a, b) if edited.has_wall(a, b) else edited.with_wall(a, b))
+        if tuple(sorted(map(as_cell, (a, b)))) not in edited.doors:
+            change(edited.without_wall(a, b) if edited.has_wall(a, b) else edited.with_wall(a, b))
 
     def toggle_block(cell: Cell) -> None:
         if as_cell(cell) in edited.blocked:

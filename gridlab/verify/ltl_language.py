@@ -15,7 +15,7 @@ from gridlab.verify.automata import automaton_of
 from gridlab.verify.formula_parser import MAX_LENGTH, parse_formula
 from gridlab.verify.formulas import TEMPORAL, Formula, Names, plain_name
 from gridlab.verify.ltl import trace_text
-from gridlab.verify.routes import VISITED, Propositions, true_at
+from gridlab.verify.routes import VISITED, Propositions, named_cells, true_at
 from gridlab.verify.specification import PROMPTS, Specification
 from gridlab.world import Cell, Contents, World
 from gridlab.world.cells import BUILTIN_ITEMS, COLOURS
@@ -67,7 +67,7 @@ class _Drafter:
         self._world, self._is_real = world, is_real
         self._declared = {plain_name(name): name for name in reversed(names)}
         self._cells_of: dict[str, set[Cell]] = {}
-        for cell in (*world.cells, world.start):
+        for cell in named_cells(world):
             for name in true_at(world, cell) & self._declared.keys():
                 self._cells_of.setdefault(name, set()).add(cell)
 

@@ -37,7 +37,8 @@ def world_to_pddl(world: World, goal: str) -> tuple[str, str]:
     """A domain and a problem with the actions move, pick and drop. `goal` is a PDDL condition.
 
     The cell (2, 3) is `c2-3`. Items are numbered in reading order: `dog-1`, `dog-2`.
-    `(is dog-1 dog)` and `(is c1-3 red)` give kinds, colours and signs.
+    `(is dog-1 dog)` and `(is c1-3 red)` give kinds, colours, signs and rooms.
+    The domain is plain STRIPS, unless the world has doors, fixed items or a capacity above 1.
     """
     cells = {cell: _cell(cell) for cell in world.free_cells}
     taken = set(cells.values())
@@ -45,6 +46,7 @@ def world_to_pddl(world: World, goal: str) -> tuple[str, str]:
     items: list[str] = []
     counts: Counter[str] = Counter()
     facts: list[tuple[str, ...]] = [("at", cells[world.start]), ("hand-empty",)]
+    house_facts: list[tuple[str, ...]] = []
 
     def label(text: str) -> str:
         if text.casefold() not in labels:
@@ -57,11 +59,22 @@ def world_to_pddl(world: World, goal: str) -> tuple[str, str]:
             counts[kind] += 1
             items.append(_unused_name(f"{label(kind)}-{counts[kind]}", taken))
             facts += [("lies", items[-1], cells[cell]), ("is", items[-1], label(kind))]
+            if world.items[kind].fixed:
+                house_facts.append(("fixed", items[-1]))
+            for door in (
+                door for door, key in world.doors.items() if key == kind and world.blocked.isdisjoint(door)
+            ):
+                house_facts += [("opens", items[-1], cells[a], cells[b]) for a, b in (door, door[::-1])]
+    facts += [("is", cells[cell], label(room)) for room in world.rooms for cell in world.cells_in(room)]
     facts += [
         ("adjacent", name, cells[there]) for cell, name in cells.items() for there in world.neighbours(cell)
     ]
     objects = {"cell": list(cells.values()), "item": items, "label": list(labels.values())}
-    return _domain("grid"), _problem("grid", objects, facts, goal)
+    if not house_facts and world.capacity == 1:
+        return _domain("grid"), _problem("grid", objects, facts, goal)
+    loads = [_unused_name(f"n{number}", taken) for number in range(min(world.capacity, len(items)) + 1)]
+    house_facts += [("load", loads[0]), *(("next", *pair) for pair in pairwise(loads))]
+    return _domain("house"), _problem("house", objects | {"count": loads}, facts + house_facts, goal)
 
 
 def _cell(cell: Cell) -> str:

@@ -18,10 +18,11 @@ from gridlab.planning.plan import (
 )
 from gridlab.planning.readers import Reader
 from gridlab.text import count_of
-from gridlab.verify.routes import Monitor, Progress
+from gridlab.verify.routes import Monitor, Progress, named_cells
 from gridlab.verify.steps import refuse_long_plan
-from gridlab.world import Action, Cell, CustomGrid, World
+from gridlab.world import Action, Cell, World
 from gridlab.world.cells import DIRECTIONS, directions_along
+from gridlab.world.env import Environment, grid_of
 
 MAX_PRODUCT_STATES = 500_000
 _State = tuple[int, int, Progress]  # the cell's index, the stops done as bits, and the rules' progress
@@ -86,7 +87,7 @@ class _Search:
     def __init__(self, world: World, request: Request, start: Cell, monitor: Monitor) -> None:
         self._world, self._monitor = world, monitor
         self._avoid = {world.index(cell) for cell in cells_to_avoid(world, request, start)}
-        self._seen = {world.index(cell): monitor.seen_at(world, cell) for cell in (*world.cells, world.start)}
+        self._seen = {world.index(cell): monitor.seen_at(world, cell) for cell in named_cells(world)}
         self._neighbours: dict[int, list[int]] = {}
         self._all_done = (1 << len(request.stops)) - 1
         needs = [0] * len(request.stops)
@@ -160,9 +161,10 @@ class _Search:
 class RouteExecution(Execution):
     """After a slip or an edit it searches again. A rule that is already broken stays so, and is given up."""
 
-    def __init__(self, env: CustomGrid, plan: Plan, reader: Reader | None = None) -> None:
+    def __init__(self, env: Environment, plan: Plan, reader: Reader | None = None) -> None:
         self._monitor = monitor = Monitor(plan.rules, plan.world)
-        self._progress = monitor.after(monitor.start, monitor.seen_at(env.world, env.position))
+        grid = grid_of(env)
+        self._progress = monitor.after(monitor.start, monitor.seen_at(grid.world, grid.position))
         self._route = deque(plan.path)
         super().__init__(env, plan, reader)
 

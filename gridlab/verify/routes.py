@@ -26,15 +26,21 @@ class Propositions(list[str]):
 
 
 def propositions_of(world: World) -> list[str]:
-    """The kinds of item, the colours and signs in use, and `start`; and `visited_<name>` for each."""
-    present = (name for cell in world.cells for name in true_at(world, cell))
+    """The kinds of item, the colours, signs and rooms in use, and `start`; and `visited_<name>` for each."""
+    present = (name for cell in named_cells(world) for name in true_at(world, cell))
     names = sorted({*map(plain_name, world.items), *present, "start"})
     return Propositions(dict.fromkeys([*names, *(VISITED + name for name in names)]), world)
 
 
+def named_cells(world: World) -> set[Cell]:
+    """The cells in which some proposition is true."""
+    return {world.start, *world.cells, *(cell for room in world.rooms for cell in world.cells_in(room))}
+
+
 def true_at(world: World, cell: Cell) -> frozenset[str]:
     held = world.at(cell)
-    texts = (*held.items, held.colour, held.text, "start" if tuple(cell) == world.start else None)
+    start = "start" if tuple(cell) == world.start else None
+    texts = (*held.items, held.colour, held.text, world.room_at(cell), start)
     return frozenset(plain_name(text) for text in texts if text)
 
 

@@ -59,12 +59,16 @@ def directions_along(path: Iterable[Cell]) -> list[str]:
 
 @dataclass(frozen=True)
 class ItemKind:
-    """A kind of item: its name in files and code, its wording in each language, and its icon."""
+    """A kind of item: its name in files and code, its wording in each language, and its icon.
+
+    A `fixed` item, such as a bed, can't be picked up.
+    """
 
     name: str
     en: str
     de: str
     icon: str
+    fixed: bool = False
 
     @property
     def label(self) -> str:
@@ -144,14 +148,18 @@ def item_name(text: str) -> str:
     return "_".join(text.lower().split())
 
 
-def new_kind(name: str, en: str, de: str, icon: str, known: Mapping[str, ItemKind]) -> ItemKind:
-    """A kind of item; wording that is left out comes from the known kind of that name, or the name."""
+def new_kind(
+    name: str, en: str, de: str, icon: str, fixed: bool | None, known: Mapping[str, ItemKind]
+) -> ItemKind:
+    """A kind of item; what is left out comes from the known kind of that name, or the name."""
     name, en, de = item_name(name), one_line(en), one_line(de)
     if not any(map(str.isalnum, name)):
         raise WorldError(f"items: {name!r} can't be an item's name. Use a word.")
     label = name.replace("_", " ")
     old = known.get(name, ItemKind(name, label, en or label, name[0].upper()))
-    return ItemKind(name, en or old.en, de or old.de, icon.strip() or old.icon)
+    if fixed is None:
+        fixed = old.fixed
+    return ItemKind(name, en or old.en, de or old.de, icon.strip() or old.icon, fixed)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,12 @@ _WORDING = {
         "sign": "a sign that says {}",
         "blocked": "Blocked cells: {}.",
         "wall": "There is a wall between {} and {}.",
+        "capacity": "The agent can carry {} things at once.",
+        "room": "The room {} reaches from {} to {}.",
+        "in": "{} in {}",
+        "door": "There is a locked door between {} and {}. To pass it, the agent must carry {}.",
+        "fixed": "{} (can't be carried)",
+        "aliases": "Other names for {}: {}.",
     },
     "de": {
         "grid": "Das Gitter hat {rows} Zeilen und {cols} Spalten. "
@@ -35,6 +41,12 @@ _WORDING = {
         "sign": "ein Schild mit dem Text {}",
         "blocked": "Gesperrte Felder: {}.",
         "wall": "Zwischen {} und {} ist eine Wand.",
+        "capacity": "Der Agent kann {} Dinge zugleich tragen.",
+        "room": "Der Raum {} reicht von {} bis {}.",
+        "in": "{} im Raum {}",
+        "door": "Zwischen {} und {} ist eine verschlossene Tür. Sie öffnet sich nur, wenn {} im Gepäck ist.",
+        "fixed": "{} (nicht tragbar)",
+        "aliases": "Andere Namen für {}: {}.",
     },
 }
 
@@ -51,27 +63,49 @@ def describe(
     *,
     walls: bool = False,
     agent: Cell | None = None,
-    carrying: str | None = None,
+    carrying: str | Sequence[str] | None = None,
 ) -> str:
     """The world in words: a line for each cell that isn't empty, and for each wall on request."""
     words = _WORDING[checked_language(language)]
     lines = [words["grid"].format(rows=world.rows, cols=world.cols), words["start"].format(world.start)]
     if agent not in (None, world.start):
         lines.append(words["agent"].format(agent))
+
+    def wording(item: str) -> str:
+        text: str = getattr(world.items[item], language)
+        return words["fixed"].format(text) if world.items[item].fixed else text
+
+    if world.capacity > 1:
+        lines.append(words["capacity"].format(world.capacity))
     if carrying:
-        lines.append(words["carrying"].format(getattr(world.items[carrying], language)))
+        lines.append(words["carrying"].format(", ".join(map(wording, as_kinds(carrying)))))
+    lines += [words["room"].format(_quoted(name), *corners) for name, corners in world.rooms.items()]
+    lines += [words["door"].format(*door, wording(key)) for door, key in sorted(world.doors.items())]
     for cell, held in world.cells.items():
-        parts = [getattr(world.items[item], language) for item in held.items]
+        parts = list(map(wording, held.items))
         if held.colour:
             parts.append(words["colour"].format(COLOURS[held.colour].de if language == "de" else held.colour))
         if held.text:
             parts.append(words["sign"].format(_quoted(held.text)))
-        lines.append(f"{cell}: {', '.join(parts)}")
+        room = world.room_at(cell)
+        where = words["in"].format(cell, _quoted(room)) if room else cell
+        lines.append(f"{where}: {', '.join(parts)}")
+    for name, aliases in world.aliases.items():
+        if name not in world.items or world.find(name):
+            known_as = getattr(world.items[name], language) if name in world.items else _quoted(name)
+            lines.append(words["aliases"].format(known_as, ", ".join(map(_quoted, aliases))))
     if walls:
         if world.blocked:
             lines.append(words["blocked"].format(", ".join(map(str, sorted(world.blocked)))))
         lines += [words["wall"].format(*wall) for wall in sorted(world.walls)]
     return "\n".join(lines)
+
+
+def as_kinds(carrying: str | Sequence[str] | None) -> Sequence[str]:
+    """Return what is carried as a sequence, even if it is one kind of item or nothing."""
+    if isinstance(carrying, str):
+        return [carrying]
+    return carrying or []
 
 
 def summary(world: World, held: Contents) -> str:
@@ -89,6 +123,7 @@ def text_map(
 ) -> str:
     """The world in ASCII: @ agent, S start, numbers for targets, * other contents, ### blocked.
 
+    A # in a wall is a locked door.
     The path is drawn with < > ^ v between the cells, and = where it runs both left and right.
     """
     marks = dict.fromkeys(path, ".") | dict.fromkeys(world.cells, "*") | {world.start: "S"}
@@ -99,6 +134,8 @@ def text_map(
     def between(a: Cell, b: Cell, wall: str, arrows: Sequence[str]) -> str:
         if min(a) < 0 or b[0] == world.rows or b[1] == world.cols or (a, b) in world.walls:
             return wall
+        if (a, b) in world.doors:
+            return "#".center(len(wall), "-")
         return arrows[((a, b) in moves) + 2 * ((b, a) in moves)]
 
     def line_above(row: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -12,20 +13,19 @@ import numpy as np
 from gridlab.errors import InputError
 from gridlab.text import count_of, escape, shortened
 from gridlab.world.cells import COLOURS, Action, Cell, as_cell
-from gridlab.world.descriptions import summary
-from gridlab.world.picture import DONE, FLOOR, INK, MUTED, ROUTE, TARGET, Picture, svg_text, titled
+from gridlab.world.descriptions import as_kinds, summary
+from gridlab.world.picture import DONE, FLOOR, HALO, INK, MUTED, ROUTE, TARGET, Picture, svg_text, titled
+from gridlab.world.room_drawing import doors, floors, room_names
 
 if TYPE_CHECKING:
     from gridlab.world.world import World
 
-HALO = f'stroke="{FLOOR}" stroke-width="4" stroke-linejoin="round" paint-order="stroke"'
-
 
 @lru_cache(maxsize=8)
-def scenery(world: World, words: bool, crowded: frozenset[Cell]) -> tuple[str, str, str]:
-    """Three layers. `words` says whether there is room for captions."""
+def scenery(world: World, words: bool, crowded: frozenset[Cell]) -> tuple[str, str, dict[Cell, str]]:
+    """The floor, the walls, and the things in each cell. `words` says whether there is room for captions."""
     width, height = world.cols * 100, world.rows * 100
-    floor = f'<rect width="{width}" height="{height}" fill="{FLOOR}"/>' + "".join(
+    floor = f'<rect width="{width}" height="{height}" fill="{FLOOR}"/>{floors(world)}' + "".join(
         f'<path d="{square(cell)}" fill="{COLOURS[held.colour].fill}"/>'
         for cell, held in world.cells.items()
         if held.colour
@@ -42,9 +42,9 @@ def scenery(world: World, words: bool, crowded: frozenset[Cell]) -> tuple[str, s
         f'<path d="M0 0H{width}V{height}H0z{walls}" fill="none" stroke="{INK}" '
         f'stroke-width="{7 if words else 14}" stroke-linecap="round" stroke-linejoin="round"/>'
     )
-    things = "".join(
-        _things(world, cell, words, cell in crowded) for cell in sorted({*world.cells, world.start})
-    )
+    things = {
+        cell: _things(world, cell, words, cell in crowded) for cell in sorted({*world.cells, world.start})
+    }
     return floor, structure, things
 
 
@@ -61,8 +61,8 @@ def _blocks(blocked: Iterable[Cell]) -> str:
     return "".join(shapes)
 
 
-def _things(world: World, cell: Cell, words: bool, aside: bool) -> str:
-    """One cell's contents. With `aside` they shrink to the top, to make room for a value or an arrow."""
+def _things(world: World, cell: Cell, words: bool, aside: bool, beside_robot: bool = False) -> str:
+    """One cell's contents. They make room for the robot or, with `aside`, for a value or an arrow."""
     held, is_start = world.at(cell), cell == world.start
     start = "start" if is_start else ""
     tip = ", ".join(filter(None, [summary(world, held), start]))
@@ -71,11 +71,16 @@ def _things(world: World, cell: Cell, words: bool, aside: bool) -> str:
         ring = f'fill="none" stroke="{MUTED}" stroke-width="{2 if words else 9}" stroke-dasharray="7 5"'
         parts.append(f'<rect x="9" y="9" width="82" height="82" rx="14" {ring}/>')
     icons = [world.items[item].icon[:8] for item in held.items]
-    parts += _icons(icons, words, aside)
+    if beside_robot:
+        parts += _icons_on_the_right(icons, top=32 if held.text else 14)
+    else:
+        parts += _icons(icons, words, aside)
     if held.text and not (aside and icons):
-        parts.append(_sign(held.text if words else "…", y=6 if icons or aside else 37))
+        parts.append(_sign(held.text if words else "…", y=6 if icons or aside or beside_robot else 37))
     caption = f"{start} {held.colour or ''}".strip()
-    if caption and words and not aside:
+    if caption and words and beside_robot:
+        parts.append(svg_text(75, 94, 12, held.colour or start, HALO))
+    elif caption and words and not aside:
         parts.append(svg_text(50, 86 if is_start else 92, 14, caption, HALO))
     return f'<g transform="translate({cell[1] * 100} {cell[0] * 100})" fill="{INK}">{"".join(parts)}</g>'
 
@@ -94,6 +99,18 @@ def _icons(icons: list[str], words: bool, aside: bool) -> list[str]:
     half = (len(icons) + 1) // 2
     upper = _row_of(icons[:half], middle=43, size=21, gap=28)
     return upper + _row_of(icons[half:], middle=67, size=21, gap=28)
+
+
+def _icons_on_the_right(icons: list[str], top: int) -> list[str]:
+    """Return one large icon, or two columns of small ones."""
+    if len(icons) == 1:
+        return [svg_text(74, top + 38, 40, icons[0])]
+    if len(icons) > 6:
+        icons = [*icons[:5], f"+{len(icons) - 5}"]
+    size = min(23, round((82 - top) / max(1, (len(icons) + 1) // 2)))
+    return [
+        svg_text(63 + n % 2 * 23, top + (n // 2 + 1) * size, size - 3, icon) for n, icon in enumerate(icons)
+    ]
 
 
 def _row_of(icons: list[str], middle: int, size: float, gap: float) -> list[str]:
@@ -217,24 +234,39 @@ def cross(cell: Cell) -> str:
     )
 
 
-def robot(world: World, cell: Cell, carrying: str | None, heading: int | None, small: bool) -> str:
-    """The agent steps aside for whatever else is in its cell."""
+def robot(world: World, cell: Cell, carried: Sequence[str], heading: int | None, small: bool) -> str:
+    """The agent steps aside for whatever else is in its cell. It holds up the last three things it took."""
     row, col = as_cell(cell)
-    held = world.at(cell)
+    hands = [(26, -26), (-26, -26), (26, 26)]
     if small:
         x, y, scale = 50, 48, 0.7
-    elif held.items or held.text:
+    elif _shares_its_cell(world, cell):
         x, y, scale = 27, 72, 0.72
+        hands = [(16, -36), (-20, -36), (-20, 22)]  # clear of the things on its right
     else:
         x, y, scale = 50, 48, 1
     parts = [_ROBOT]
-    if carrying:
-        parts.append(f'<circle cx="26" cy="-26" r="20" fill="#fff" stroke="{INK}" stroke-width="2"/>')
-        parts.append(svg_text(26, -17, 26, world.items[carrying].icon[:8], f'fill="{INK}"'))
+    for (right, down), kind in zip(hands, carried[-3:], strict=False):
+        parts.append(f'<circle cx="{right}" cy="{down}" r="20" fill="#fff" stroke="{INK}" stroke-width="2"/>')
+        parts.append(svg_text(right, down + 9, 26, world.items[kind].icon[:8], f'fill="{INK}"'))
     if heading is not None:
         parts.append(f'<path d="M0 56l-12-15h24z" fill="{TARGET}" transform="rotate({90 - 90 * heading})"/>')
     place = f"translate({col * 100 + x} {row * 100 + y}) scale({scale})"
     return f'<g class="gridlab-agent" transform="{place}">{"".join(parts)}</g>'
+
+
+def _shares_its_cell(world: World, cell: Cell) -> bool:
+    return bool(world.at(cell).items or world.at(cell).text)
+
+
+def _load_line(world: World, carried: Sequence[str], width: float, y: float) -> str:
+    """All that the agent carries, in one line below the board."""
+    named = []
+    for name, count in Counter(carried).items():
+        kind = world.items[name]
+        named.append(f"{kind.icon[:8]} {kind.label}" + (f" ×{count}" if count > 1 else ""))
+    text = f"Carrying {len(carried)} of {world.capacity}: {', '.join(named)}".removesuffix(": ")
+    return svg_text(width / 2, y, round(min(13, width / len(text) / 0.6), 1), text, f'fill="{INK}"')
 
 
 def person(name: str, cell: Cell) -> str:
@@ -282,7 +314,7 @@ def draw(
     value_range: tuple[float, float] | None = None,
     policy: Layer | None = None,
     agent: Cell | None = None,
-    carrying: str | None = None,
+    carrying: str | Sequence[str] | None = None,
     heading: int | None = None,
     visible: Collection[Cell] | None = None,
     people: Mapping[str, Cell] | None = None,
@@ -304,6 +336,9 @@ def draw(
     actions = _by_cell(world, policy)
     crowded = frozenset(cell for cell in (*world.cells, world.start) if cell in numbers or cell in actions)
     floor, walls, things = scenery(world, words, crowded)
+    if agent is not None and not numbers and _shares_its_cell(world, agent):
+        things = things | {as_cell(agent): _things(world, agent, words, aside=False, beside_robot=True)}
+    carried = as_kinds(carrying)
     route_width, arrow_size = (5, 9) if words else (10, 17)
 
     layers = [floor, heat(numbers, value_range), hatching(avoid), walls]
@@ -311,7 +346,7 @@ def draw(
     layers.append(route(path, f'stroke="{ROUTE}" stroke-width="{route_width}"'))
     if size >= 16:
         layers.append(arrowheads(path, arrow_size))
-    layers.append(things)
+    layers += things.values()
     for name, cell in (people or {}).items():
         layers.append(person(name, cell))
     if visible is not None:
@@ -320,7 +355,8 @@ def draw(
         layers.append(printed_values(numbers, crowded=bool(actions or path or agent)))
     layers.append(arrows(actions))
     if agent is not None:
-        layers.append(robot(world, agent, carrying, heading, small=bool(numbers)))
+        layers.append(robot(world, agent, carried, heading, small=bool(numbers)))
+    layers += [doors(world), room_names(world, size)]  # above the robot, which would hide them
     if fault is not None:
         layers.append(cross(fault))
     layers.append(badges(targets, done, radius=max(14, 800 // size)))
@@ -332,6 +368,8 @@ def draw(
         + f'transform="translate({_MARGIN} {top}) scale({size / 100:g})">{"".join(layers)}</g>'
     )
     alt = [f"A grid of {world.rows} rows and {world.cols} columns."]
+    if world.rooms:
+        alt.append(f"Rooms: {', '.join(world.rooms)}.")
     if targets:
         alt.append(f"Targets: {', '.join(str(as_cell(cell)) for cell in targets)}.")
     if path:
@@ -340,11 +378,14 @@ def draw(
         alt.append(f"The agent is at {as_cell(agent)}.")
     if heading is not None:
         alt.append(f"It faces {Action(heading).name.lower()}.")
-    if carrying:
-        alt.append(f"It carries the {carrying}.")
+    if carried:
+        alt.append(f"It carries the {' and the '.join(carried)}.")
     if fault is not None:
         alt.append(f"A cross marks {as_cell(fault)}.")
     width, height = world.cols * size + _MARGIN + 12, world.rows * size + top + 12
+    if agent is not None and world.capacity > 1:
+        body += _load_line(world, carried, width, height + 8)
+        height += 18
     return titled(title, body, width, height, " ".join(alt))
 
 

@@ -1,7 +1,8 @@
-"""World files: YAML and JSON in format 1, floor plans, and Moving AI maps."""
+"""World files: YAML and JSON, floor plans, and Moving AI maps."""
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,14 +11,15 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, Validati
 
 from gridlab.errors import InputError, LimitError, WorldError
 from gridlab.files import MAX_FILE_BYTES, FilePath, read_text, write_text
-from gridlab.world.cells import BUILTIN_ITEMS, Cell, Contents, checked_size, item_name, new_kind
-from gridlab.world.floor_plan import BORDER, floor_plan_data
-from gridlab.world.yaml_text import parse_json, parse_yaml, refuse_repeats
+from gridlab.world.cells import BUILTIN_ITEMS, Cell, Contents, Wall, checked_size, item_name, new_kind
+from gridlab.world.floor_plan import BORDER, floor_plan_data, split_off_keys
+from gridlab.world.layout import EntryError, naming
+from gridlab.world.yaml_text import line_of, parse_json, parse_yaml, refuse_repeats
 
 if TYPE_CHECKING:
     from gridlab.world.world import World
 
-FORMAT = 1
+FORMAT = 2  # it adds rooms, doors, capacity, fixed items and aliases to format 1
 _CAUSES = {"missing": "this key is missing", "list_type": "expected a list, with a dash before each entry"}
 _BUILTIN = Path(__file__).parent / "builtin"
 
@@ -49,12 +51,23 @@ def load(source: FilePath, build: type["World"]) -> "World":
         if name.endswith(".map"):
             return build(**_from_map(text))
         if not name.endswith((".yaml", ".yml", ".json")) and BORDER.search(text):
-            return build(**_from_data(floor_plan_data(text)))
+            drawing, text = split_off_keys(text)
+            return build(**_from_data(floor_plan_data(drawing, parse_yaml(text) or {})))
         if name.endswith(".json"):
             return build(**_from_data(parse_json(text)))
         return build(**_from_data(parse_yaml(text)))
+    except EntryError as error:
+        raise WorldError(f"{source}: {_line(error, text)}{error}") from None
     except InputError as error:
         raise type(error)(f"{source}: {error}") from None
+
+
+def _line(error: EntryError, text: str) -> str:
+    with suppress(yaml.YAMLError, WorldError):  # not quite all JSON is YAML too
+        line = line_of(error.path, text)
+        if line:
+            return f"line {line}: "
+    return ""
 
 
 def save(world: "World", path: FilePath) -> None:
@@ -75,7 +88,7 @@ def save(world: "World", path: FilePath) -> None:
 def _pair(value: Any) -> Any:
     if not isinstance(value, list) or len(value) != 2 or any(isinstance(part, bool) for part in value):
         raise ValueError(
-            "expected a pair: [0, 1] for a cell, [[0, 1], [0, 2]] for a wall. "
+            "expected a pair: [0, 1] for a cell, [[0, 1], [0, 2]] for a wall, a door or a room. "
             "A list of them needs square brackets around it, or a dash before each"
         )
     return value
@@ -88,6 +101,8 @@ def _as_list(value: Any) -> Any:
 
 
 _Cell = Annotated[tuple[int, int], BeforeValidator(_pair)]
+_TwoCells = Annotated[tuple[_Cell, _Cell], BeforeValidator(_pair)]
+_Texts = Annotated[list[str], BeforeValidator(_as_list)]
 
 
 class _Section(BaseModel):
@@ -113,7 +128,7 @@ class _Section(BaseModel):
 
 class _CellEntry(_Section):
     at: _Cell
-    items: Annotated[list[str], BeforeValidator(_as_list)] = []
+    items: _Texts = []
     colour: str | None = None
     text: str | None = None
 
@@ -122,17 +137,27 @@ class _KindEntry(_Section):
     en: str = ""
     de: str = ""
     icon: str = ""
+    fixed: bool = False
+
+
+class _DoorEntry(_Section):
+    between: _TwoCells
+    key: str
 
 
 class _WorldFile(_Section):
     format: int = FORMAT
     size: _Cell
     start: _Cell | None = None
-    walls: list[Annotated[tuple[_Cell, _Cell], BeforeValidator(_pair)]] = []
+    walls: list[_TwoCells] = []
     blocked: list[_Cell] = []
     cells: list[_CellEntry] = []
     items: dict[str, _KindEntry] = {}
     npc: list[dict[str, JsonValue]] = []
+    capacity: int = 1
+    rooms: dict[str, _TwoCells] = {}
+    doors: list[_DoorEntry] = []
+    aliases: dict[str, _Texts] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -140,8 +165,8 @@ class _WorldFile(_Section):
         if not isinstance(data, dict):
             return data
         for key, value in data.items():
-            if str(key).lower() == "format" and value not in (None, FORMAT, str(FORMAT), f"{FORMAT}.0"):
-                raise ValueError(f"format: this gridlab reads format {FORMAT}, not {value}. Update gridlab")
+            if str(key).lower() == "format" and str(value).removesuffix(".0") not in ("None", "1", "2"):
+                raise ValueError(f"format: this gridlab reads formats 1 and 2, not {value}. Update gridlab")
         return data
 
 
@@ -153,12 +178,24 @@ def _from_data(data: Any) -> dict[str, Any]:
         first = error.errors()[0]
         where = ", ".join(f"entry {part + 1}" if isinstance(part, int) else part for part in first["loc"])
         cause = _CAUSES.get(first["type"], first["msg"].removeprefix("Value error, "))
-        raise WorldError(f"{where}: {cause.rstrip('.')}.".removeprefix(": ")) from None
+        raise EntryError(f"{where}: {cause.rstrip('.')}.".removeprefix(": "), first["loc"]) from None
     refuse_repeats(map(item_name, file.items), "items: ")
     builtin = {kind.name: kind for kind in BUILTIN_ITEMS}
-    kinds = [new_kind(name, kind.en, kind.de, kind.icon, builtin) for name, kind in file.items.items()]
+    kinds = [new_kind(name, k.en, k.de, k.icon, k.fixed, builtin) for name, k in file.items.items()]
     shape = {"size": file.size, "start": file.start, "walls": file.walls, "blocked": file.blocked}
-    return {**shape, "cells": _contents(file.cells), "items": kinds, "npc": file.npc}
+    house = {"rooms": file.rooms, "doors": _doors(file.doors), "capacity": file.capacity}
+    names = {"items": kinds, "aliases": file.aliases}
+    return {**shape, **house, **names, "cells": _contents(file.cells), "npc": file.npc}
+
+
+def _doors(entries: list[_DoorEntry]) -> dict[Wall, str]:
+    doors = {}
+    for number, entry in enumerate(entries):
+        with naming("doors", number):
+            if entry.between in doors:
+                raise WorldError(f"the door between {entry.between} is listed twice. Keep one.")
+        doors[entry.between] = entry.key
+    return doors
 
 
 def _contents(entries: list[_CellEntry]) -> dict[Cell, Contents]:
@@ -172,13 +209,24 @@ def _contents(entries: list[_CellEntry]) -> dict[Cell, Contents]:
 
 def _to_data(world: "World") -> dict[str, Any]:
     custom = [kind for kind in world.items.values() if kind not in BUILTIN_ITEMS]
+    house = {
+        "capacity": world.capacity if world.capacity > 1 else None,
+        "rooms": dict(world.rooms),
+        "doors": [{"between": between, "key": key} for between, key in world.doors.items()],
+        "aliases": dict(world.aliases),
+    }
+    is_a_house = any(house.values()) or any(kind.fixed for kind in custom)
     data = {
-        "format": FORMAT,
+        "format": FORMAT if is_a_house else 1,  # so that an older gridlab opens whatever it can
         "size": world.size,
         "start": world.start,
+        **house,
         "walls": sorted(world.walls),
         "blocked": sorted(world.blocked),
-        "items": {kind.name: {"en": kind.en, "de": kind.de, "icon": kind.icon} for kind in custom},
+        "items": {
+            kind.name: {key: value for key, value in vars(kind).items() if value and key != "name"}
+            for kind in custom
+        },
         "cells": [
             {"at": at, **{key: value for key, value in vars(held).items() if value}}
             for at, held in world.cells.items()

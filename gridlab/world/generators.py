@@ -20,7 +20,7 @@ def maze(
     if not 0 <= loops <= 1:
         raise WorldError(f"loops is {loops}. Give a share between 0 and 1.")
     random = Random(seed)
-    walls = set(_inner_edges(*checked_size((rows, cols))))
+    walls = set(inner_edges(*checked_size((rows, cols))))
     trail, seen = [(0, 0)], {(0, 0)}
     while trail:
         row, col = here = trail[-1]
@@ -45,7 +45,7 @@ def rooms(
         raise WorldError(f"room_size is {room_size}. Give at least 1.")
     random = Random(seed)
     partitions: dict[tuple[Cell, ...], list[Wall]] = {}
-    for edge in _inner_edges(*checked_size((rows, cols))):
+    for edge in inner_edges(*checked_size((rows, cols))):
         sides = tuple((row // room_size, col // room_size) for row, col in edge)
         if sides[0] != sides[1]:
             partitions.setdefault(sides, []).append(edge)
@@ -53,7 +53,7 @@ def rooms(
     return World((rows, cols), walls=walls, cells=_scatter(rows, cols, items, random))
 
 
-def _inner_edges(rows: int, cols: int) -> list[Wall]:
+def inner_edges(rows: int, cols: int) -> list[Wall]:
     across = [((row, col), (row, col + 1)) for row in range(rows) for col in range(cols - 1)]
     down = [((row, col), (row + 1, col)) for row in range(rows - 1) for col in range(cols)]
     return across + down

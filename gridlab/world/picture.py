@@ -1,8 +1,12 @@
 """A finished SVG picture, which shows itself in a notebook, and what all pictures have in common."""
 
 import re
+from io import BytesIO
 from pathlib import Path
 from textwrap import wrap
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gridlab.errors import InputError
 from gridlab.files import FilePath, write_text
@@ -10,6 +14,7 @@ from gridlab.text import escape, image
 
 PAPER, FLOOR, INK, MUTED = "#f7f5ef", "#fffefb", "#272b35", "#5b6170"
 ROUTE, TARGET, DONE = "#0b63b5", "#b8430f", "#1a7550"  # told apart by shape too
+HALO = f'stroke="{FLOOR}" stroke-width="4" stroke-linejoin="round" paint-order="stroke"'
 _GAP = 12
 _WIDEST, _FITS_A_NARROW_PAGE = 780, 610  # pixels
 
@@ -38,6 +43,16 @@ class Picture:
         if Path(path).suffix.lower() in (".png", ".jpg", ".jpeg", ".gif", ".pdf"):
             raise InputError(f"{path}: a picture is saved as SVG. End the name in .svg.")
         write_text(path, self.svg + "\n")
+
+    def pixels(self) -> NDArray[np.uint8]:
+        """The picture as an array of rows, columns and (red, green, blue), as a video's frames are."""
+        from matplotlib import get_data_path
+        from PIL import Image
+        from resvg_py import svg_to_bytes
+
+        fonts = [f"{get_data_path()}/fonts/ttf"]  # so that there is one for the words on any machine
+        png = svg_to_bytes(self.svg, background=PAPER, font_dirs=fonts, sans_serif_family="DejaVu Sans")
+        return np.array(Image.open(BytesIO(png)).convert("RGB"))
 
     def _repr_svg_(self) -> str:
         return self.svg

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import yaml
@@ -57,6 +57,24 @@ def parse_yaml(text: str) -> Any:
         raise WorldError(f"line {line + 1} is not valid YAML: {error.problem}.{hints}") from None
     except yaml.YAMLError as error:
         raise WorldError(f"not valid YAML: {error}. Save the file as UTF-8 text.") from None
+
+
+def line_of(path: Sequence[str | int], text: str) -> int:
+    """Return the number of the line on which an entry begins, or 0. `path` has keys and list indices."""
+    node: Any = _Loader(text).get_single_node()
+    line = 0
+    for step in path:
+        if isinstance(node, yaml.MappingNode):
+            found = [(key, value) for key, value in node.value if key.value.lower() == str(step).lower()]
+        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            found = [(entry, entry) for entry in node.value[step : step + 1]]
+        else:
+            found = []
+        if not found:
+            break
+        beginning, node = found[0]
+        line = beginning.start_mark.line + 1
+    return line
 
 
 def refuse_repeats(keys: Iterable[str], where: str = "") -> None:

@@ -9,6 +9,7 @@ import pickle
 import socket
 import sys
 from collections.abc import Callable
+from dataclasses import astuple
 from typing import Any
 
 from gridlab.world import Contents, ItemKind, World
@@ -44,8 +45,13 @@ def _tagged(data: Any) -> Any:
         return [type(data).__name__, [_tagged(each) for each in data]]
     if isinstance(data, World):
         cells = {cell: (held.items, held.colour, held.text) for cell, held in data.cells.items()}
-        kinds = [(kind.name, kind.en, kind.de, kind.icon) for kind in data.items.values()]
-        return ["world", _tagged((data.size, data.start, data.walls, data.blocked, cells, kinds, data.npc))]
+        kinds = [astuple(kind) for kind in data.items.values()]
+        rest = {
+            name: getattr(data, name) for name in ("size", "start", "walls", "blocked", "npc", "capacity")
+        }
+        rest |= {name: dict(getattr(data, name)) for name in ("doors", "aliases")}
+        rest["rooms"] = {name: tuple(corners) for name, corners in data.rooms.items()}
+        return ["world", _tagged((cells, kinds, rest))]
     return data
 
 
@@ -56,12 +62,13 @@ def _untagged(data: Any) -> Any:
         case ["dict", list(pairs)]:
             return {_untagged(key): _untagged(value) for key, value in pairs}
         case ["world", parts]:
-            size, start, walls, blocked, cells, kinds, npc = _untagged(parts)
+            cells, kinds, rest = _untagged(parts)
             contents = {cell: Contents(*held) for cell, held in cells.items()}
-            items = [ItemKind(*map(str, kind)) for kind in kinds]
-            return World(
-                size, start=start, walls=walls, blocked=blocked, cells=contents, items=items, npc=npc
-            )
+            items = [
+                ItemKind(str(name), str(en), str(de), str(icon), bool(fixed))
+                for name, en, de, icon, fixed in kinds
+            ]
+            return World(cells=contents, items=items, **rest)
         case [str(name), list(entries)]:
             return _CONTAINERS[name](map(_untagged, entries))
     raise ValueError("not plain data")

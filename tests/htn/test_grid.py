@@ -1,8 +1,7 @@
-from collections import Counter
 from random import Random
 
 import pytest
-from support import CASES, plain_bfs, random_world
+from support import CASES, as_pddl, plain_bfs, random_world
 
 from gridlab import CustomGrid, World
 from gridlab.errors import LimitError, NoPlanError
@@ -10,27 +9,6 @@ from gridlab.htn import GridPlanner
 from gridlab.verify import check_plan, world_to_pddl
 
 CLASSROOM, GARDEN = World.load("classroom"), World.load(CASES / "garden.yaml")
-OFFSETS = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}
-
-
-def as_pddl(world, actions):
-    numbers, lying, steps, (row, col), held = Counter(), {}, [], world.start, None
-    for cell, contents in world.cells.items():
-        for kind in contents.items:
-            numbers[kind] += 1
-            lying.setdefault((cell, kind), []).append(f"{kind}-{numbers[kind]}")
-    for name, what in actions:
-        here = f"c{row}-{col}"
-        if name == "move":
-            row, col = row + OFFSETS[what][0], col + OFFSETS[what][1]
-            steps.append(f"(move {here} c{row}-{col})")
-            continue
-        if name == "pick":
-            held = lying[(row, col), what].pop()
-        else:
-            lying.setdefault(((row, col), what), []).append(held)
-        steps.append(f"({name} {held} {here})")
-    return "\n".join(steps)
 
 
 def together(kind, other, quantifier="exists"):
@@ -123,7 +101,8 @@ def test_a_tour_keeps_off_what_it_is_to_avoid():
         ("Bring the red cell to the dog", "not an item"),
         ("Bring the flower to every dog", "several places"),
         ("Bring the flower to (3, 3)", "not a free cell"),
-        ("Bring the flower to the dog and avoid red", "avoid"),
+        ("Bring the flower to the dog and avoid the flower", "to be avoided"),
+        ("Pick up the flower, move left and avoid red", "on the way to somewhere"),
         ("Pick up the flower and then the dog", "verb of its own"),
         ("Get the flower, then the cactus", "verb of its own"),
         ("Fetch the dog before the flower", "verb of its own"),

@@ -100,7 +100,7 @@ def test_it_asks_back_and_remembers_each_robot_apart(choice, cell):
     [
         "Who won the cup?",
         "Where is the cat?",
-        "How far is the dog from the flower?",
+        "How far is it from the flower?",
         "How many dogs are asleep?",
     ],
 )
@@ -113,7 +113,7 @@ def test_the_baseline_says_when_it_does_not_know(question):
     ("talk", "words"),
     [
         (["Is there a dog in the Library?"], "I don't know rooms"),
-        (["Where is the piano?", "Where is the guitar?", "Take me there"], "I don't know which"),
+        (["Where is the piano?", "Where is the violin?", "Take me there"], "I don't know which"),
         (["Where is the piano?", "And the exit?", "How far is it?"], "I don't know which"),
         (["Where is the Exit?", "How do I get there?"], "To the Exit"),
         (["Where is the music?", "rock"], "The rock music at (2, 4)"),

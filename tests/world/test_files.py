@@ -137,7 +137,7 @@ def test_the_start_defaults_to_the_first_free_cell(load):
         ("size: [2, 2]\nstart: [0, 0]\nblocked: [[0, 0]]", ["start", "blocked"]),
         ("size: [2, 2]\ncells: [{at: [0, 0], items: [cat]}]", ["cells", "cat"]),
         ("size: [2, 2]\nwalls: []\nwalls: []", ["walls", "twice"]),
-        ("size: [2, 2]\nformat: 2", ["format", "Update"]),
+        ("size: [2, 2]\nformat: 3", ["format", "Update"]),
         ("size: [300, 2]", ["size", "256x256"]),
         ("size: [1.5, 2]", ["size"]),
         ("```yaml\nsize: [2, 2]\n```", ["line 1", "Remove the lines with ```"]),

@@ -123,8 +123,8 @@ def test_the_environment_refuses_what_it_would_ignore():
         CustomGrid(World((2, 2)), render_mode="human")
     env = CustomGrid(World((2, 2)))
     env.reset(options={})
-    with pytest.raises(InputError, match="no options"):
-        env.reset(options={"start": (1, 1)})
+    with pytest.raises(InputError, match="'start' and 'goal'"):
+        env.reset(options={"begin": (1, 1)})
 
 
 def test_copies_share_their_geometry():

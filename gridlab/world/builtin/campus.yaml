@@ -1,9 +1,21 @@
 # Four rooms off a corridor, with items of its own.
-format: 1
+format: 2
 size: [7, 9]
 start: [3, 0]
+rooms:
+  Library: [[0, 0], [2, 3]]
+  Lab: [[0, 4], [2, 8]]
+  Corridor: [[3, 0], [3, 8]]
+  Cafe: [[4, 0], [6, 4]]
+  Garden: [[4, 5], [6, 8]]
+aliases:
+  Lab: [laboratory, Labor]
+  Corridor: [hallway, Flur]
+  Cafe: [Café, cafeteria]
+  Garden: [Garten]
+  computer: [laptop, PC, Rechner]
 walls:
-  # the corridor's north side, with doors at columns 1 and 7
+  # the corridor's north side, with doorways at columns 1 and 7
   - [[2, 0], [3, 0]]
   - [[2, 2], [3, 2]]
   - [[2, 3], [3, 3]]
@@ -11,7 +23,7 @@ walls:
   - [[2, 5], [3, 5]]
   - [[2, 6], [3, 6]]
   - [[2, 8], [3, 8]]
-  # its south side, with doors at columns 3 and 6
+  # its south side, with doorways at columns 3 and 6
   - [[3, 0], [4, 0]]
   - [[3, 1], [4, 1]]
   - [[3, 2], [4, 2]]
@@ -19,7 +31,7 @@ walls:
   - [[3, 5], [4, 5]]
   - [[3, 7], [4, 7]]
   - [[3, 8], [4, 8]]
-  # between the rooms, with a door in the top and the bottom row
+  # between the rooms, with a doorway in the top and the bottom row
   - [[1, 3], [1, 4]]
   - [[2, 3], [2, 4]]
   - [[4, 4], [4, 5]]

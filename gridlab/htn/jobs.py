@@ -1,0 +1,234 @@
+"""From the words of a delivery to its jobs: which item goes to which cell, and which go on one trip."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.errors import InstructionError, UnreachableError
+from gridlab.htn.trips import HAND, Job, Routes, Trip
+from gridlab.language.reading import read_place
+from gridlab.language.request import refuse_too_many
+from gridlab.planning.plan import key_names
+from gridlab.solvers import distance_matrix
+from gridlab.solvers.bfs import entrances, keys_needed
+from gridlab.text import and_list
+from gridlab.world import Cell, GridState
+from gridlab.world.cells import as_cell
+
+# So many jobs are planned together. With doors between them, the search grows much faster.
+_JOBS_A_TRIP, _JOBS_A_TRIP_WITH_DOORS = 12, 4
+
+
+@dataclass(frozen=True)
+class Things:
+    """The items that a phrase names, as (kind, cell). `every` means each of them, and not any one."""
+
+    found: tuple[tuple[str, Cell], ...]
+    kinds: frozenset[str]
+    every: bool
+
+
+class Delivery(NamedTuple):
+    things: tuple[str, ...]
+    place: str | Cell
+
+    def __repr__(self) -> str:
+        return f"{and_list(self.things)} to {self.place}"
+
+
+class _Item(NamedTuple):
+    kind: str
+    source: Cell | None
+    found_at: Cell  # these two tell an item from its twins
+    number: int
+
+
+def things(state: GridState, phrase: str) -> Things:
+    world = state.as_found
+    place = read_place(phrase, world)
+    named = [(kind, cell) for cell in place.cells for kind in world.at(cell).items if kind in place.kinds]
+    if not named:
+        raise InstructionError(f"{phrase!r} is not an item, so it can't be carried. Name an item.")
+    found = tuple((kind, cell) for kind, cell in named if not world.items[kind].fixed)
+    if not found:
+        raise InstructionError(f"{phrase!r} is fixed in its place, so it can't be carried.")
+    return Things(found, frozenset(kind for kind in place.kinds if not world.items[kind].fixed), place.every)
+
+
+def stops(state: GridState, place: str | Cell) -> list[tuple[Cell, ...]]:
+    """Return the cells of each place that is meant. "The bed" is one, and "every bed" several."""
+    if isinstance(place, str):
+        found = [stop.cells for stop in read_place(place, state.world).stops]
+    else:
+        found = [(as_cell(place),)]
+    for row, col in (cell for stop in found for cell in stop):
+        is_inside = 0 <= row < state.world.rows and 0 <= col < state.world.cols
+        if not is_inside or (row, col) in state.world.blocked:
+            raise InstructionError(f"{(row, col)} is not a free cell of this world. Name another.")
+    return found
+
+
+def cells(state: GridState, place: str | Cell) -> tuple[Cell, ...]:
+    """The cells of which any one is that place."""
+    first, *more = stops(state, place)
+    if more:
+        raise InstructionError(f"{place!r} is several places. Name one of them.")
+    return first
+
+
+def jobs_to_get(routes: Routes, phrases: Sequence[str]) -> list[Job]:
+    """Return a job for each item that is to end up in the agent's hands."""
+    chosen: list[_Item] = []
+    for name, choice in _choices(routes.state, phrases):
+        left = [item for item in _in_reach(routes, name, choice) if item not in chosen]
+        chosen += [item for item in left if _is_possible(routes, item, HAND)][:1] or left[:1]
+    return [Job(item.kind, item.source, HAND) for item in chosen]
+
+
+def jobs_to_bring(routes: Routes, delivery: Delivery) -> list[Job]:
+    """Return a job for each item that must be moved. Each of several places gets an item of its own."""
+    state, places = routes.state, stops(routes.state, delivery.place)
+    choices = _choices(state, delivery.things)
+    if len(places) > 1:
+        choices = [(phrase, _items(state, phrase)) for phrase in delivery.things]
+        refuse_too_many(len(places) * len(choices))
+        for phrase, items in choices:
+            if len(items) < len(places):
+                raise InstructionError(
+                    f"{delivery.place!r} is several places. They need {len(places)} of {phrase!r}, "
+                    f"and this world has {len(items)}."
+                )
+    jobs, used, lacking = [], set[_Item](), []
+    for place in places:  # first use what lies there already
+        missing = []
+        for name, items in choices:
+            there = [item for item in items if item.source in place and item not in used][:1]
+            used.update(there)
+            jobs += [Job(item.kind, item.source, item.source) for item in there]
+            if not there:
+                missing.append((name, items))
+        lacking.append(missing)
+    for place, missing in zip(places, lacking, strict=True):
+        if missing:
+            jobs += _cheapest(routes, missing, str(delivery.place), place, used)
+    if isinstance(delivery.place, str):  # a key that marks the place must be there in the end
+        for kind in read_place(delivery.place, state.world).kinds & set(state.world.doors.values()):
+            jobs += [Job(kind, at, at) for at in state.world.find(kind) if any(at in p for p in places)]
+    return [job for job in jobs if job.source != job.target or job.kind in state.world.doors.values()]
+
+
+def trips_for(routes: Routes, jobs: Sequence[Job]) -> list[tuple[Job, ...]]:
+    """Group the jobs: what is in hand comes first, and then always the job that is most like the last.
+
+    Keys come last, as the other trips may need them.
+    """
+    here = routes.state.position
+    keys = [job for job in jobs if job.kind in routes.state.world.doors.values()]
+    left = [job for job in jobs if job not in keys]
+    ordered = [Job("", here, None)]
+
+    def detour(job: Job) -> float:
+        _, source, target = ordered[-1]
+        between_targets = routes.open_steps(target, job.target) if target and job.target else 0
+        return routes.open_steps(source or here, job.source) + between_targets if job.source else -1
+
+    while left:
+        ordered.append(min(left, key=detour))
+        left.remove(ordered[-1])
+    has_doors = any(routes.steps(here, cell) == inf for job in jobs for cell in job[1:] if cell)
+    size = max(_JOBS_A_TRIP_WITH_DOORS if has_doors else _JOBS_A_TRIP, len(routes.state.load))
+    trips = [tuple(ordered[first : first + size]) for first in range(1, len(ordered), size)]
+    if trips and len(trips[-1]) + len(keys) <= size:
+        return [*trips[:-1], (*trips[-1], *keys)]
+    return [*trips, tuple(keys)] if keys else trips
+
+
+def _items(state: GridState, phrase: str) -> list[_Item]:
+    """In `as_found`, a carried item lies last in its cell, past those that are really there."""
+    found, items = set(things(state, phrase).found), []
+    for cell in dict.fromkeys(cell for _, cell in things(state, phrase).found):
+        for number, kind in enumerate(state.as_found.at(cell).items):
+            if (kind, cell) in found:
+                source = cell if number < len(state.world.at(cell).items) else HAND
+                items.append(_Item(kind, source, cell, number))
+    return items
+
+
+def _choices(state: GridState, phrases: Sequence[str]) -> list[tuple[str, list[_Item]]]:
+    """Return a name and the possible items for each one that is asked for. "All cups" asks for several."""
+    choices = []
+    for phrase in phrases:
+        if things(state, phrase).every:
+            choices += [(item.kind, [item]) for item in _items(state, phrase)]
+        else:
+            choices.append((phrase, _items(state, phrase)))
+    refuse_too_many(len(choices))
+    return choices
+
+
+def _in_reach(routes: Routes, name: str, items: list[_Item]) -> list[_Item]:
+    """Return the items that the agent can get to: in hand, then those that need no key, and nearest first."""
+    here = routes.state.position
+    rank = {cell: n for n, cell in enumerate(routes.reachable(name, [item.source or here for item in items]))}
+    found = [item for item in items if (item.source or here) in rank]
+    found.sort(key=lambda item: rank[item.source or here])
+    return sorted(found, key=lambda item: (bool(item.source), routes.steps(here, item.source or here) == inf))
+
+
+def _cheapest(
+    routes: Routes, choices: list[tuple[str, list[_Item]]], name: str, place: Sequence[Cell], used: set[_Item]
+) -> list[Job]:
+    """Return the jobs for the one cell of the place, and the items, that make the walks shortest."""
+    world, here = routes.state.world, routes.state.position
+    doorways = entrances(world.opened_by(world.items), place) | {
+        here,
+        *(c for door in world.doors for c in door),
+    }
+    targets = routes.reachable(name, [cell for cell in place if cell in doorways] or place)
+    options = [
+        _in_reach(routes, name, [i for i in items if i not in used] or items) for name, items in choices
+    ]
+    sources = list(dict.fromkeys(item.source or here for items in options for item in items))
+    refuse_too_many(max(len(sources), len(targets)))
+    ends, avoid = [here, *sources, *targets], routes.avoid - {here}
+    far = distance_matrix(routes.opened, ends, avoid=avoid)
+    if world.doors:  # a guess at what it costs to fetch a key
+        far += (world.rows + world.cols) * np.isinf(distance_matrix(routes.state.passable, ends, avoid=avoid))
+    index = {cell: number for number, cell in enumerate(ends)}
+
+    def cost(item: _Item, target: Cell) -> float:
+        source = index[item.source or here]
+        return (
+            float(far[0, source] + far[source, index[target]]) if _is_possible(routes, item, target) else inf
+        )
+
+    def chosen_for(target: Cell) -> list[_Item]:
+        return list(dict.fromkeys(min(items, key=lambda item: cost(item, target)) for items in options))
+
+    target = min(targets, key=lambda cell: sum(cost(item, cell) for item in chosen_for(cell)))
+    chosen = chosen_for(target)
+    used.update(chosen)
+    return [Job(item.kind, item.source, target) for item in chosen]
+
+
+def _is_possible(routes: Routes, item: _Item, target: Cell | None) -> bool:
+    """With two hands, whatever is within reach can be carried anywhere. With one, a key may fill it."""
+    world = routes.state.world
+    if world.capacity > 1 or not world.doors:
+        return True
+    return Trip(routes, [Job(item.kind, item.source, target)]).subtasks() is not None
+
+
+def why_not(routes: Routes, places: Sequence[Cell]) -> UnreachableError:
+    """Return the error for a trip that has no plan, although its places are within reach."""
+    world, here = routes.state.world, routes.state.position
+    keys = {key for cell in places for key in keys_needed(world, here, [cell], avoid=routes.avoid - {here})}
+    if not keys:
+        return UnreachableError("no way is left round what is to be avoided")
+    return UnreachableError(
+        f"the way needs {key_names(world, sorted(keys))}, and with a key in its one hand, "
+        "the agent can carry nothing else"
+    )
