@@ -6,6 +6,7 @@ import sys
 os.environ["OMP_NUM_THREADS"] = "1"  # idle threads would count as CPU time
 
 import checking
+import houses
 import solvers
 import starting
 import worlds
@@ -18,6 +19,8 @@ BENCHMARKS = [
     worlds.one_search,
     worlds.loading,
     worlds.reading,
+    houses.deliveries,
+    houses.detours,
     checking.plans,
     checking.verdicts,
     checking.frames,

@@ -66,6 +66,7 @@ def line_of(path: Sequence[str | int], text: str) -> int:
     for step in path:
         if isinstance(node, yaml.MappingNode):
             found = [(key, value) for key, value in node.value if key.value.lower() == str(step).lower()]
+            found.sort(key=lambda entry: entry[0].value != step)  # the same letter case first
         elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
             found = [(entry, entry) for entry in node.value[step : step + 1]]
         else:
