@@ -71,6 +71,8 @@ def _reversals(tour: Any) -> list[Any]:
 
 
 def _better(matrix: list[list[int]], tour: Any) -> str:
+    if not _is_tour(matrix, tour):  # a long answer would have too many reversals to list
+        return "That is not a tour. A tour begins at 0, and has each place once."
     best = min(_reversals(tour), key=partial(_length, matrix))
     yours, shorter = _length(matrix, tour), _length(matrix, best)
     return f"Yours has length {yours}. One reversal gives {list(best)}, of length {shorter}."
