@@ -33,10 +33,11 @@ def _orders(world, random, most):
 
 
 def large_errand(seed):
-    """It always has a plan, as the agent has two hands or more."""
+    """It always has a plan: the agent has two hands or more, and at most one key is to be delivered."""
     random = Random(seed)
     world = house(seed=seed, locks=random.randint(0, 4), capacity=random.randint(2, 3))
-    return Errand(world, _orders(world, random, most=3), None)
+    first, *more = _orders(world, random, most=3)
+    return Errand(world, [first, *(order for order in more if order[0] not in world.doors.values())], None)
 
 
 def small_errand(seed):

@@ -22,7 +22,7 @@ from gridlab.htn.jobs import (
     why_not,
 )
 from gridlab.htn.tree import Task
-from gridlab.htn.trips import HAND, Job, Routes, Trip
+from gridlab.htn.trips import HAND, Job, Routes, Trip, cells_of
 from gridlab.language import Request, Stop
 from gridlab.language.places import AbsentError
 from gridlab.language.reading import read_place
@@ -260,7 +260,7 @@ def _keeping_the_load(routes: Routes, jobs: list[Job], end: Sequence[Cell], avoi
 def _trip(routes: Routes, jobs: Sequence[Job], end: Sequence[Cell], avoid: Ban) -> list[Task]:
     subtasks = Trip(routes, jobs, end).subtasks()
     if subtasks is None:
-        raise why_not(routes, [cell for job in jobs for cell in job[1:] if cell] + list(end[:1]))
+        raise why_not(routes, [*cells_of(jobs), *end[:1]])
     return [task(*each, avoid=avoid) if each[0] == "go_to" else each for each in subtasks]
 
 

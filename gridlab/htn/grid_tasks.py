@@ -121,9 +121,14 @@ class _TaskReader:
         if clause.act == "drop":
             return self._drop(clause, named)
         wanted = [things(state, name) for name in named]
-        for place in clause.places:
-            if place.cells[1:] and not self._carried.isdisjoint(place.cells):
-                raise refusal(clause, "It could be the same item again, or another. Name each by its cell.")
+        for place, items in zip(clause.places, wanted, strict=False):
+            says_where = place.categories & {"room", "cell"}
+            if len(items.found) > 1 and not says_where and not self._carried.isdisjoint(place.cells):
+                raise refusal(
+                    clause,
+                    "It could be the same item again, or another. "
+                    "Say where each one lies, as in 'a cup from the Kitchen' or 'the cup at (0, 1)'.",
+                )
         self._carried.update(cell for place in clause.places for cell in place.cells if clause.act != "pick")
         fits = sum(len(each.found) if each.every else 1 for each in wanted) <= state.world.capacity
         if clause.act in ("carry", "fetch") or ("COLLECT" in clause.classes and not fits):

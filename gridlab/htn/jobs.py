@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.errors import InstructionError, UnreachableError
-from gridlab.htn.trips import HAND, Job, Routes, Trip
+from gridlab.htn.trips import HAND, Job, Routes, Trip, cells_of
 from gridlab.language.reading import read_place
 from gridlab.language.request import refuse_too_many
 from gridlab.planning.plan import key_names
@@ -131,14 +132,18 @@ def trips_for(routes: Routes, jobs: Sequence[Job]) -> list[tuple[Job, ...]]:
     ordered = [Job("", here, None)]
 
     def detour(job: Job) -> float:
-        _, source, target = ordered[-1]
-        between_targets = routes.open_steps(target, job.target) if target and job.target else 0
-        return routes.open_steps(source or here, job.source) + between_targets if job.source else -1
+        if job.source is HAND:
+            return -1
+        last = ordered[-1]
+        steps = routes.open_steps(last.source or here, job.source)
+        if last.target and job.target:
+            steps += routes.open_steps(last.target, job.target)
+        return steps
 
     while left:
         ordered.append(min(left, key=detour))
         left.remove(ordered[-1])
-    has_doors = any(routes.steps(here, cell) == inf for job in jobs for cell in job[1:] if cell)
+    has_doors = any(routes.steps(here, cell) == inf for cell in cells_of(jobs))
     size = max(_JOBS_A_TRIP_WITH_DOORS if has_doors else _JOBS_A_TRIP, len(routes.state.load))
     trips = [tuple(ordered[first : first + size]) for first in range(1, len(ordered), size)]
     if trips and len(trips[-1]) + len(keys) <= size:
@@ -183,14 +188,12 @@ def _cheapest(
 ) -> list[Job]:
     """Return the jobs for the one cell of the place, and the items, that make the walks shortest."""
     world, here = routes.state.world, routes.state.position
-    doorways = entrances(world.opened_by(world.items), place) | {
-        here,
-        *(c for door in world.doors for c in door),
-    }
-    targets = routes.reachable(name, [cell for cell in place if cell in doorways] or place)
-    options = [
-        _in_reach(routes, name, [i for i in items if i not in used] or items) for name, items in choices
-    ]
+    # In a room, things are put down where the agent comes in, or where it stands.
+    handy = {here, *entrances(world.opened_by(world.items), place)}.union(*world.doors)
+    targets = routes.reachable(name, [cell for cell in place if cell in handy] or place)
+    options = []
+    for thing, items in choices:
+        options.append(_in_reach(routes, thing, [item for item in items if item not in used] or items))
     sources = list(dict.fromkeys(item.source or here for items in options for item in items))
     refuse_too_many(max(len(sources), len(targets)))
     ends, avoid = [here, *sources, *targets], routes.avoid - {here}
@@ -199,11 +202,12 @@ def _cheapest(
         far += (world.rows + world.cols) * np.isinf(distance_matrix(routes.state.passable, ends, avoid=avoid))
     index = {cell: number for number, cell in enumerate(ends)}
 
+    @cache
     def cost(item: _Item, target: Cell) -> float:
+        if not _is_possible(routes, item, target):
+            return inf
         source = index[item.source or here]
-        return (
-            float(far[0, source] + far[source, index[target]]) if _is_possible(routes, item, target) else inf
-        )
+        return float(far[0, source] + far[source, index[target]])
 
     def chosen_for(target: Cell) -> list[_Item]:
         return list(dict.fromkeys(min(items, key=lambda item: cost(item, target)) for items in options))
@@ -228,7 +232,7 @@ def why_not(routes: Routes, places: Sequence[Cell]) -> UnreachableError:
     keys = {key for cell in places for key in keys_needed(world, here, [cell], avoid=routes.avoid - {here})}
     if not keys:
         return UnreachableError("no way is left round what is to be avoided")
-    return UnreachableError(
-        f"the way needs {key_names(world, sorted(keys))}, and with a key in its one hand, "
-        "the agent can carry nothing else"
-    )
+    needs = f"the way needs {key_names(world, sorted(keys))}"
+    if world.capacity > 1:
+        return UnreachableError(f"{needs}, and whichever key is left first would be needed for the other")
+    return UnreachableError(f"{needs}, which leaves no hand for anything else, as the world's capacity is 1")

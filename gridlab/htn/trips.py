@@ -41,6 +41,10 @@ class Job(NamedTuple):
         return f"{self.kind} to {self.target or 'the hand'}"
 
 
+def cells_of(jobs: Sequence[Job]) -> list[Cell]:
+    return [place for job in jobs for place in (job.source, job.target) if place is not HAND]
+
+
 class Routes:
     """The ways round the cells to `avoid`. `opened` is the world once every key within reach is fetched."""
 
@@ -100,6 +104,11 @@ class _State(NamedTuple):
     places: tuple[Cell | None, ...]  # of each item that matters
 
 
+_Step = tuple[
+    float, list[Typed], _State
+]  # a walk's length, what is done at its end, and the state after that
+
+
 class Trip:
     """Does the `jobs`, and then ends in one of the cells of `end`, if any are given."""
 
@@ -107,25 +116,25 @@ class Trip:
         self._state, self._end, self._avoid = routes.state, end, routes.avoid
         self._steps, self._open_steps = cache(routes.steps), cache(routes.open_steps)
         self._zone = cache(routes.zone)
-        world = self._state.world
-        self._doors = self._useful_doors([cell for job in jobs for cell in job[1:] if cell] + list(end))
-        self._keys = set(self._doors.values())
+        self._doors = self._useful_doors([*cells_of(jobs), *end])
+        self._keys = frozenset(self._doors.values())
 
-        # The items that matter: all that is carried, the keys, and those of the jobs.
-        items: list[tuple[str, Cell | None]] = [(kind, HAND) for kind in self._state.carried]
-        for kind in sorted({*self._keys, *(job.kind for job in jobs)}):
-            items += [
-                (kind, cell) for cell in world.find(kind) for item in world.at(cell).items if item == kind
-            ]
+        # The items that matter are numbered: all that is carried, the keys, and those of the jobs.
+        world = self._state.world
+        self._kinds = list(self._state.carried)
+        places: list[Cell | None] = [HAND] * len(self._kinds)
+        lying = [(kind, cell) for cell, held in world.cells.items() for kind in held.items]
+        wanted = Counter((job.kind, job.source) for job in jobs)
+        moved_keys = {job.kind for job in jobs}.intersection(world.doors.values())
+        for kind, cell in lying:
+            if wanted[kind, cell] > 0 or kind in self._keys or kind in moved_keys:
+                wanted[kind, cell] -= 1
+                self._kinds.append(kind)
+                places.append(cell)
+        self._start = _State(self._state.position, tuple(places))
         self._targets: dict[int, Cell | None] = {}  # by the item's number
         for job in jobs:
-            self._targets[self._item_for(job, items)] = job.target
-        matter = [
-            n for n, (kind, at) in enumerate(items) if n in self._targets or kind in self._keys or not at
-        ]
-        self._targets = {matter.index(number): target for number, target in self._targets.items()}
-        self._kinds = [items[number][0] for number in matter]
-        self._start = _State(self._state.position, tuple(items[number][1] for number in matter))
+            self._targets[self._item_for(job)] = job.target
 
     def subtasks(self) -> list[Typed] | None:
         """Return the walks, picks and drops, or None if there is no way."""
@@ -150,28 +159,29 @@ class Trip:
                     heappush(frontier, (total + self._heuristic(after), -next(tickets), total, after, longer))
         return None
 
-    def _successors(self, state: _State) -> Iterator[tuple[float, list[Typed], _State]]:
-        """Yield the length of a walk, what is done at its end, and the state after that."""
+    def _successors(self, state: _State) -> Iterator[_Step]:
         here, places = state
         held = [item for item, place in enumerate(places) if place is HAND]
 
-        def at(
-            cell: Cell, drop: int | None = None, pick: int | None = None
-        ) -> tuple[float, list[Typed], _State]:
+        def at(cell: Cell, drop: int | None = None, pick: int | None = None) -> _Step:
             actions, moved = [], list(places)
-            for name, item, place in [("drop", drop, cell), ("pick", pick, HAND)]:
-                if item is not None:
-                    actions.append((name, self._kinds[item]))
-                    moved[item] = place
+            if drop is not None:
+                actions.append(("drop", self._kinds[drop]))
+                moved[drop] = cell
+            if pick is not None:
+                actions.append(("pick", self._kinds[pick]))
+                moved[pick] = HAND
             return self._steps(here, cell), actions, _State(cell, tuple(moved))
 
         # Without doors, there is no reason to put down what is still needed.
         spare = [item for item in held if self._doors or item not in self._targets]
         for item, place in enumerate(places):
-            is_wanted = self._kinds[item] in self._keys or self._targets.get(item, place) != place
-            if place is not HAND and is_wanted and len(held) < self._state.world.capacity:
+            is_unfinished = item in self._targets and place != self._targets[item]
+            if place is HAND or not (is_unfinished or self._kinds[item] in self._keys):
+                continue
+            if len(held) < self._state.world.capacity:
                 yield at(place, pick=item)
-            elif place is not HAND and is_wanted:
+            else:
                 yield from (at(place, drop=other, pick=item) for other in spare)
         for item in held:
             target = self._targets.get(item)
@@ -206,16 +216,10 @@ class Trip:
         """Return the state without what can't decide whether there is a plan, such as which cup is which."""
         items: Counter[Hashable] = Counter()
         for item, place in enumerate(state.places):
-            key = self._kinds[item] if self._kinds[item] in self._keys else ""
             target = self._targets.get(item)
-            is_done = item in self._targets and place == target
-            items[
-                key,
-                item in self._targets,
-                is_done,
-                place and self._zone(place),
-                target and self._zone(target),
-            ] += 1
+            role = item in self._targets, target and self._zone(target), self._keys & {self._kinds[item]}
+            progress = place and self._zone(place), place == target
+            items[role, progress] += 1
         return state.position, frozenset(items.items())
 
     def _useful_doors(self, cells: list[Cell]) -> dict[Wall, str]:
@@ -236,10 +240,12 @@ class Trip:
                 return doors
             doors = useful
 
-    def _item_for(self, job: Job, items: list[tuple[str, Cell | None]]) -> int:
+    def _item_for(self, job: Job) -> int:
         """Return the number of the job's item. It may be in hand by now, and a key may have been moved."""
-        free = [n for n, (kind, _) in enumerate(items) if kind == job.kind and n not in self._targets]
-        fitting = [n for place in (job.source, HAND) for n in free if items[n][1] == place]
+        free = [
+            item for item, kind in enumerate(self._kinds) if kind == job.kind and item not in self._targets
+        ]
+        fitting = [item for place in (job.source, HAND) for item in free if self._start.places[item] == place]
         if job.kind in self._state.world.doors.values():
             fitting += free
         if not fitting:

@@ -198,7 +198,9 @@ def _deliveries(clause: Clause, reader: PlaceReader) -> list[Clause]:
     if "GIVE" in clause.classes:  # "give the dog the ball" names the target first
         parts.reverse()
         words = parts[0].parts[0].parts[0].classes if parts[0].parts else set()
-        if not words & {"THE", "A", "ANY", "EVERY", "BOTH", "EVERYTHING"}:  # as in "bring the red flower"
+        says_bring = clause.tree.parts[0].text.lower() == "bring"  # "bring the water bottle" names one thing
+        is_two_things = not says_bring and all(place.kinds for place in reader.places(parts[1]))
+        if not (is_two_things or words & {"THE", "A", "ANY", "EVERY", "BOTH", "EVERYTHING"}):
             raise UnfitError(f"The baseline can't tell what goes where in {clause.tree.text!r}. Use 'to'.")
     for things, target in zip(parts[::2], parts[1::2], strict=True):
         if things.name != "IT":
@@ -362,6 +364,11 @@ def _refuse_doubtful_sequel(earlier: Clause, clause: Clause, has_order: bool) ->
             is_conditional and earlier.classes & {"NOT", "NICHT"}
         ):  # "never go there without the key"
             raise refusal(clause, "Two denials can cancel out. Say what to visit, and what to avoid.")
+    if clause.act == "ban" and is_bare_denial(clause.tree) and "WITHOUT" in clause.classes:
+        kinds = [place for place in clause.places if place.kinds]
+        is_among = any(set(place.cells) & set(other.cells) for place in kinds for other in earlier.places)
+        if kinds and (earlier.act in HANDLING or is_among):  # "a bed without a patient"
+            raise refusal(clause, "Say 'avoid' for a ban, or 'except' to leave a place out.")
     if not is_verbless:
         return
     goes_on = earlier.act in ("pick", "drop", "move") and "TO" in clause.classes

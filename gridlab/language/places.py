@@ -87,7 +87,9 @@ class PlaceReader:
         _refuse_open_choice(tree)
         kept: list[tuple[Place, Tree, set[str]]] = []  # each with its first tree, and the joint before it
         excepting = False
-        for place, own, joint in zip(self._completed(trees), trees, joints, strict=True):
+        places = self._completed(trees)
+        _refuse_open_room(places, joints)
+        for place, own, joint in zip(places, trees, joints, strict=True):
             if joint & _EXCEPTING or (excepting and self._narrowed(kept, place)):
                 narrowed = self._narrowed(kept, place)
                 if len(narrowed) != 1 or _is_unspecific(place):
@@ -206,7 +208,6 @@ class PlaceReader:
             quantified = place.classes & {"EVERY", "BOTH"} and place.every
             if quantified and not following.classes & _DETERMINERS and not following.every:
                 places[number] = self._each(trees[number], following)
-        _refuse_open_room(places, trees)
         if len(places) == 1 and "BOTH" in places[0].classes:
             places[0] = replace(places[0], every=True)
         return places
@@ -353,15 +354,15 @@ def _refuse_open_choice(places: Tree) -> None:
         )
 
 
-def _refuse_open_room(places: list[Place], trees: Sequence[Tree]) -> None:
+def _refuse_open_room(places: list[Place], joints: Sequence[set[str]]) -> None:
     """In "the cups and the books in the Study", the cups may or may not be those in the Study."""
-    for (place, following), tree in zip(pairwise(places), trees[1:], strict=True):
+    for (place, following), joint in zip(pairwise(places), joints[1:], strict=True):
         rooms = [each.cells for each in following.features if each.category == "room"]
-        if rooms and not following.is_a_room and "room" not in place.categories:
+        if rooms and not (following.is_a_room or "room" in place.categories or joint & _EXCEPTING):
             inside = rooms[0].intersection(place.cells)
             if inside and len(inside) < len(place.cells):
                 raise InstructionError(
-                    f"The room in {tree.text!r} may be meant for the {place.label} too. "
+                    f"The room of the {following.label} may be meant for the {place.label} too. "
                     "Say where each thing is, or use two sentences."
                 )
 

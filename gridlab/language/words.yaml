@@ -198,13 +198,13 @@ WHAT_IN_VIEW: >-
 WHAT_NEARBY: >-
   what's nearby, what is nearby, what's near, what is near, what's around, what is around, what's close,
   what is close
-WHERE_AM_I: where am i, what's here, what is here, wo bin ich
+WHERE_AM_I: where am i, which room am i in, what's here, what is here, wo bin ich
 WHAT_IS: what's, what is, was ist, was gibt es
 WHICH: which, welcher, welche, welches
 TO_ME: to me
 WHERE: where, wo
 WHERE_IS: where's, where can i find, find
-HOW_MANY: how many, wie viele
+HOW_MANY: how many, how much, wie viele
 IS_THERE: is there, are there, do you have, gibt es
 IN_TOTAL: in all, in total, in this world, in the world, in this grid, in the grid, in this room, in the room
 HOW_FAR: how far, how many steps, wie weit

@@ -1,7 +1,7 @@
 """The rule-based guide, not an LLM. It knows a few kinds of question, and what "it" refers to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
@@ -87,7 +87,17 @@ def places_in(result: Result) -> list[Result]:
     places: list[Result] = (
         [result["to"]] if "to" in result else result.get("ask_which") or result.get("found") or []
     )
-    return [place for place in places if "cell" in place]
+    return _once([place for place in places if "cell" in place])
+
+
+def _once(places: list[Result]) -> list[Result]:
+    """Several items of one kind in one cell are one place."""
+    return [place for number, place in enumerate(places) if place not in places[:number]]
+
+
+def _each(places: list[Result], wording: Callable[[Result], str]) -> str:
+    times = [f" ({places.count(place)} of them)" * (places.count(place) > 1) for place in _once(places)]
+    return "; ".join(wording(place) + more for place, more in zip(_once(places), times, strict=True))
 
 
 def _as_now(places: list[Result], tools: Tools) -> list[Result]:
@@ -261,12 +271,12 @@ def _in_words(kind: str, asked: GuideQuestion, result: Result, tools: Tools) -> 
         return _NOTHING.get(kind, _ABSENT)
     if kind == "inside":
         more = f"; and {count - len(found)} more" if count > len(found) else ""
-        listed = "; ".join(f"{place['what']} at {place['cell']}" for place in found)
+        listed = _each(found, lambda place: f"{place['what']} at {place['cell']}")
         return f"There I find: {listed}{more}."
     means_one = not asked.asks_for_each and kind in ("where", "far")
     if "ask_which" in result or (means_one and len({place["cell"] for place in found}) > 1):
         return _ask_which(found, tools)
-    listed = "; ".join(_placed(place, tools) for place in found)
+    listed = _each(found, lambda place: _placed(place, tools))
     if count > len(found):
         listed += f"; and {count - len(found)} more"
     total = ""
@@ -305,7 +315,9 @@ def _counted(subject: str, tools: Tools) -> str:
 
 
 def _ask_which(places: list[Result], tools: Tools) -> str:
-    return f"Which one do you mean? There is {'; and '.join(_placed(place, tools) for place in places)}."
+    return (
+        f"Which one do you mean? There is {'; and '.join(_placed(place, tools) for place in _once(places))}."
+    )
 
 
 def _title(place: Result, tools: Tools) -> str:

@@ -187,7 +187,7 @@ class Tools:
         """The fewest steps between two things, rooms or cells, and the keys that this needs."""
         ends = [[at for _, at in self._named(name, whole_rooms=True)] for name in (start, end)]
         for name, cells in zip((start, end), ends, strict=True):
-            if len(self._named(name)) != 1:
+            if len({at for _, at in self._named(name)}) != 1:
                 return {"ask_which": self.find(name)["found"]} if cells else self._listing([])
         keys = keys_needed(self.world, ends[0][0], ends[1])
         opened = self.world.opened_by(keys)

@@ -285,6 +285,7 @@ def stop_text(label: str, cells: Sequence[Cell], world: World | None = None) -> 
     """Return a text such as "dog at (0, 4) or (3, 0)". A room of the `world` needs only its name."""
     if world and label.removeprefix("the ") in world.rooms:
         return label
+    cells = list(dict.fromkeys(cells))
     listed = " or ".join(map(str, cells[:_CELLS_NAMED]))
     if len(cells) > _CELLS_NAMED:
         listed += f" or {len(cells) - _CELLS_NAMED} more"

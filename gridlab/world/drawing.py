@@ -383,7 +383,7 @@ def draw(
     if fault is not None:
         alt.append(f"A cross marks {as_cell(fault)}.")
     width, height = world.cols * size + _MARGIN + 12, world.rows * size + top + 12
-    if agent is not None and world.capacity > 1:
+    if carrying is not None and world.capacity > 1:
         body += _load_line(world, carried, width, height + 8)
         height += 18
     return titled(title, body, width, height, " ".join(alt))

@@ -38,7 +38,7 @@ def floor_plan_data(text: str, keys: dict[str, Any]) -> dict[str, Any]:
         if _PART_OF_DRAWING.match(line):
             drawing[number] = line.rstrip()
     is_printed = any(_SIGN_OF_PRINTING.search(line) for line in drawing.values())
-    lines = _aligned_lines(drawing, door_marks=["#", *(mark for mark in legend if len(mark) == 1)])
+    lines = _aligned_lines(drawing)
     rows, cols = len(lines) // 2, len(lines[0]) // 4
 
     walls, doors, blocked, cells = [], [], [], []
@@ -51,9 +51,14 @@ def floor_plan_data(text: str, keys: dict[str, Any]) -> dict[str, Any]:
             for other, edge, its_line in [([row - 1, col], top, number - 1), ([row, col - 1], side, number)]:
                 if min(other) < 0:
                     continue
-                if edge in ("|", "#"):
+                if edge == "|" or (edge == "#" and is_printed):
                     walls.append([other, [row, col]])
-                elif edge in legend and edge not in "<>=":
+                elif len(edge) == 1 and edge not in " <>=":  # and so neither open, nor an arrow
+                    if edge not in legend:
+                        raise WorldError(
+                            f"line {its_line}: the legend lacks the door {edge!r}. "
+                            f"Name its key, as in '{edge}: key'."
+                        )
                     doors.append({"between": [other, [row, col]], "key": _key(legend[edge], keys, its_line)})
             mark = line[inside].strip()
             if mark in starts:
@@ -85,14 +90,13 @@ def _key(meaning: str, keys: dict[str, Any], line: int) -> str:
     return key
 
 
-def _aligned_lines(drawing: dict[int, str], door_marks: list[str]) -> list[str]:
+def _aligned_lines(drawing: dict[int, str]) -> list[str]:
     """Return the drawing's lines without their indent. Lines of walls and lines of cells take turns."""
     top, bottom = drawing[min(drawing)], drawing[max(drawing)]
     if len(drawing) % 2 == 0 or not BORDER.match(top) or not BORDER.match(bottom):
         raise WorldError("a floor plan has a line of walls round each row, and +---+ at its top and bottom.")
     _, cols = checked_size((len(drawing) // 2, len(top.strip()) // 4))
-    marks = re.escape("".join(door_marks))
-    patterns = [rf"\+(?:-[-{marks}]-|[ v^]{{3}})", rf"[| <>={marks}]..."]
+    patterns = [r"\+(?:-[^\s+]-|[ v^]{3})", r"[^+-]..."]
     lines: list[str] = []
     for number, whole in drawing.items():
         line = whole[top.find("+") :]
@@ -100,8 +104,7 @@ def _aligned_lines(drawing: dict[int, str], door_marks: list[str]) -> list[str]:
         if "\t" in whole or not re.fullmatch(rf"(?=[|+])(?:{one_cell}){{{cols}}}[|+]", line):
             raise WorldError(
                 f"line {number} doesn't line up with the top. "
-                "Use spaces, three for a cell, and --- or | for a wall. "
-                "A door's mark needs a line in the legend."
+                "Use spaces, three for a cell, and --- or | for a wall."
             )
         lines.append(line)
     return lines

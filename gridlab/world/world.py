@@ -374,7 +374,10 @@ class World:
         name = item_name(item)
         if name not in self._items:
             known = ", ".join(self._items)
-            raise WorldError(f"{item!r} is an unknown item. Use one of {known}, or declare it under 'items'.")
+            advice = f"Use one of {known}, or declare it under 'items'."
+            if "," in item:
+                advice = f"For several items, write [{item}]."
+            raise WorldError(f"{item!r} is an unknown item. {advice}")
         return name
 
     def _tidy(self, cell: Cell, held: Contents) -> Contents:

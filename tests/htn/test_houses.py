@@ -113,12 +113,36 @@ def test_each_bed_gets_one_and_a_bed_that_has_one_keeps_it():
         assert [last.at(bed).items for bed in last.find("bed")] == [("bed", "medicine")] * 3
 
 
+WARD = World((2, 4), capacity=2, rooms={"Store": ((0, 0), (0, 3)), "East": ((1, 2), (1, 3))})
+WARD = WARD.with_item_kind("bed", fixed=True).with_item_kind("pill").with_item((1, 0), "dog")
+for bed in [(1, 0), (1, 2), (1, 3)]:
+    WARD = WARD.with_item(bed, "bed").with_item((0, 1), "pill")
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [
+        ("Bring a pill to every bed except the one with the dog", [(0, 1), (1, 2), (1, 3)]),
+        ("Give each bed pills", [(1, 0), (1, 2), (1, 3)]),
+        (
+            "Bring a pill from the Store to (1, 2), then bring a pill from the Store to (1, 3)",
+            [(0, 1), (1, 2), (1, 3)],
+        ),
+    ],
+)
+def test_several_deliveries_of_one_kind(text, cells):
+    assert done(text, WARD)[-1].world.find("pill") == cells
+
+
 @pytest.mark.parametrize(
     ("text", "world", "words"),
     [
+        ("Bring a pill to (1, 2) and a pill to (1, 3)", WARD, "same item again"),
+        ("Bring a pill to a bed without a dog", WARD, "'avoid' for a ban"),
+        ("Go to a bed without a dog", WARD, "'avoid' for a ban"),
         ("Bring the bed to the Garden", HOUSE, "fixed"),
         ("Fetch the book and avoid the Bedroom", HOUSE, "needs the key, which the agent can't get"),
-        ("Fetch the book", HOUSE.with_capacity(1), "one hand"),
+        ("Fetch the book", HOUSE.with_capacity(1), "capacity is 1"),
         ("Bring a cup to every room", HOUSE, "need 8"),
         ("Bring all cups to every room", HOUSE, "several places"),
         ("Pick up everything in the Kitchen", HOUSE, "at most 2"),

@@ -132,3 +132,10 @@ def test_a_model_gets_the_tools_for_rooms_only_where_there_are_rooms():
         return {tool.name for tool in Tools(world, Robot(world.start)).offered()}
 
     assert offered(HOUSE) - offered(CLASSROOM) == {"inside", "distance"}
+
+
+def test_the_guide_takes_twins_in_one_cell_for_one_place():
+    guide = NPC(NPCConfig(name="Guide"), HOUSE.with_item((2, 3), "apple"))
+    talk = ["Where is the apple?", "How do I get there?", "How far is the apple from the milk?"]
+    where, way, far = (guide.feed(observe(CustomGrid(guide.world), text))[0].text for text in talk)
+    assert where.endswith("(2 of them).") and way.startswith("To the apple") and far.endswith("3 steps.")

@@ -126,7 +126,7 @@ def test_an_error_names_the_line(old, new, words, text, name, tmp_path):
         (FILE.replace("[0, 2], [0, 1]", "[0, 3], [0, 1]"), "a.yaml", "line 10: doors: .* not neighbours"),
         (json.dumps({"size": [1, 2], "capacity": 0}, indent=1), "a.json", "line 6: capacity"),
         (PLAN.replace("k: brass_key", "k: iron_key"), "a.txt", "line 2: a door's key"),
-        (PLAN.replace("k k", "k q"), "a.txt", "line 2 .* door's mark"),
+        (PLAN.replace("k k", "k q"), "a.txt", "line 2: the legend lacks the door 'q'"),
         (PLAN.replace("format: 2\n", ""), "a.txt", "line 9: .*'format: 2'"),
         (PLAN + "size: [9, 9]", "a.txt", "'size'"),
     ],
