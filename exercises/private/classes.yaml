@@ -101,7 +101,7 @@
   minutes: [17, 12, 15, 16, 20]
   live: Drag a cup of walls round the flower, and have the room say which cells will light up.
   discuss:
-  - The relaxed plan ignores that the robot has one hand. In which house would that mislead it most?
+  - The relaxed plan ignores that the robot has only two hands. In which house would that mislead it most?
   - With LLM+P, who wrote the actions? What would it take to let a model write those too?
   skip: Section 4. The house is small enough for `no_guess`.
 "15":
