@@ -9,8 +9,10 @@ from support import CASES, json_lines
 from gridlab import Request, Stop, World
 from gridlab.planning import BaselineReader, LabelledInstruction, score
 
-WORLDS = {name: World.load(name) for name in ("classroom", "campus")} | {
-    "garden": World.load(CASES / "garden.yaml")
+WORLDS = {
+    "classroom": World.load("classroom"),
+    "campus": World.load("campus").with_changes(rooms={}, aliases={}),  # the labels take a sign for one cell
+    "garden": World.load(CASES / "garden.yaml"),
 }
 
 
@@ -21,7 +23,7 @@ def labelled(row):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "read"), [("seen", 72), ("unseen", 64)])
+@pytest.mark.parametrize(("name", "read"), [("seen", 74), ("unseen", 66)])
 def test_none_is_misread_and_the_published_number_are_read(name, read):
     rows = {row["instruction"]: row for row in json_lines(CASES / f"students_{name}.jsonl")}
     result = score(

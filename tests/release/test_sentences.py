@@ -14,8 +14,14 @@ from gridlab.planning import BaselineReader
 from gridlab.verify import LtlLanguage, propositions_of
 
 pytestmark = pytest.mark.slow
-ROWS = json_lines(Path(__file__).with_name("files") / "sentences.jsonl")
-world_of = cache(World.load)
+FILES = Path(__file__).with_name("files")
+ROWS = json_lines(FILES / "sentences.jsonl")
+
+
+@cache
+def world_of(name):
+    """The release's campus had no rooms."""
+    return World.load(FILES / "campus_d4a3663.yaml" if name == "campus" else name)
 
 
 def sentences(reader):
