@@ -56,6 +56,8 @@ class GridState:
     @property
     def passable(self) -> World:
         """The world as the agent can walk it now: a door is open while the agent carries its key."""
+        if not self.load:
+            return self.world
         return self.world.opened_by(self.carried)
 
     def move(self, action: Action) -> Self:

@@ -224,7 +224,7 @@ def test_the_wording_evolves_on_the_tuning_split_alone():
         .run(progress=False)
         .report()
     )
-    assert (report.start.fitness, report.start_on_test) == (26 / 40, 22 / 40)
+    assert (report.start.fitness, report.start_on_test) == (27 / 40, 22 / 40)
     assert report.best.fitness == WordingAccuracy()(report.best.text) > report.start.fitness
 
 
