@@ -1,5 +1,7 @@
 """Every failure that gridlab expects. Each message says what to do next."""
 
+from collections.abc import Callable
+from functools import cached_property
 from importlib import import_module
 from types import ModuleType
 
@@ -39,6 +41,13 @@ class NoPlanError(GridlabError):
 
 class InstructionError(NoPlanError):
     """Part of an instruction isn't understood, doesn't exist or contradicts the rest."""
+
+    suggest: Callable[[], tuple[str, ...]] = tuple  # whoever raises the error may know better
+
+    @cached_property
+    def suggestions(self) -> tuple[str, ...]:
+        """Up to three sentences that may be what was meant, the likeliest first. They are found on demand."""
+        return self.suggest()
 
 
 class UnreachableError(NoPlanError):

@@ -23,6 +23,7 @@ def test_plan_as_json_and_svg(tmp_path):
     assert report.pop("understood") == "Visit the flower."
     assert report.pop("reader") == "rule-based baseline, not an LLM"
     stops = [{"label": "flower", "cell": [0, 2]}]
+    assert report.pop("suggestions") == []
     assert report == {"model": "baseline", "stops": stops, "length": 8, "optimal": True, "notes": []}
     assert "A path of 8 steps" in (tmp_path / "tour.svg").read_text(encoding="utf-8")
 
@@ -49,7 +50,8 @@ def test_plan_as_a_text_map():
 )
 def test_errors_go_to_stderr_with_their_status(arguments, status, words):
     result = gridlab("plan", *arguments, "--json")
-    assert (result.exit_code, result.stdout) == (status, "") and words in result.stderr
+    assert result.exit_code == status and words in result.stderr
+    assert not result.stdout or json.loads(result.stdout).keys() == {"error", "suggestions"}
 
 
 def test_a_models_words_cannot_steer_the_terminal(server):
@@ -77,7 +79,7 @@ def test_doctor_fails_where_planning_would(server):
     server.say("Hello")
     result = gridlab("doctor", "--model", "some", "--base-url", server.url, "--call")
     assert result.exit_code == 2
-    assert "no usable answer" in result.stderr
+    assert "answered: Hello" in result.stderr
 
 
 def test_doctor_loads_no_local_model():

@@ -1,7 +1,8 @@
 """The options, the output and the exit status that all commands share."""
 
+import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, wraps
 from importlib import import_module
@@ -14,7 +15,7 @@ from typing import Annotated, Any
 import typer
 
 from gridlab import GridlabError, Llm, connect
-from gridlab.errors import MissingExtraError, NoPlanError
+from gridlab.errors import InstructionError, MissingExtraError, NoPlanError
 from gridlab.llm.connecting import SPECS
 from gridlab.planning.readers import READERS
 from gridlab.text import why_stopped
@@ -85,10 +86,20 @@ def message_of(error: BaseException) -> str:
     return why_stopped(error)
 
 
+def did_you_mean(suggestions: Sequence[str]) -> str:
+    return "".join(["\nDid you mean:" * bool(suggestions), *(f"\n  {each}" for each in suggestions)])
+
+
 @contextmanager
-def exit_on_error() -> Iterator[None]:
+def exit_on_error(as_json: bool = False) -> Iterator[None]:
     try:
         yield
+    except InstructionError as error:
+        if as_json:
+            echo(json.dumps({"error": message_of(error), "suggestions": error.suggestions}))
+        message = error.fault if error.suggestions else message_of(error)
+        echo(message + did_you_mean(error.suggestions), error=True)
+        raise typer.Exit(1) from None
     except GridlabError as error:
         echo(message_of(error), error=True)
         raise typer.Exit(1 if isinstance(error, NoPlanError) else 2) from None

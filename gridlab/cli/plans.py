@@ -13,6 +13,7 @@ from gridlab.cli.common import (
     JsonOption,
     ReaderOption,
     WorldOption,
+    did_you_mean,
     echo,
     exit_on_error,
     message_of,
@@ -36,7 +37,7 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     """Find the shortest tour that does what TEXT asks."""
-    with exit_on_error():
+    with exit_on_error(as_json):
         env = CustomGrid(World.load(world))
         llm = connect()
         planner = TaskPlanner(env, llm, reader=reader)
@@ -52,6 +53,7 @@ def plan(
         "length": tour.length,
         "optimal": tour.optimal,
         "notes": tour.notes,
+        "suggestions": [],
     }
     echo(json.dumps(report) if as_json else str(tour))
 
@@ -88,7 +90,8 @@ def htn(
     if not result:
         if result.error:
             result.tree.reason = message_of(result.error)
-        echo(str(result) if llm and not as_json else result.reason, error=True)
+        message = str(result) if llm and not as_json else result.reason
+        echo(message + did_you_mean(result.suggestions), error=True)
         raise typer.Exit(2 if result.error else 1)
 
 

@@ -92,6 +92,14 @@ class Domain:
         """A task that `read` gave, for a person to compare with what they meant."""
         return f"{task_text(task)}."
 
+    def read_back(self, state: Any, text: str) -> str:
+        """All the tasks that some words ask for, as `say` words them."""
+        return " Then: ".join(self.say(state, task) for task in self.read(state, text))
+
+    def suggest(self, state: Any, text: str) -> tuple[str, ...]:
+        """Other words that `read` accepts, for a text that it has refused."""
+        return ()
+
     def translate(self, state: Any, text: str) -> Typed | None:
         """The one capability that some words name, by rule."""
         task = self._as_call(text)

@@ -1,6 +1,7 @@
 """The grid as an HTN domain, and a planner that is tied to an environment."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from gridlab.errors import InstructionError
@@ -9,20 +10,29 @@ from gridlab.htn.decomposers import Decomposer
 from gridlab.htn.domain import Domain, Function, Typed
 from gridlab.htn.execution import HtnExecution
 from gridlab.htn.grid_methods import drop, move, pick
-from gridlab.htn.grid_tasks import read_capability, read_tasks
+from gridlab.htn.grid_tasks import read_capability, read_tasks, suggest_tasks
 from gridlab.htn.plan import HtnPlan
 from gridlab.htn.planner import HtnPlanner, OnChange
 from gridlab.htn.tree import Task
 from gridlab.language import say
+from gridlab.language.parser import language_of
 from gridlab.llm import Llm
-from gridlab.text import and_list
 from gridlab.world import GridState, describe
 from gridlab.world.cells import DIRECTIONS
 from gridlab.world.env import Environment, grid_of
 
-_WORDING = {"go_to": "Go to {}.", "move": "Move {}.", "get": "Pick up {}.", "drop": "Drop the {}."}
-_WORDING |= {"bring_each": "Bring {}."}
-_WORDING |= dict.fromkeys(("bring", "bring_all"), "Bring {} to {}.")
+# The phrases are as they were typed, so the German has no prepositions that would need another case.
+_WORDING = {
+    "go_to": {"en": "Go to {}.", "de": "Ziel: {}."},
+    "move": {"en": "Move {}.", "de": "Ein Schritt: {}."},
+    "get": {"en": "Pick up {}.", "de": "Aufheben: {}."},
+    "drop": {"en": "Drop the {}.", "de": "Ablegen: {}."},
+    "bring": {"en": "Bring {} to {}.", "de": "Bringen: {}. Ziel: {}."},
+    "avoid": {"en": " Avoid {}.", "de": " Meide {}."},
+    "then": {"en": " Then: ", "de": " Dann: "},
+    "and": {"en": " and ", "de": " und "},
+    "the start": {"en": "the start", "de": "der Startpunkt"},
+}
 
 
 class GridDomain(Domain):
@@ -57,19 +67,40 @@ class GridDomain(Domain):
                 return [task]
         return list(read_tasks(state, text))
 
-    def say(self, state: GridState, task: Task) -> str:
+    def say(self, state: GridState, task: Task, language: str = "en") -> str:
         name, *arguments = tuple(task)
         if name not in self._built_in and name not in self.actions:
             return super().say(state, task)
         if name in ("tour", "patrol"):
-            return say(
-                known.tour_request(state.world, arguments[0], name == "patrol", state.position), state.world
-            )
-        texts = [and_list(list(map(str, each))) if isinstance(each, tuple) else each for each in arguments]
-        wording = _WORDING[name]
-        if len(texts) > wording.count("{}"):
-            wording += " Avoid {}."
-        return wording.format(*texts)
+            request = known.tour_request(state.world, arguments[0], name == "patrol", state.position)
+            return say(request, state.world, language)
+        words = {key: each[language] for key, each in _WORDING.items()}
+
+        def phrase(argument: str | tuple[str, ...]) -> str:
+            if isinstance(argument, tuple):
+                return words["and"].join(argument)
+            return words[argument] if argument == "the start" else argument
+
+        ban = (
+            words["avoid"].format(phrase(arguments.pop()))
+            if isinstance(arguments[-1], known.Avoiding)
+            else ""
+        )
+        if name == "bring_each":
+            return " ".join(words["bring"].format(*map(phrase, each)) for each in arguments[0]) + ban
+        return words[name.removesuffix("_all")].format(*map(phrase, arguments)) + ban
+
+    def read_back(self, state: GridState, text: str) -> str:
+        language = language_of(text)
+        return _WORDING["then"][language].join(
+            self.say(state, task, language) for task in self.read(state, text)
+        )
+
+    def suggest(self, state: GridState, text: str) -> tuple[str, ...]:
+        with suppress(InstructionError):
+            self.read(state, text)
+            return ()  # the words are clear, and it is the task that can't be done
+        return suggest_tasks(state, text)
 
     def explain(self, state: GridState, name: str) -> str:
         text = super().explain(state, name)

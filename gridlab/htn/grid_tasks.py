@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 
 from gridlab.errors import InstructionError
 from gridlab.htn.domain import Typed
@@ -14,8 +14,11 @@ from gridlab.htn.tree import Task, task_text
 from gridlab.language import say
 from gridlab.language.clauses import Clause, refusal
 from gridlab.language.meaning import Meaning, Step
+from gridlab.language.parser import language_of
 from gridlab.language.places import Place
 from gridlab.language.reading import interpret
+from gridlab.language.saying import read_request
+from gridlab.language.suggestions import Gist, deliveries, suggest, tours
 from gridlab.world import Cell, GridState
 
 
@@ -46,6 +49,26 @@ def read_capability(state: GridState, text: str) -> Typed | None:
     with suppress(InstructionError, ValueError):
         return interpret(text, state.as_found, None, capability, str)
     return None
+
+
+def suggest_tasks(state: GridState, text: str) -> tuple[str, ...]:
+    """Return tasks that a refused text may have meant."""
+    first_wording: dict[tuple[Task, ...], str] = {}
+
+    def read(guess: str) -> str:
+        tasks = read_tasks(state, guess)
+        if all(each[0] in ("tour", "go_to") for each in tasks):  # a task comes home only if it says so
+            request = read_request(guess, state.world, state.position, home_unasked=False)
+            if not request.home:
+                guess = say(replace(request, home=True), state.world, language_of(text))
+        return first_wording.setdefault(tasks, f"{guess[0].upper()}{guess[1:].rstrip(' .')}.")
+
+    def sentences(gist: Gist) -> list[str]:
+        if gist.carries:
+            return [*deliveries(gist), *islice(tours(gist), 1)]
+        return [*islice(tours(gist), 2), *deliveries(gist)]
+
+    return suggest(text, state.as_found, read, sentences)
 
 
 def _capability(state: GridState, meaning: Meaning, among: tuple[str, ...]) -> Typed | None:
@@ -180,16 +203,12 @@ class _TaskReader:
         are_deliveries = all(name in ("bring", "bring_all") for name, *_ in tasks)
         if is_simple(self._state.world) or len(tasks) < 2 or meaning.before or not are_deliveries:
             return tasks
-        deliveries = [
-            Delivery((what,) if name == "bring" else what, where) for name, what, where, *_ in tasks
-        ]
-        kinds = [
-            kind for each in deliveries for name in each.things for kind in things(self._state, name).kinds
-        ]
+        merged = [Delivery((what,) if name == "bring" else what, where) for name, what, where, *_ in tasks]
+        kinds = [kind for each in merged for name in each.things for kind in things(self._state, name).kinds]
         marks = {kind for step in meaning.steps for place in step.clause.targets for kind in place.kinds}
         if len(set(kinds)) < len(kinds) or marks.intersection(kinds):
             return tasks
-        return [task("bring_each", Listed(deliveries), avoid=self._ban)]
+        return [task("bring_each", Listed(merged), avoid=self._ban)]
 
     def _phrase(self, place: Place, clause: Clause) -> str:
         """ "The farthest cup" is measured now, so it is passed on by its cell."""

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +107,13 @@ class HtnPlan:
         else:
             trust = "Unverified: only the proposer says that it does the task."
         return f"{count_of(len(self.actions), 'action')}{trimmed}. {trust}"
+
+    @cached_property
+    def suggestions(self) -> tuple[str, ...]:
+        """Up to three tasks that may be what was meant, if there is no plan for a task in words."""
+        if self.ok or self.stuck or not isinstance(self.tree.task, str):
+            return ()
+        return self.domain.suggest(self.tree.before, self.tree.task)
 
     def to_dict(self) -> dict[str, Any]:
         head = {

@@ -83,7 +83,7 @@ class HtnPlanner:
     def _understood(self, state: Any, task: Task) -> str:
         if isinstance(task, str):
             with suppress(InstructionError):  # then only a proposer has read it
-                return " Then: ".join(self.domain.say(state, each) for each in self.domain.read(state, task))
+                return self.domain.read_back(state, task)
         return ""
 
     def _trim_and_verify(self, node: Node) -> bool:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ipywidgets import HTML
 
-from gridlab.errors import InputError, NoPlanError
+from gridlab.errors import InputError, InstructionError, NoPlanError
 from gridlab.htn.execution import HtnExecution
 from gridlab.htn.grid import GridPlanner
 from gridlab.htn.plan import HtnPlan, tree_html
@@ -134,7 +134,9 @@ _BOARD_PIXELS, _HOUSE_PIXELS = 400, 500
 _SECONDS_BETWEEN_FRAMES = 0.1
 
 
-class _HtnScene(Scene):
+class HtnScene(Scene):
+    """A task for the HTN planner, and how a panel shows it."""
+
     execution: HtnExecution | None = None
 
     def __init__(self, planner: GridPlanner) -> None:
@@ -150,14 +152,22 @@ class _HtnScene(Scene):
         self.inputs, self.plan, self.execution = (text,), None, None
         with self.keeping_the_fault():
             self.plan = self.planner.plan(text, on_change=on_change)
+            if self.plan.suggestions:
+                refusal = InstructionError("No plan. The words aren't understood.")
+                refusal.suggestions = self.plan.suggestions
+                raise refusal
             if not self.plan:
                 raise NoPlanError(self.plan.reason)
             self.execution = self.planner.execute(self.plan)
 
     def rewind(self) -> None:
         if self.plan:
-            self._go_back(self.plan.tree.before)
-            self.execution = self.planner.execute(self.plan)
+            before = self.plan.tree.before
+            self._go_back(before)
+            if self.inputs and before.world != self.env.world and not self._has_model:
+                self.make_plan(self.inputs[0])  # the old route may run through a new wall
+            else:
+                self.execution = self.planner.execute(self.plan)
 
     def start_over(self) -> None:
         self.inputs, self.plan, self.execution = None, None, None
@@ -182,6 +192,53 @@ class _HtnScene(Scene):
                 self.make_plan(self.inputs[0])
 
     @property
+    def shown(self) -> HtnPlan | None:
+        """The plan as it stands now."""
+        return self.execution.plan if self.execution else self.plan
+
+    def headline(self, state: str) -> str:
+        done = self.steps
+        left = len(self.execution.ahead) if self.execution else 0
+        return {
+            "idle": "Type a task and press Plan",
+            "failed": "No plan",
+            "planned": f"Ready: {count_of(left, 'action')}. Press Execute",
+            "running": f"Working: {done} done, {left} to go",
+            "paused": f"Paused: {done} done, {left} to go",
+            "stuck": f"Stuck after {count_of(done, 'action')}",
+            "done": f"Done in {count_of(done, 'action')}",
+        }[state]
+
+    def draw(self, board_pixels: int | None = None) -> Picture:
+        state, walk = self.env.state, self.execution
+        ahead = [state.position]
+        for name, direction in walk.ahead if walk and not self.fault else []:
+            if name == "move":
+                down, right = DIRECTIONS[direction].offset
+                ahead.append((ahead[-1][0] + down, ahead[-1][1] + right))
+        trail = [passed.position for passed in walk.states] if walk else []
+        size = self.cell_size(board_pixels or (_HOUSE_PIXELS if state.world.rooms else _BOARD_PIXELS))
+        return state.draw(path=_without_pauses(ahead), trail=_without_pauses(trail), cell_size=size)
+
+    def notes_html(self) -> str:
+        plan, walk = self.shown, self.execution
+        lines = (
+            [paragraph(f"Understood as: {plan.understood}", "understood")] if plan and plan.understood else []
+        )
+        for event in walk.replans[-3:] if walk else []:
+            said = f"After {count_of(event.steps, 'action')}, {event.reason}. Re-planned {event.task}."
+            lines.append(paragraph(said, "replan"))
+        if walk and walk.plan.ok and not walk.plan.verified:
+            lines.append(paragraph(walk.plan.reason))
+        return "".join([*lines, paragraph(f"Proposer: {self.planner.htn.proposer_name}")])
+
+    def tree_html(self) -> str:
+        plan = self.shown
+        if plan is None or (plan.suggestions and not self._has_model):
+            return ""
+        return tree_html(plan.tree, plan.domain, current=self.execution.current if self.execution else None)
+
+    @property
     def _has_model(self) -> bool:
         return self.planner.htn.proposer_name != model_name(None)
 
@@ -192,14 +249,14 @@ class _HtnScene(Scene):
         self.env.set_world(world)
 
 
-class HtnGUI(Player[_HtnScene]):
+class HtnGUI(Player[HtnScene]):
     """Plan and Execute for a `GridPlanner`. Each plan begins where the last one left off."""
 
     def __init__(self, planner: GridPlanner, task: str = "", *, plain: bool = False) -> None:
         if not isinstance(planner, GridPlanner):
             raise InputError("HtnGUI needs a planner: HtnGUI(GridPlanner(CustomGrid(world), connect())).")
         self.planner = planner
-        super().__init__(_HtnScene(planner), plain)
+        super().__init__(HtnScene(planner), plain)
         self.task, self.plan_button = self._entry("Task", "Plan", "Split the task into actions", self._plan)
         self.task.value = task or _example(planner.env.world)
         self.task.observe(self._note_typing, "value")
@@ -229,10 +286,6 @@ class HtnGUI(Player[_HtnScene]):
     def __repr__(self) -> str:
         return f"<HtnGUI, proposer: {self.planner.htn.proposer_name}>"
 
-    @property
-    def _shown(self) -> HtnPlan | None:
-        return self.execution.plan if self.execution else self.plan
-
     def _inputs(self) -> tuple[str, ...]:
         return (self.task.value.strip(),)
 
@@ -241,8 +294,8 @@ class HtnGUI(Player[_HtnScene]):
         self._pause(then=lambda: self._scene.make_plan(text, self._show_growth))
 
     def _export(self) -> None:
-        if self._shown is not None:
-            self._save(self._shown.save, "htn-plan", ".html")
+        if self._scene.shown is not None:
+            self._save(self._scene.shown.save, "htn-plan", ".html")
 
     def _show_growth(self, root: Node) -> None:
         if time.monotonic() - self._drawn_at > _SECONDS_BETWEEN_FRAMES:
@@ -252,59 +305,20 @@ class HtnGUI(Player[_HtnScene]):
 
     def _set_controls(self, state: str) -> None:
         super()._set_controls(state)
-        self._export_button.disabled = state == "asking" or self._shown is None
+        self._export_button.disabled = state == "asking" or self._scene.shown is None
         if state == "asking" and self._growing:
             self._notes.value, self._tree.value = "", self._growing
             self._tree.remove_class("gridlab-stale")
 
     def _picture(self) -> Picture:
-        state, walk = self.planner.env.state, self.execution
-        ahead = [state.position]
-        actions = walk.ahead if walk and not self._fault else []
-        for name, direction in actions:
-            if name == "move":
-                down, right = DIRECTIONS[direction].offset
-                ahead.append((ahead[-1][0] + down, ahead[-1][1] + right))
-        if walk:
-            trail = [passed.position for passed in walk.states]
-        else:
-            trail = []
-        return state.draw(
-            path=_without_pauses(ahead),
-            trail=_without_pauses(trail),
-            cell_size=self._scene.cell_size(_HOUSE_PIXELS if state.world.rooms else _BOARD_PIXELS),
-        )
+        return self._scene.draw()
 
     def _fill_panels(self) -> None:
-        plan, walk, htn = self._shown, self.execution, self.planner.htn
-        understood = plan and plan.understood
-        lines = [paragraph(f"Understood as: {understood}", "understood")] if understood else []
-        replans = walk.replans if walk else []
-        for event in replans[-3:]:
-            said = f"After {count_of(event.steps, 'action')}, {event.reason}. Re-planned {event.task}."
-            lines.append(paragraph(said, "replan"))
-        if walk and walk.plan.ok and not walk.plan.verified:
-            lines.append(paragraph(walk.plan.reason))
-        self._notes.value = "".join([*lines, paragraph(f"Proposer: {htn.proposer_name}")])
-        current = walk.current if walk else None
         self._growing = ""
-        if plan is None:
-            self._tree.value = ""
-        else:
-            self._tree.value = tree_html(plan.tree, htn.domain, current=current)
+        self._notes.value, self._tree.value = self._scene.notes_html(), self._scene.tree_html()
 
     def _headline(self) -> str:
-        done = self._scene.steps
-        left = len(self.execution.ahead) if self.execution else 0
-        return {
-            "idle": "Type a task and press Plan",
-            "failed": "No plan",
-            "planned": f"Ready: {count_of(left, 'action')}. Press Execute",
-            "running": f"Working: {done} done, {left} to go",
-            "paused": f"Paused: {done} done, {left} to go",
-            "stuck": f"Stuck after {count_of(done, 'action')}",
-            "done": f"Done in {count_of(done, 'action')}",
-        }[self.state]
+        return self._scene.headline(self.state)
 
 
 def _without_pauses(cells: list[tuple[int, int]]) -> list[tuple[int, int]]:

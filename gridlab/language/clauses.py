@@ -369,6 +369,9 @@ def _refuse_doubtful_sequel(earlier: Clause, clause: Clause, has_order: bool) ->
         is_among = any(set(place.cells) & set(other.cells) for place in kinds for other in earlier.places)
         if kinds and (earlier.act in HANDLING or is_among):  # "a bed without a patient"
             raise refusal(clause, "Say 'avoid' for a ban, or 'except' to leave a place out.")
+    runs_on = earlier.sentence == clause.sentence and not (clause.link or clause.marks or earlier.tails)
+    if earlier.act == "listed" and clause.act == "visit" and runs_on:  # "the cups must go in the Kitchen"
+        raise refusal(clause, "To have a thing moved, say 'bring'. Between two stops, put 'and' or 'then'.")
     if not is_verbless:
         return
     goes_on = earlier.act in ("pick", "drop", "move") and "TO" in clause.classes

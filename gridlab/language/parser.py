@@ -42,6 +42,9 @@ _COORDINATES = re.compile(rf"[(\[]{_PAIR}[)\]]|{_ROW}{_AND}{_COLUMN}\b", re.IGNO
 _COLUMN_FIRST = re.compile(rf"{_COLUMN}{_AND}{_ROW}\b", re.IGNORECASE)
 _BARE_PAIR = re.compile(r"(?<!\d,)(?<!\d, )(\d{1,9}), ?(\d{1,9})(?!\w|, ?\d+(?![,\d])|,\d)")
 _TAG = re.compile(r"\[([a-z]{1,2})\]")
+_ENGLISH = words_of("the a to and then go visit avoid fetch please first all every is where how what")
+_GERMAN = words_of("der die das den dem ein eine einen zum zur zu ins und dann alle nicht bitte zuerst")
+_GERMAN += words_of("geh gehe besuche besuch meide vermeide hol hole bringe gib mir ziele wo wie ich ist")
 
 
 class Token(NamedTuple):
@@ -96,6 +99,12 @@ def foreign_words(text: str, world: World) -> list[str]:
     """Those of the `unknown_words` that aren't part of any known phrase or name either."""
     known = lexicon().spellings.known | vocabulary_of(world).spellings.known
     return [word for word in unknown_words(text, world) if not known.issuperset(words_of(word))]
+
+
+def language_of(text: str) -> str:
+    """Return "de" if the text has more of the commonest German words than of the English ones, else "en"."""
+    words = words_of(text)
+    return "de" if sum(word in _GERMAN for word in words) > sum(word in _ENGLISH for word in words) else "en"
 
 
 def unknown_among(stretches: list[Stretch], text: str) -> list[str]:
@@ -255,8 +264,9 @@ def parse(text: str, vocabulary: Vocabulary, start: str, people: Collection[str]
         else:
             advice = f"Say it like {example(vocabulary)!r}"
         raise InstructionError(
-            f"The baseline doesn't understand {words}. It knows coordinates such as (0, 1) and this world's "
-            f"things: {', '.join(vocabulary.things[:40]) or 'none'}. {advice}, or connect a language model."
+            f"The baseline doesn't understand {words}.",
+            advice="It knows coordinates such as (0, 1) and this world's things: "
+            f"{', '.join(vocabulary.things[:40]) or 'none'}. {advice}, or connect a language model.",
         )
     sentences: list[list[Stretch]] = [[]]
     for runs, following in zip_longest(stretches, stretches[1:]):
@@ -314,7 +324,8 @@ def _parses(text: str, stretches: list[Stretch], vocabulary: Vocabulary, start: 
         else:
             fault = f"misses something after {said!r}"
         raise InstructionError(
-            f"The baseline {fault}. Say it like {example(vocabulary)!r}, or connect a language model."
+            f"The baseline {fault}.",
+            advice=f"Say it like {example(vocabulary)!r}, or connect a language model.",
         )
     return found
 

@@ -26,6 +26,14 @@ from gridlab.world import Cell, World
 Result = TypeVar("Result")
 
 
+class AmbiguousError(InstructionError):
+    """The text has several `meanings` that are equally likely."""
+
+    def __init__(self, fault: str, meanings: Sequence[str] = ()) -> None:
+        super().__init__(fault, advice="Say the one that you mean.")
+        self.meanings = meanings
+
+
 class _Parse(NamedTuple):
     """One way to read one sentence: its `clauses`, or the `error` that stands against it."""
 
@@ -108,9 +116,7 @@ def least_doubtful(
         offers = sorted(set(map(show, results)))
         if len(offers) > 1:
             listed = " or ".join(f"“{offer}”" for offer in offers[:4])
-            raise InstructionError(
-                f"This can be read in more than one way: {listed}. Say the one that you mean."
-            )
+            raise AmbiguousError(f"This can be read in more than one way: {listed}.", offers)
     return results[0]
 
 

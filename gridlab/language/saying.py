@@ -4,13 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby, pairwise, product
 from string import ascii_lowercase
 
-from gridlab.errors import GridlabError
+from gridlab.errors import GridlabError, InstructionError
 from gridlab.language.meaning import Meaning
-from gridlab.language.reading import interpret, read_place
+from gridlab.language.parser import language_of
+from gridlab.language.reading import AmbiguousError, interpret, read_place
 from gridlab.language.request import MAX_INSTRUCTION_LENGTH, Order, Request, Stop
+from gridlab.language.suggestions import MOST_SUGGESTIONS, suggest, tours
 from gridlab.world import Cell, World
 from gridlab.world.cells import COLOURS
 from gridlab.world.descriptions import checked_language
@@ -70,15 +73,42 @@ def read_request(text: str, world: World, agent: Cell | None = None, *, home_una
     """Return the tour that an instruction asks for, or raise InstructionError.
 
     `agent` is where the agent stands now. `home_unasked` is whether to come home if the text doesn't say.
-    reading.py does the work. This function is here because it offers an ambiguous text's meanings with `say`.
+    reading.py does the work. This function is here because it words its suggestions with `say`.
     """
 
+    try:
+        return _read(text, world, agent, home_unasked)
+    except AmbiguousError as error:
+        error.suggest = partial(tuple, [f"{meaning}." for meaning in error.meanings[:MOST_SUGGESTIONS]])
+        raise
+    except InstructionError as error:
+        error.suggest = partial(suggest_tours, text, world, agent)
+        raise
+
+
+def suggest_tours(text: str, world: World, agent: Cell | None = None) -> tuple[str, ...]:
+    """Return instructions that a refused text may have meant, in its language."""
+    said: dict[Request, str] = {}
+
+    def read(guess: str) -> str:
+        request = _read(guess, world, agent)
+        if request not in said:
+            said[request] = say(request, world, language_of(text))
+        return said[request]
+
+    return suggest(text, world, read, tours)
+
+
+def _read(text: str, world: World, agent: Cell | None, home_unasked: bool = True) -> Request:
     def use(meaning: Meaning) -> Request:
         request = meaning.request(home_unasked)
         request.check(world)
         return request
 
-    return interpret(text, world, agent or world.start, use, lambda request: say(request, world).rstrip("."))
+    def show(request: Request) -> str:
+        return say(request, world, language_of(text)).rstrip(".")
+
+    return interpret(text, world, agent or world.start, use, show)
 
 
 def _reads_as(text: str, request: Request, world: World) -> bool:

@@ -191,6 +191,7 @@ class Vocabulary:
         self.words = set(_COLOURS).union(*(kind.words for kind in self._kinds))
         self.titles = {words: str(world.at(cells[0]).text) for words, cells in self.signs.items()}
         self._exact: dict[Words, Feature] = {}  # the rooms and the aliases
+        self.aliases: list[Words] = []
         self._add_rooms()
         self._add_aliases()
         self.phrases |= self._exact.keys()
@@ -222,6 +223,7 @@ class Vocabulary:
 
     def _add_alias(self, name: str, words: Words) -> None:
         title = words_of(name)
+        self.aliases.append(words)
         if name in self.world.items:
             cells, label = frozenset(self._holding.get(name, ())), self.world.items[name].label
             self._exact[words] = Feature("item", label, cells, kinds=frozenset([name]))

@@ -197,7 +197,7 @@ WHAT_IN_VIEW: >-
   what is ahead, what's in front, what is in front, was sehe ich, was kann ich sehen
 WHAT_NEARBY: >-
   what's nearby, what is nearby, what's near, what is near, what's around, what is around, what's close,
-  what is close
+  what is close, was ist in der nähe
 WHERE_AM_I: where am i, which room am i in, what's here, what is here, wo bin ich
 WHAT_IS: what's, what is, was ist, was gibt es
 WHICH: which, welcher, welche, welches

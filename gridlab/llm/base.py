@@ -183,12 +183,14 @@ class Llm:
         system: str | None = None,
         check: Callable[[Schema], object] | None = None,
         examples: Sequence[tuple[str, Schema]] = (),
+        on_words: Callable[[str], object] | None = None,
         attempts: int = 3,
     ) -> Schema:
         """An instance of a pydantic model, by function calling or else from JSON in the text.
 
         An answer that doesn't validate, or for which `check` raises ReplyError, goes back to the model.
         `examples` are (question, answer) pairs that are shown to the model first.
+        `on_words` gets a reply that is only words, with no call and no JSON. It may raise, to ask no more.
         """
         parameters = schema.model_json_schema()
         tool = Tool(schema.__name__.strip("_"), parameters.pop("description", ""), parameters, required=True)
@@ -204,6 +206,8 @@ class Llm:
                 shown.append({"role": "assistant", "content": answer.model_dump_json()})
 
         def interpret(reply: Reply) -> Schema:
+            if on_words and not reply.tool_calls and not set(reply.text) & set("{["):
+                on_words(answer_text(reply.text))
             answer = _validated(reply, tool, schema)
             if check:
                 check(answer)

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from threading import Lock
@@ -92,19 +93,19 @@ class LocalLlm(Llm):
                 f"The prompt has {len(prompt):,} tokens, over {self.name}'s limit of {limit:,}. "
                 "Use a smaller world or a shorter text."
             )
-        tokens, ended = self._generate(
+        tokens, ended, probabilities = self._generate(
             generator, prompt, cuts, min(self.max_output_tokens, context - len(prompt))
         )
         text = generator.tokenizer.decode(
             tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
         )
         reply = Reply(text, cut_off=not ended, input_tokens=len(prompt), output_tokens=len(tokens) + ended)
-        return with_written_calls(reply, tools)
+        return replace(with_written_calls(reply, tools), probabilities=probabilities)
 
     def _generate(
         self, generator: "Generator", prompt: list[int], cuts: list[int], most: int
-    ) -> tuple[list[int], bool]:
-        """The reply's tokens, and whether the model ended it."""
+    ) -> tuple[list[int], bool, tuple[float, ...]]:
+        """The reply's tokens, whether the model ended it, and the probability of each token and the end."""
         from gridlab.llm.generation import sampler
 
         choose = sampler(self.temperature, self.seed)
@@ -114,9 +115,16 @@ class LocalLlm(Llm):
 
             choose = constrained(choose, self._form, generator)
         tokens: list[int] = []
+        chances: list[float] = []
+
+        def choose_and_note(scores: Any) -> int:
+            probabilities, token = scores.softmax(-1), choose(scores)
+            chances.append(float(f"{probabilities[token]:.4g}"))
+            return token
+
         with generator.lock:
             deadline = time.monotonic() + self.timeout
-            for added in generator.passes(prompt, cuts, choose):
+            for added in generator.passes(prompt, cuts, choose_and_note):
                 stop_if_cancelled()
                 tokens += added
                 if len(tokens) >= most or generator.ends.intersection(added):
@@ -129,8 +137,8 @@ class LocalLlm(Llm):
                     )
         tokens = tokens[:most]
         if tokens[-1] in generator.ends:
-            return (tokens[:-1], True)
-        return (tokens, False)
+            return tokens[:-1], True, tuple(chances[:most])
+        return tokens, False, tuple(chances[:most])
 
     def _ready(self) -> "Generator":
         if self._generator is None:

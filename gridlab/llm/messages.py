@@ -37,6 +37,7 @@ class Reply:
     """One raw answer. `cut_off` means that the model ran out of output tokens.
 
     `broken` means that the server couldn't read the model's call. The text is then no answer.
+    `probabilities` has the chance that a local model gave each of its tokens. Other models leave it empty.
     """
 
     text: str = ""
@@ -45,6 +46,7 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     broken: bool = field(default=False, repr=False)
+    probabilities: tuple[float, ...] = field(default=(), repr=False, compare=False)
 
     def __str__(self) -> str:
         calls = (f"{call.name}({call.arguments})" for call in self.tool_calls)

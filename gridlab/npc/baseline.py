@@ -9,6 +9,7 @@ from math import inf
 from gridlab.errors import GridlabError, InstructionError
 from gridlab.language.parser import foreign_words
 from gridlab.language.reading import NEAREST, GuideQuestion, read_question
+from gridlab.language.suggestions import questions, suggest
 from gridlab.llm.tool_loop import Lookup
 from gridlab.npc.tools import Result, Tools
 from gridlab.text import and_list, count_of
@@ -185,6 +186,22 @@ def answer(
     tool, arguments = calls.get(kind, ("find", {"name": subject}))
     lookup = tools._look_up(tool, **arguments)
     return lookup.result.get("error") or _in_words(kind, asked, lookup.result, tools), [lookup]
+
+
+def suggestions_for(question: str, tools: Tools) -> tuple[str, ...]:
+    """Return questions that the guide can answer, if it can't read this one."""
+    first_wording: dict[GuideQuestion, str] = {}
+
+    def read(guess: str) -> str:
+        asked = read_question(guess, tools.world, tools.people)
+        if asked.pointer or asked.kind in ("choice", "there"):
+            raise InstructionError("That would need an earlier question.")
+        return first_wording.setdefault(asked, guess[0].upper() + guess[1:].replace(" ?", "?"))
+
+    asked = _read(question, tools)
+    if asked and asked.kind != "choice":
+        return ()
+    return suggest(question, tools.world, read, questions, tools.people)
 
 
 def _what_is_there(subject: str, places: list[Result], tools: Tools) -> tuple[str, list[Lookup]]:

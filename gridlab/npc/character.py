@@ -76,6 +76,7 @@ class NPCReply:
     question: str = ""
     lookups: tuple[Lookup, ...] = field(default=(), repr=False)
     error: GridlabError | None = field(default=None, repr=False)
+    suggestions: tuple[str, ...] = field(default=(), repr=False)  # for a question that wasn't understood
 
     @property
     def target(self) -> Cell | None:
@@ -156,7 +157,8 @@ class NPC:
                 text = self._converse(question, tools, past, lookups)
         except GridlabError as error:
             return NPCReply(task, name, f"No answer. {error}", question, tuple(lookups), error)
-        past.append(NPCReply(task, name, text, question, tuple(lookups)))
+        offers = () if self.llm or lookups else baseline.suggestions_for(question, tools)
+        past.append(NPCReply(task, name, text, question, tuple(lookups), suggestions=offers))
         log_response("npc", text, npc=self.config.name, robot=name, question=question)
         return past[-1]
 

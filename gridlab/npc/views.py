@@ -1,7 +1,7 @@
 """ChatGUI: steer the robot, see what it sees, and ask a guide."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from ipywidgets import HTML, Dropdown
@@ -111,6 +111,9 @@ class ChatGUI(Player[_ChatScene]):
 
         if question.strip():
             self._pause(then=ask)
+
+    def _suggestions(self) -> Sequence[str]:
+        return self.replies[-1].suggestions if self._said else ()
 
     def _go(self) -> None:
         if not self._job and self._said and (target := self.replies[-1].target):

@@ -1,21 +1,23 @@
 """Reading instructions with a language model. What it says is checked against the world before use."""
 
 import json
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from gridlab.errors import InputError, InstructionError, LimitError, ReplyError
 from gridlab.files import Prompt, filled
 from gridlab.language import Request, Stop
 from gridlab.language.request import checked_instruction
+from gridlab.language.saying import suggest_tours
 from gridlab.language.vocabulary import vocabulary_of
 from gridlab.llm import Llm, Message, parse_coordinates
 from gridlab.llm.parsing import to_cell
 from gridlab.planning.plan import reachable_stops, request_for_cells
+from gridlab.text import shortened
 from gridlab.world import Cell, World, describe
 from gridlab.world.descriptions import checked_language, summary
 
@@ -61,6 +63,16 @@ class _Errand(BaseModel):
     def request(self) -> Request:
         stops = (Stop(" ".join(s.label.split()) or "stop", _tuples(s.cells)) for s in self.stops)
         return Request(tuple(stops), _tuples(self.before), _tuples(self.avoid), self.home)
+
+
+@cache
+def _errand_or_question() -> type[_Errand]:
+    """The same function with one more argument. Recordings know a function by its name, which stays."""
+    advice = (
+        "Only if the wish is too vague to act on: a short question for the person. Leave the stops empty."
+    )
+    question = Field("", description=advice, max_length=500)
+    return create_model("_Errand", __base__=_Errand, __doc__=_Errand.__doc__, question=(str, question))
 
 
 def _tuples(pairs: list[list[int]]) -> tuple[tuple[int, int], ...]:
@@ -111,17 +123,26 @@ class ModelReader:
             return request_for_cells(world, self.identify_targets(text, world, agent))
 
         def check(errand: _Errand) -> None:
+            question = getattr(errand, "question", "").strip()
+            if question:
+                raise _asked_back(f"{self.name} asks: {question}", text, world, agent)
             if not errand.missing:
                 _check(errand.request(), world)
                 _check_labels(errand.request(), world)
 
+        def show_words(words: str) -> None:
+            if words:
+                raise _asked_back(f"{self.name} answered: {shortened(words, 500)}", text, world, agent)
+
+        is_hosted = self.llm.supports_tools and not self.llm.is_local
         examples = self._examples(self._has_own_request_prompt)
         errand = self.llm.ask_structured(
             self._question(text, world, agent),
-            _Errand,
+            _errand_or_question() if is_hosted else _Errand,
             system=self.request_prompt,
             check=check,
             examples=[(question, _Errand(**example["request"])) for question, example in examples],
+            on_words=show_words if is_hosted else None,
             attempts=self.attempts,
         )
         self._refuse_if_lacking(text, errand.missing, errand.request())
@@ -142,6 +163,12 @@ class ModelReader:
             raise InstructionError(
                 f"{self.llm.name} found nothing in this world for {parts}. Name what is there."
             )
+
+
+def _asked_back(message: str, text: str, world: World, agent: Cell | None) -> InstructionError:
+    error = InstructionError(message)
+    error.suggest = partial(suggest_tours, text, world, agent)
+    return error
 
 
 @cache

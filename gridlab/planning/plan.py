@@ -10,6 +10,7 @@ import numpy as np
 
 from gridlab.errors import InputError, LimitError, UnreachableError
 from gridlab.language import Request, Stop, say
+from gridlab.language.parser import language_of
 from gridlab.solvers import distance_matrix, distances_from, path_through, solve_tsp
 from gridlab.solvers.bfs import entrances, keys_needed
 from gridlab.text import NO_MATH, and_list, count_of, escape
@@ -62,8 +63,8 @@ class Plan:
 
     @cached_property
     def understood(self) -> str:
-        """The request in plain words, to compare with what was meant."""
-        return say(self.request, self.world)
+        """The request in plain words of the instruction's language, to compare with what was meant."""
+        return say(self.request, self.world, language_of(self.instruction or ""))
 
     def draw(
         self, title: str | None = None, cell_size: int | None = None, *, caption: bool = False

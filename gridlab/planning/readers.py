@@ -2,7 +2,9 @@
 
 import json
 import re
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
+from math import prod
 from pathlib import Path
 from typing import Protocol
 
@@ -10,12 +12,13 @@ import yaml
 
 from gridlab.errors import InputError, InstructionError, ReplyError
 from gridlab.files import Prompt, filled
-from gridlab.language import Request
-from gridlab.language.parser import unknown_words
+from gridlab.language import Request, say
+from gridlab.language.parser import language_of, unknown_words
 from gridlab.language.reading import is_understood
 from gridlab.language.request import MAX_INSTRUCTION_LENGTH, checked_instruction
 from gridlab.language.restating import restating_faults
-from gridlab.language.saying import read_request
+from gridlab.language.saying import read_request, suggest_tours
+from gridlab.language.suggestions import MOST_SUGGESTIONS
 from gridlab.llm import Llm, Message, model_name
 from gridlab.planning.model_reader import ModelReader
 from gridlab.planning.plan import in_order_of_mention, plan_request
@@ -60,20 +63,40 @@ _CELLS_LISTED = 6
 _MISSING = re.compile(r"\bmissing\W*:(.*)", re.IGNORECASE)
 
 
+# The least probability of a rewrite that is acted on. benchmarks/asking.py chose it on the tuning sentences.
+SURE = 0.5
+
+
 class RewriteReader(RequestReader):
     """The model restates the text in plain words. A restatement that departs from the text is refused.
 
     It goes back with the reason, up to `attempts` tries in all. `prompt` replaces the system prompt.
+    If a local model gives its restatement a probability below `sure`, that is only offered as a suggestion.
     """
 
-    def __init__(self, llm: Llm, *, prompt: Prompt = None, attempts: int = 2) -> None:
+    def __init__(self, llm: Llm, *, prompt: Prompt = None, attempts: int = 2, sure: float = SURE) -> None:
         if not isinstance(llm, Llm):
             raise _needs_a_model("This reader")
-        self.llm, self.name, self.attempts = llm, llm.name, attempts
+        self.llm, self.name, self.attempts, self.sure = llm, llm.name, attempts, sure
         self.prompt = filled(prompt, _PROMPTS / "rewrite.txt")
 
     def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
-        text, refusals = checked_instruction(text), []
+        text = checked_instruction(text)
+        readings: list[Request] = []
+        try:
+            request = self._restated(text, world, agent, readings)
+            if prod(self.llm.history[-1].reply.probabilities) < self.sure:
+                raise InstructionError(
+                    f"{self.name} isn't sure what you mean.", advice="Say it in other words."
+                )
+        except InstructionError as error:
+            error.suggest = partial(_other_meanings, text, readings, world, agent)
+            raise
+        return request
+
+    def _restated(self, text: str, world: World, agent: Cell | None, readings: list[Request]) -> Request:
+        """Return what the model says that the text means. Each of its tries is added to `readings`."""
+        refusals = []
 
         def parse(rewrite: str) -> Request:
             missing = _MISSING.search(rewrite)
@@ -92,6 +115,7 @@ class RewriteReader(RequestReader):
                     raise InstructionError(self._refusal(rewrite, str(error))) from None
                 refusals.append((rewrite, "The rules can't read that either."))
                 raise ReplyError(_unreadable(rewrite, world)) from error
+            readings.append(request)
             fault = next(restating_faults(text, request, world), None)
             if fault:
                 refusals.append((rewrite, fault))
@@ -105,7 +129,7 @@ class RewriteReader(RequestReader):
         except ReplyError:
             if not refusals:
                 raise
-        raise InstructionError(f"{self._refusal(*refusals[-1])} Say it in other words.")
+        raise InstructionError(self._refusal(*refusals[-1]), advice="Say it in other words.")
 
     def _refusal(self, rewrite: str, fault: str) -> str:
         return f"{self.name} restated this as “{shortened(rewrite, 300)}”. {fault}"
@@ -117,8 +141,8 @@ class RulesFirstReader(RequestReader):
     A text that they understand and refuse, as when the place doesn't exist, stays refused.
     """
 
-    def __init__(self, llm: Llm, *, prompt: Prompt = None, attempts: int = 2) -> None:
-        self.llm, self._rewriter = llm, RewriteReader(llm, prompt=prompt, attempts=attempts)
+    def __init__(self, llm: Llm, *, prompt: Prompt = None, attempts: int = 2, sure: float = SURE) -> None:
+        self.llm, self._rewriter = llm, RewriteReader(llm, prompt=prompt, attempts=attempts, sure=sure)
         self.name = llm.name
 
     def reader_for(
@@ -180,6 +204,18 @@ def _needs_a_model(who: str) -> InputError:
         advice="Use the model 'local', or a key.",
         command_advice="Use --model local, or a key.",
     )
+
+
+def _other_meanings(text: str, readings: list[Request], world: World, agent: Cell | None) -> tuple[str, ...]:
+    """Return the model's last reading, then the rules' best guess, and then what is close to either."""
+    by_rules = suggest_tours(text, world, agent)
+    close = []
+    for request in readings[-1:]:
+        close = [request, replace(request, before=()), *(Request((stop,)) for stop in request.stops[-1:])]
+    said = [say(request, world, language_of(text)) for request in close]
+    return tuple(dict.fromkeys([*said[:1], *by_rules[:1], *said[1:2], *by_rules[1:], *said[2:]]))[
+        :MOST_SUGGESTIONS
+    ]
 
 
 def _unquoted(rewrite: str) -> str:

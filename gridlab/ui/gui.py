@@ -1,18 +1,25 @@
 """ColabGUI: its examples, the text beside its board, and its controls."""
 
 from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ipywidgets import HTML, BoundedIntText, Checkbox, Dropdown, FloatSlider, Textarea
 
 from gridlab.errors import GridlabError, InputError
+from gridlab.language.suggestions import carries
 from gridlab.llm import transcript
 from gridlab.planning import BaselineReader, Execution, Plan, TaskPlanner
 from gridlab.planning.plan import reachable_stops, stop_text
 from gridlab.text import count_of, escape
 from gridlab.ui.panel import Player
-from gridlab.ui.session import Session
+from gridlab.ui.session import BOARD_PIXELS, Session
 from gridlab.ui.widgets import folded, frame, labelled, paragraph, row
 from gridlab.world import Picture, World, builtin_worlds
+
+if TYPE_CHECKING:
+    from gridlab.htn import HtnExecution, HtnPlan
+    from gridlab.htn.views import HtnScene
 
 _NEEDS_A_MODEL = "Go to something beautiful"
 _MOST_STOPS = 8
@@ -32,7 +39,10 @@ def examples_for(world: World) -> list[str]:
         "Besuche zuerst die Klaviermusik, dann alle Hunde",
         f"Go to {world.free_cells[-1]}",
     ]
-    return [*(text for text in candidates if _works(text, world)), _NEEDS_A_MODEL]
+    kinds = [world.items[item] for held in world.cells.values() for item in held.items]
+    fetches = [f"Fetch the {kind.label}" for kind in kinds if not kind.fixed]
+    fetching = fetches[-1:] if world.doors else fetches[:1]  # the last is more likely to need a key
+    return [*(text for text in candidates if _works(text, world)), *fetching, _NEEDS_A_MODEL]
 
 
 def _works(text: str, world: World) -> bool:
@@ -59,6 +69,11 @@ def status_of(session: Session, state: str) -> str:
         "stuck": f"Stuck after {count_of(session.steps, 'step')}{slips}",
         "done": f"Done in {count_of(session.steps, 'step')}{slips}",
     }[state]
+
+
+def _broken_rules(walk: Execution | None) -> str:
+    broken = [rule for rule, status in walk.rules if status == "broken"] if walk else []
+    return f". Broken: {'; '.join(broken)}" if broken else ""
 
 
 def values_html(session: Session) -> str:
@@ -162,9 +177,10 @@ def _rules(walk: Execution) -> str:
 _OWN_WORLD = "your world"
 
 
-class ColabGUI(Player[Session]):
+class ColabGUI(Player["Session | HtnScene"]):
     """Plan and Execute for a planner, in Colab or Jupyter.
 
+    An instruction that carries something goes to the HTN planner, whose tree is then the checklist.
     `plain=True` uses core ipywidgets alone: the board takes no clicks, and Execute can't be paused.
     Code can work the controls too: `gui.instruction.value = "..."`, then `gui.plan_button.click()`.
     """
@@ -173,11 +189,12 @@ class ColabGUI(Player[Session]):
         if not isinstance(planner, TaskPlanner):
             raise InputError("ColabGUI needs a planner: ColabGUI(TaskPlanner(CustomGrid(world), connect())).")
         self.planner, world, slip = planner, planner.env.world, planner.env.slip
-        super().__init__(Session(planner, world), plain)
+        self._session = Session(planner, world)  # of the chosen world. It is the scene too, unless the HTN is
+        super().__init__(self._session, plain)
         self._sessions = {name: Session(planner, World.load(name)) for name in builtin_worlds()}
         current = next((name for name, each in self._sessions.items() if each.unedited == world), _OWN_WORLD)
-        self._sessions[current] = self._scene
-        self._typed: dict[Session, tuple[str, str]] = {}
+        self._sessions[current] = self._session
+        self._left: dict[Session, tuple[Session | HtnScene, str, str]] = {}  # the scene, and what was typed
 
         self.instruction, self.plan_button = self._entry(
             "Instruction", "Plan", "Read the instruction, find a tour", self._plan
@@ -194,7 +211,7 @@ class ColabGUI(Player[Session]):
         self._percent.add_class("gridlab-unit")
         self.world_chooser = Dropdown(options=list(self._sessions), value=current, **labelled("World"))
         self.show_values = Checkbox(indent=False, **labelled("Show values"))
-        self._panels = self._progress, self._reader = HTML(), HTML()
+        self._panels = self._progress, self._tree, self._reader = HTML(), self._foldable(), HTML()
         self._locked_while_asking += [self.world_chooser, self.slip, self._percent]
         self.widget = frame(
             row(self.instruction, self._examples),
@@ -205,9 +222,7 @@ class ColabGUI(Player[Session]):
             row(
                 self.world_chooser,
                 self.item_chooser,
-                self._button(
-                    "Undo edits", "Restore the world", lambda: self._scene.edit(self._scene.unedited)
-                ),
+                self._button("Undo", "Take back the latest edit", lambda: self._scene.undo()),
                 self._button("Save world", "Write it to a file, with your edits", self._save_world),
             ),
             self._editing(),
@@ -224,11 +239,11 @@ class ColabGUI(Player[Session]):
         self._refresh()
 
     @property
-    def plan(self) -> Plan | None:
+    def plan(self) -> "Plan | HtnPlan | None":
         return self._scene.plan
 
     @property
-    def execution(self) -> Execution | None:
+    def execution(self) -> "Execution | HtnExecution | None":
         return self._scene.execution
 
     def __repr__(self) -> str:
@@ -238,14 +253,28 @@ class ColabGUI(Player[Session]):
         return self.instruction.value.strip(), *filter(None, map(str.strip, self.rules.value.splitlines()))
 
     def _plan(self) -> None:
-        inputs = self._inputs()
-        self._pause(then=lambda: self._scene.make_plan(*inputs))
+        text, *rules = self._inputs()
+
+        def plan() -> None:
+            self._scene = self._session
+            self.planner.env.reset()
+            if rules or not carries(text, self.planner.env.world, guess=self.planner.llm is None):
+                self._session.make_plan(text, *rules)
+                return
+            from gridlab.htn import GridPlanner  # a tour needs none of that code
+            from gridlab.htn.views import HtnScene
+
+            self._scene = HtnScene(GridPlanner(self.planner.env, self.planner.llm))
+            self._scene.undoing = self._session.undoing
+            self._scene.make_plan(text)
+
+        self._pause(then=plan)
 
     def _offer_choices(self) -> None:
-        examples = examples_for(self._scene.unedited)
+        examples = examples_for(self._session.unedited)
         self._examples.options = [("choose…", ""), *((text, text) for text in examples)]
         self._offer_items()
-        self.instruction.value, self.rules.value = self._typed.get(self._scene, (examples[0], ""))
+        _, self.instruction.value, self.rules.value = self._left.get(self._session, (None, examples[0], ""))
 
     def _take_example(self, _: object) -> None:
         self.instruction.value = self._examples.value or self.instruction.value
@@ -261,8 +290,9 @@ class ColabGUI(Player[Session]):
     def _switch_world(self, _: object) -> None:
         def switch() -> None:
             self._scene.left_at = self.planner.env.state
-            self._typed[self._scene] = self.instruction.value, self.rules.value
-            self._scene = self._sessions[self.world_chooser.value]
+            self._left[self._session] = self._scene, self.instruction.value, self.rules.value
+            self._session = self._sessions[self.world_chooser.value]
+            self._scene = self._left[self._session][0] if self._session in self._left else self._session
             self._scene.resume()
             self._offer_choices()
 
@@ -270,22 +300,37 @@ class ColabGUI(Player[Session]):
         self._pause(then=switch)
 
     def _save_world(self) -> None:
-        self._save(
-            self.planner.env.world.save, f"{self.world_chooser.value.replace(' ', '-')}-edited", ".yaml"
-        )
+        world, chosen = self.planner.env.world, self.world_chooser.value
+
+        def save(path: Path) -> None:
+            world.save(path)
+            self._sessions[path.stem] = Session(self.planner, world)
+            self.world_chooser.unobserve(self._switch_world, "value")  # new options would choose the first
+            self.world_chooser.options = list(self._sessions)
+            self.world_chooser.value = chosen
+            self.world_chooser.observe(self._switch_world, "value")
+
+        self._save(save, f"{chosen.replace(' ', '-')}-edited", ".yaml")
 
     def _picture(self) -> Picture:
-        return self._scene.draw(self.show_values.value)
+        if isinstance(self._scene, Session):
+            return self._scene.draw(self.show_values.value)
+        return self._scene.draw(BOARD_PIXELS)
 
     def _headline(self) -> str:
-        return status_of(self._scene, self.state)
+        if isinstance(self._scene, Session):
+            return status_of(self._scene, self.state) + _broken_rules(self._scene.execution)
+        return self._scene.headline(self.state)
 
     def _fill_panels(self) -> None:
-        session, text = self._scene, self.instruction.value
+        scene, text = self._scene, self.instruction.value
         self._examples.value = text if (text, text) in self._examples.options else ""
         if self.planner.env.slip <= self.slip.max:  # code may have set it
             self.slip.value = self.planner.env.slip
         self._percent.value = round(100 * self.slip.value)
-        values = values_html(session) if self.show_values.value else ""
-        self._progress.value = progress_html(session) + values
-        self._reader.value = reader_html(session)
+        if isinstance(scene, Session):
+            values = values_html(scene) if self.show_values.value else ""
+            parts = progress_html(scene) + values, "", reader_html(scene)
+        else:
+            parts = scene.notes_html(), scene.tree_html(), ""
+        self._progress.value, self._tree.value, self._reader.value = parts

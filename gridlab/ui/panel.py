@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 from IPython.display import HTML as StillHtml, display
-from ipywidgets import HTML, Dropdown, IntSlider, IntText, Text, Widget
+from ipywidgets import HTML, Dropdown, IntSlider, IntText, Text, VBox, Widget
 
-from gridlab.errors import LimitError, NoPlanError, WorldError
+from gridlab.errors import InstructionError, LimitError, NoPlanError, WorldError
 from gridlab.jobs import Job
 from gridlab.text import NO_MATH
 from gridlab.ui.widgets import (
@@ -132,6 +132,8 @@ class Scene(ABC):
                 "Use a smaller world, or planner.plan(text) without the GUI."
             )
         self.env = env
+        self.left_at = env.state
+        self.undoing: list[Callable[[World], World]] = []  # for each edit, what takes it back
 
     @property
     def has_plan(self) -> bool:
@@ -172,15 +174,37 @@ class Scene(ABC):
         self.follow_world()
 
     def toggle_wall(self, a: Cell, b: Cell) -> None:
-        world = self.env.world
-        self.edit(world.without_wall(a, b) if world.has_wall(a, b) else world.with_wall(a, b))
+        def toggled(world: World) -> World:
+            return world.without_wall(a, b) if world.has_wall(a, b) else world.with_wall(a, b)
+
+        self._change(toggled, undo=toggled)
 
     def toggle_item(self, cell: Cell, item: str) -> None:
-        world = self.env.world
-        if tuple(cell) in world.blocked:
+        if tuple(cell) in self.env.world.blocked:
             raise WorldError(f"{tuple(cell)} is blocked, so nothing can lie there. Choose a free cell.")
-        there = tuple(cell) in world.find(item)
-        self.edit(world.without_item(cell, item) if there else world.with_item(cell, item))
+        add, remove = (
+            partial(method, cell=cell, item=item) for method in (World.with_item, World.without_item)
+        )
+        if tuple(cell) in self.env.world.find(item):
+            self._change(remove, undo=add)
+        else:
+            self._change(add, undo=remove)
+
+    def undo(self) -> None:
+        """Take back the latest edit."""
+        if self.undoing:
+            self.edit(self.undoing.pop()(self.env.world))
+
+    def resume(self) -> None:
+        """Put this scene's world back into the environment, which all of a panel's scenes share."""
+        self.env.reset()
+        self.env.set_world(self.left_at.world)
+        self.env.state = self.left_at
+
+    def _change(self, change: Callable[[World], World], undo: Callable[[World], World]) -> None:
+        changed = change(self.env.world)
+        self.undoing.append(undo)
+        self.edit(changed)
 
 
 _LONGEST_BLOCK_SECONDS = 60  # plain mode has no Pause, so a long walk stops by itself
@@ -210,6 +234,11 @@ class Player(Panel, Generic[AnyScene]):
         self.item_chooser = Dropdown(**labelled("Item"))
         self._locked_while_asking: list[Widget] = [self.reset_button]
         self._status = HTML()
+        self.suggestion_buttons = [
+            button("", "Use these words", partial(self._take_suggestion, n)) for n in range(3)
+        ]
+        self._offer = VBox([HTML(paragraph("Did you mean:", "question-back")), *self.suggestion_buttons])
+        self._offer.add_class("gridlab-suggestions")
         self._board = HTML() if plain else self._live_board()
 
     @property
@@ -259,6 +288,16 @@ class Player(Panel, Generic[AnyScene]):
             self._scene.fault = None
         self._refresh()
 
+    def _suggestions(self) -> Sequence[str]:
+        return self._fault.suggestions if isinstance(self._fault, InstructionError) else ()
+
+    def _take_suggestion(self, number: int) -> None:
+        """Type the suggestion, and press the button that Enter would."""
+        text = self.suggestion_buttons[number].description
+        if text and not self._job:
+            self._typing_box.value = text
+            self._default_action()
+
     def _inputs(self) -> tuple[str, ...]:
         """What is typed now."""
         return ()
@@ -296,6 +335,7 @@ class Player(Panel, Generic[AnyScene]):
         box.add_class("gridlab-instruction")
         default.add_class("gridlab-default")
         self._locked_while_asking.append(default)
+        self._typing_box, self._default_action = box, action
         return box, default
 
     def _button(self, label: str, tooltip: str, event: Event) -> Widget:
@@ -304,7 +344,9 @@ class Player(Panel, Generic[AnyScene]):
         return self._locked_while_asking[-1]
 
     def _board_and_panels(self) -> Widget:
-        return beside_board(self._board, self._status, self.cancel_button, self._alert, *self._panels)
+        return beside_board(
+            self._board, self._status, self.cancel_button, self._alert, self._offer, *self._panels
+        )
 
     def _buttons(self, first: Widget, *last: Widget) -> Widget:
         pause = [] if self._plain else [self.pause_button]
@@ -379,6 +421,11 @@ class Player(Panel, Generic[AnyScene]):
         is_polling = state == "asking" and self._job is not None and self._job.is_in_background
         for control in self._locked_while_asking:
             control.disabled = state == "asking"
+        offers = () if self._job else self._suggestions()
+        self._offer.layout.display = None if offers else "none"
+        for each, text in zip(self.suggestion_buttons, [*offers, "", "", ""], strict=False):
+            each.description, each.disabled = text, not text
+            each.layout.display = None if text else "none"
         for panel in self._panels:
             set_class(panel, "gridlab-stale", state in ("asking", "outdated"))
         set_class(self._board, "gridlab-locked", state == "asking")

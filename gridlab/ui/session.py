@@ -84,7 +84,7 @@ def _without_items(world: World) -> set[object]:
     return {(cell, held.colour, held.text) for cell, held in world.cells.items() if held.colour or held.text}
 
 
-_BOARD_PIXELS = 560
+BOARD_PIXELS = 560
 
 
 class Session(Scene):
@@ -95,7 +95,8 @@ class Session(Scene):
     def __init__(self, planner: TaskPlanner, world: World) -> None:
         super().__init__(planner.env)
         self.planner = self._for_this_plan = planner
-        self.unedited, self.left_at = world, GridState(world, world.start)
+        self.unedited = world
+        self.left_at = GridState(world, world.start)
         self.plan: Plan | None = None
         self.exchanges: tuple[Exchange, ...] = ()
         self.first_length = 0
@@ -132,12 +133,6 @@ class Session(Scene):
         self.execution = None
         self.follow_world()
 
-    def resume(self) -> None:
-        """Put this session's world back into the environment, which all sessions share."""
-        self.env.reset()
-        self.env.set_world(self.left_at.world)
-        self.env.state = self.left_at
-
     def follow_world(self) -> None:
         """Bring the walk up to date with the world and, until the agent sets out, the plan too."""
         if self.plan is None:
@@ -152,7 +147,7 @@ class Session(Scene):
             self.execution.replan()
 
     def draw(self, values: bool) -> Picture:
-        size = self.cell_size(_BOARD_PIXELS)
+        size = self.cell_size(BOARD_PIXELS)
         if self.execution:
             return self.execution.draw(values=values, cell_size=size)
         return self.env.world.draw(agent=self.env.position, cell_size=size)

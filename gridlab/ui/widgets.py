@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from IPython.display import display
 from ipywidgets import HTML, Button, HBox, SelectionSlider, VBox, Widget
 
-from gridlab.errors import GridlabError, InputError
+from gridlab.errors import GridlabError, InputError, InstructionError
 from gridlab.jobs import Cancelled, Job
 from gridlab.logs import redact
 from gridlab.text import escape, table
@@ -48,7 +48,11 @@ def error_html(error: BaseException) -> str:
         else:
             text = "Interrupted."
     else:
-        if isinstance(error, GridlabError):
+        if (
+            isinstance(error, InstructionError) and error.suggestions
+        ):  # the panel offers those instead of advice
+            text = error.fault
+        elif isinstance(error, GridlabError):
             text = str(error)
         else:
             text = redact(f"{type(error).__name__}: {error}")

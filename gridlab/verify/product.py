@@ -2,9 +2,10 @@
 
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from gridlab.errors import LimitError, UnreachableError
+from gridlab.errors import GridlabError, InputError, LimitError, UnreachableError
 from gridlab.language import Request
 from gridlab.planning.execution import NO_MENTION, Execution, renumbered, unvisited
 from gridlab.planning.plan import (
@@ -18,7 +19,10 @@ from gridlab.planning.plan import (
 )
 from gridlab.planning.readers import Reader
 from gridlab.text import count_of
-from gridlab.verify.routes import Monitor, Progress, named_cells
+from gridlab.verify.formula_parser import parse_formula
+from gridlab.verify.formulas import Names
+from gridlab.verify.ltl_language import LtlLanguage
+from gridlab.verify.routes import MAX_RULES, Monitor, Progress, named_cells, propositions_of
 from gridlab.verify.steps import refuse_long_plan
 from gridlab.world import Action, Cell, World
 from gridlab.world.cells import DIRECTIONS, directions_along
@@ -32,7 +36,10 @@ class RulePlanner:
     """Plans routes that satisfy LTL rules. A rule that can't be read in this world is refused at once."""
 
     def __init__(self, rules: str | Iterable[str], world: World) -> None:
-        self._monitor = Monitor([rules] if isinstance(rules, str) else list(rules), world)
+        texts = [rules] if isinstance(rules, str) else list(rules)
+        for text in texts[:MAX_RULES]:
+            _refuse_words(text, world)
+        self._monitor = Monitor(texts, world)
 
     def plan(self, world: World, request: Request, start: Cell | None = None) -> Plan:
         """Return the shortest route that does the request and satisfies each rule."""
@@ -52,6 +59,20 @@ class RulePlanner:
         return replace(
             without_rules, stops=tuple(visits), path=tuple(path), optimal=True, notes=notes, rules=rules
         )
+
+
+def _refuse_words(rule: str, world: World) -> None:
+    """Raise with the formula if a rule is given in words, such as "avoid red"."""
+    try:
+        parse_formula(rule, Names(propositions_of(world)))
+    except InputError:
+        formula = None
+        with suppress(GridlabError):
+            formula = LtlLanguage(propositions_of(world)).guess(rule)
+        if formula and " " in rule.strip():
+            raise InputError(
+                f"A rule is an LTL formula, and {rule!r} is words. As a formula it is: {formula}"
+            ) from None
 
 
 def shortest_route(

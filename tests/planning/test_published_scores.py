@@ -18,7 +18,7 @@ ROWS = re.findall(r"(?m)^\| (\S+) \| `([\w-]+)` \| (test|tuning) \| (\d+) \| (\d
 
 def test_every_recording_is_published():
     recorded = {
-        tuple(path.stem.rsplit(".", 2)) for path in RECORDINGS.iterdir() if "errands" not in path.name
+        tuple(path.stem.rsplit(".", 2)) for path in RECORDINGS.glob("*.jsonl") if "errands" not in path.name
     }
     assert recorded and recorded <= {row[:3] for row in ROWS}
 

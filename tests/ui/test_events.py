@@ -12,6 +12,7 @@ from gridlab import ColabGUI, CustomGrid, Llm, TaskPlanner, World
 from gridlab.errors import GridlabError, ModelError
 from gridlab.htn import GridPlanner
 from gridlab.npc import NPC, NPCConfig
+from gridlab.planning import Execution
 from gridlab.ui import ChatGUI, Confirmation, HtnGUI, RepairGame
 from gridlab.verify import InvariantLanguage, RepairLoop, RouteVerifier, blocksworld, draft_specification
 
@@ -113,6 +114,7 @@ def play_the_plan_panel(random):
             "Visit the Library, then the flower",
             "Pop over to the barker, then the flower",
             "Go to (9, 9)",
+            "Bring the flower to the dog",
         ]
         choices = [(gui.instruction, texts), (gui.instruction, texts), (gui.slip, [0, 0.3])]
         choices += [(gui.show_values, [False, True]), (gui.world_chooser, ["classroom"] * 3 + ["tiny"])]
@@ -124,7 +126,7 @@ def play_the_plan_panel(random):
         check_the_controls(gui)
         seen.add(gui.state)
         assert re.search(HEADLINES[gui.state], gui._status.value)
-        if gui.state != "asking" and gui.execution:
+        if gui.state != "asking" and isinstance(gui.execution, Execution):
             assert (gui.state == "outdated") == (gui.plan.instruction != gui.instruction.value)
             check_the_ticks(gui, env)
     gui.cancel_button.click()

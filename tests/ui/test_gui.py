@@ -63,7 +63,7 @@ def test_reset_keeps_the_plan_and_the_edits_and_asks_nobody():
     gui.toggle_wall((1, 0), (2, 0))
     gui.reset_button.click()
     assert gui.planner.env.position == (0, 0) and "8 steps (4 before the edits)" in shown(gui)
-    press(gui, "Undo edits")
+    press(gui, "Undo")
     assert (gui.plan.length, gui.planner.llm.usage.calls) == (4, 1)
 
 
@@ -211,7 +211,7 @@ def test_an_edit_asks_the_model_only_if_it_can_matter(text, stop, edit, asks):
     assert ("was read again" if asks else "needed no new reading") in shown(gui)
     calls = llm.usage.calls
     gui.reset_button.click()
-    press(gui, "Undo edits")
+    press(gui, "Undo")
     assert (llm.usage.calls, gui.state) == (calls, "planned")
 
 
@@ -301,3 +301,56 @@ def test_the_panel_says_why_the_robot_pushes_at_a_wall():
         assert is_a_push == ("pushes against the wall on purpose" in said)
         pushes += is_a_push
     assert pushes > 3
+
+
+def test_a_suggestion_is_a_button_that_plans():
+    gui = planned("walk to the flwoer")
+    assert gui.state == "failed" and "language model" not in shown(gui)
+    press(gui, "Visit the flower.")
+    assert (gui.state, gui.instruction.value, gui.plan.length) == ("planned", "Visit the flower.", 12)
+    assert all(each.disabled for each in gui.suggestion_buttons)
+
+
+def test_an_instruction_that_carries_goes_to_the_htn_and_the_next_tour_finds_the_world_as_it_was():
+    gui = planned("lug the flower to the dog")
+    gui.suggestion_buttons[0].click()
+    assert "pick(flower)" in markup(gui)
+    while gui.state != "done":
+        gui.step_button.click()
+    assert gui.planner.env.world.find("flower") == [(0, 4)]
+    gui.instruction.value = "Visit the flower"
+    gui.plan_button.click()
+    assert gui.plan.stops[0].cell == (0, 2) and "pick(flower)" not in markup(gui)
+
+
+def test_undo_takes_back_one_edit():
+    gui = planned("Visit the dog")
+    gui.toggle_wall((0, 0), (0, 1))
+    walled = gui.planner.env.world
+    gui.toggle_item((0, 2), "flower")
+    press(gui, "Undo")
+    assert gui.planner.env.world == walled
+    press(gui, "Undo"), press(gui, "Undo")
+    assert gui.planner.env.world == World.load("classroom") and gui.error is None
+
+
+def test_a_saved_world_is_in_the_list(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    gui = planned("Visit the dog")
+    gui.toggle_wall((0, 0), (0, 1))
+    press(gui, "Save world"), press(gui, "Undo")
+    assert gui.world_chooser.value == "classroom"
+    gui.world_chooser.value = "classroom-edited"
+    assert gui.planner.env.world.has_wall((0, 0), (0, 1))
+
+
+@needs_spot
+def test_a_broken_rule_shows_in_the_headline():
+    gui = planned("Visit the Library", world=World.load("classroom").with_colour((0, 1), "red"))
+    gui.rules.value = "G !red"
+    gui.plan_button.click()
+    gui.planner.env.slip = 1
+    gui.planner.env.reset(seed=0)
+    for _ in range(8):
+        gui.step_button.click()
+    assert "Broken: G !red" in gui._status.value

@@ -113,3 +113,11 @@ def test_a_models_failure_stays_without_its_advice_and_costs_no_more_calls():
     assert (gui.state, llm.usage.calls) == ("failed", calls)
     assert "no list of subtasks" in shown(gui)
     assert "Answer with" not in shown(gui) + str(gui.plan)
+
+
+def test_after_a_new_wall_reset_plans_round_it():
+    gui = HtnGUI(GridPlanner(CustomGrid(CLASSROOM)), "Go to the Library")
+    gui.plan_button.click()
+    gui.toggle_wall((1, 0), (2, 0))
+    gui.reset_button.click()
+    assert len(gui.execution.ahead) == 4
