@@ -21,7 +21,7 @@ def main(spec: str = "local") -> None:
     seconds = []
     for text in (FIRST, SECOND):
         start = perf_counter()
-        RewriteReader(llm, attempts=1).read(text, world)
+        RewriteReader(llm, attempts=1, sure=0).read(text, world)
         seconds.append(perf_counter() - start)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     exchange = llm.history[-1]

@@ -12,9 +12,15 @@ from time import perf_counter
 from gridlab import CustomGrid, Llm, TaskPlanner, World, connect
 from gridlab.evaluation import evaluate, make_errands, strategies
 from gridlab.language.reading import is_understood
-from gridlab.planning import Score, labelled_instructions, score
+from gridlab.planning import RewriteReader, RulesFirstReader, Score, labelled_instructions, score
 
 RECORDINGS = Path(__file__).with_name("recordings")
+
+
+def _planner(world: World, llm: Llm, reader: str) -> TaskPlanner:
+    """These scores are for acting on every rewrite. asking.py measures the questions."""
+    never_asking = {"rewrite": RewriteReader(llm, sure=0), "rules-first": RulesFirstReader(llm, sure=0)}
+    return TaskPlanner(CustomGrid(world), llm, reader=never_asking.get(reader, reader))
 
 
 def on_a_split(llm: Llm, reader: str, split: str, recording: Path) -> None:
@@ -23,7 +29,7 @@ def on_a_split(llm: Llm, reader: str, split: str, recording: Path) -> None:
     outcomes, seconds = [], []
     for instruction in instructions:
         size, start = recording.stat().st_size, perf_counter()
-        outcomes += score(TaskPlanner(CustomGrid(world), llm, reader=reader).read, [instruction]).outcomes
+        outcomes += score(_planner(world, llm, reader).read, [instruction]).outcomes
         if recording.stat().st_size > size:  # it wasn't resumed
             seconds.append((perf_counter() - start, is_understood(instruction.text, world)))
     timed = max(1, len(seconds) - 1)
@@ -32,7 +38,7 @@ def on_a_split(llm: Llm, reader: str, split: str, recording: Path) -> None:
         f"  {sum(each for each, _ in seconds[1:]) / timed:.1f} s each, of {len(seconds[1:])} that were timed"
     )
     if reader == "rewrite":  # the rules first ask some of the same prompts, and no others
-        planner = TaskPlanner(CustomGrid(world), connect(f"replay:{recording}"), reader="rules-first")
+        planner = _planner(world, connect(f"replay:{recording}"), "rules-first")
         print(f"{llm.name}, rules-first, {split}: {score(planner.read, instructions)}")
         print(f"  {sum(each for each, by_rules in seconds[1:] if not by_rules) / timed:.1f} s each")
 

@@ -57,7 +57,10 @@ def strategies(llm: Llm | None = None, *, tries: int = 3, prompt: Prompt = None)
     if llm:
         asking = filled(prompt, _PROMPT)
         # Not the rules first: they have a row of their own.
-        reader = (RewriteReader if llm.is_local else ModelReader)(llm, attempts=tries)
+        if llm.is_local:
+            reader = RewriteReader(llm, attempts=tries, sure=0)  # nobody is there to answer a question
+        else:
+            reader = ModelReader(llm, attempts=tries)
         found["alone"] = Strategy("model alone", partial(_alone, llm, asking), llm, 1)
         found["solver"] = Strategy("model reads, solver routes", partial(_with_solver, reader), llm, tries)
         found["repair"] = Strategy(

@@ -64,7 +64,7 @@ _MISSING = re.compile(r"\bmissing\W*:(.*)", re.IGNORECASE)
 
 
 # The least probability of a rewrite that is acted on. benchmarks/asking.py chose it on the tuning sentences.
-SURE = 0.5
+SURE = 0.3
 
 
 class RewriteReader(RequestReader):

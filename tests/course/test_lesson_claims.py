@@ -186,6 +186,7 @@ CLAIMS = {
         ("With the verifier it gets none either. With the solver, the same model gets all 30", "alone 0 of 30", "verifier 0 of 30", "solver 30 of 30"),
         ("17 against the rules' 15", "solver: 17:", "rules: 15:"),
         (rf"$1/{2**5}$, and so have five tails, so $p = 2/{2**5} \approx {2 / 2**5:.2f}$",),
+        ("The model finds 17 and the rules 15", "solver: 17:", "rules: 15:"),
         ("by 10 errands to 0", "ignore the text 10 0 0.002"),
         ("only ties with going round twice", "twice 0 0 1"),
         ("disagree on 16 errands, and the model wins 9 of those. A fair coin is at least that uneven 80%", "rules 9 7 0.8"),

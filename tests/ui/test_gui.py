@@ -2,7 +2,7 @@ from threading import Event
 
 import numpy as np
 import pytest
-from support import HOSTILE, Scripted, descendants, markup, shown
+from support import HOSTILE, Scripted, descendants, markup, needs_spot, shown
 from ui.controls import click_on_page, press, tick
 
 from gridlab import ColabGUI, CustomGrid, Llm, TaskPlanner, World
