@@ -26,3 +26,16 @@ def test_expand_execute_add_a_wall_and_see_the_replan(jupyter, page):
     expect(status).to_have_text("Done in 15 actions")
     expect(gui.locator("svg title", has_text="(3, 4): flower")).to_have_count(1)
     expect(first_move).to_be_visible()
+
+
+def test_a_suggestion_leads_to_a_delivery_in_the_tour_panel(jupyter, page):
+    gui = open_gui(jupyter, page, "gridlab.ColabGUI(planner).show()")
+    gui.get_by_label("Instruction").fill("lug the flwoer to the Exit")
+    press(gui, "Plan")
+    expect(gui.get_by_text("Did you mean:")).to_be_visible()
+    gui.screenshot(path="/tmp/a.png")
+    press(gui, "Bring the flower to the Exit.")
+    expect(gui.locator(".gridlab-status")).to_contain_text("Ready: 13 actions")
+    expect(gui.get_by_text("pick(flower)")).to_be_visible()
+    expect(gui.get_by_text("Did you mean:")).to_be_hidden()
+    gui.screenshot(path="/tmp/b.png")

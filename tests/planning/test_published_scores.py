@@ -9,6 +9,7 @@ from support import ROOT
 from gridlab import CustomGrid, TaskPlanner, World, connect
 from gridlab.evaluation import evaluate, make_errands, strategies
 from gridlab.planning import labelled_instructions, score
+from gridlab.planning.readers import SURE
 
 pytestmark = pytest.mark.slow
 RECORDINGS = ROOT / "benchmarks" / "recordings"
@@ -39,3 +40,14 @@ def test_the_errands():
     llm = connect(f"replay:{RECORDINGS / 'SmolLM3-3B.rewrite.errands.jsonl'}")
     (row,) = evaluate(make_errands(40), strategies(llm)["solver"], progress=False).summary()
     assert f"{row['right']} of 40 generated errands" in PAGE
+
+
+def test_asking_back(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    import asking
+
+    for kind, (counts, _) in asking.without_a_model("test").items():
+        found = [counts[name] for name in ("read", "one click", "missed", "misread")]
+        assert f"| {kind} | {sum(found)} | {' | '.join(map(str, found))} |" in PAGE
+    for sure, counts in asking.curve("test", [0, SURE]).items():
+        assert f"| {sure} | {counts['read']} | {counts['one click']} | {counts['misread']} |" in PAGE
