@@ -153,7 +153,7 @@ class HtnScene(Scene):
         with self.keeping_the_fault():
             self.plan = self.planner.plan(text, on_change=on_change)
             if self.plan.suggestions:
-                refusal = InstructionError("No plan. The words aren't understood.")
+                refusal = InstructionError("The baseline doesn't understand these words.")
                 refusal.suggestions = self.plan.suggestions
                 raise refusal
             if not self.plan:
