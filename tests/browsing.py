@@ -46,3 +46,10 @@ def point_on_board(gui, row, col):
         return [point.x, point.y];
     }"""
     return board.evaluate(find, [col * 100, row * 100])
+
+
+def drag_on_board(page, gui, start, end):
+    page.mouse.move(*point_on_board(gui, *start))
+    page.mouse.down()
+    page.mouse.move(*point_on_board(gui, *end), steps=30)
+    page.mouse.up()

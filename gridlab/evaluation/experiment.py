@@ -57,6 +57,7 @@ def strategies(llm: Llm | None = None, *, tries: int = 3, prompt: Prompt = None)
     if llm:
         asking = filled(prompt, _PROMPT)
         # Not the rules first: they have a row of their own.
+        reader: Reader
         if llm.is_local:
             reader = RewriteReader(llm, attempts=tries, sure=0)  # nobody is there to answer a question
         else:

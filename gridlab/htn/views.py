@@ -1,22 +1,21 @@
 """HTN planning on the page: a task's tree, and the panel that shows it beside the board."""
 
-import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Any
 
-from ipywidgets import HTML
-
-from gridlab.errors import InputError, InstructionError, NoPlanError
+from gridlab.errors import InputError
 from gridlab.htn.execution import HtnExecution
 from gridlab.htn.grid import GridPlanner
-from gridlab.htn.plan import HtnPlan, tree_html
+from gridlab.htn.plan import HtnPlan
+from gridlab.htn.planner import HtnPlanner
+from gridlab.htn.scenes import GridTaskScene, OwnTaskScene, TaskScene
 from gridlab.htn.tree import SIGNS, Candidate, Node, task_text
-from gridlab.llm import model_name
-from gridlab.text import count_of, shortened
-from gridlab.ui.panel import Player, Scene
-from gridlab.ui.widgets import button, frame, paragraph, row
-from gridlab.world import GridState, Picture, World
+from gridlab.text import shortened
+from gridlab.ui.player import Player
+from gridlab.ui.widgets import Fold, folds, frame, row, styled
+from gridlab.world import Picture, World
 from gridlab.world.cells import DIRECTIONS
 from gridlab.world.picture import FLOOR, INK, MUTED, svg_text, titled
 
@@ -131,199 +130,70 @@ def _alt_text(box: _Box) -> str:
 
 
 _BOARD_PIXELS, _HOUSE_PIXELS = 400, 500
-_SECONDS_BETWEEN_FRAMES = 0.1
 
 
-class HtnScene(Scene):
-    """A task for the HTN planner, and how a panel shows it."""
+class HtnGUI(Player):
+    """Plan and Execute for a `GridPlanner`. Each plan begins where the last one left off.
 
-    execution: HtnExecution | None = None
+    For a domain of your own, pass its `HtnPlanner` and the first `state`. `draw(state)` returns a `Picture`.
+    """
 
-    def __init__(self, planner: GridPlanner) -> None:
-        super().__init__(planner.env)
-        self.planner, self.beginning = planner, planner.env.state
-        self.plan: HtnPlan | None = None
+    _scene: TaskScene
 
-    @property
-    def steps(self) -> int:
-        return len(self.execution.states) - 1 if self.execution else 0
-
-    def make_plan(self, text: str, on_change: Callable[[Node], None] | None = None) -> None:
-        self.inputs, self.plan, self.execution = (text,), None, None
-        with self.keeping_the_fault():
-            self.plan = self.planner.plan(text, on_change=on_change)
-            if self.plan.suggestions:
-                refusal = InstructionError("The baseline doesn't understand these words.")
-                refusal.suggestions = self.plan.suggestions
-                raise refusal
-            if not self.plan:
-                raise NoPlanError(self.plan.reason)
-            self.execution = self.planner.execute(self.plan)
-
-    def rewind(self) -> None:
-        if self.plan:
-            before = self.plan.tree.before
-            self._go_back(before)
-            if self.inputs and before.world != self.env.world and not self._has_model:
-                self.make_plan(self.inputs[0])  # the old route may run through a new wall
-            else:
-                self.execution = self.planner.execute(self.plan)
-
-    def start_over(self) -> None:
-        self.inputs, self.plan, self.execution = None, None, None
-        self._go_back(self.beginning)
-
-    def edit(self, world: World) -> None:
-        """A model's search is too dear for a click that neither opens a way nor touches what is sought."""
-        old, sought = self.env.world, f"{self.inputs} {self.fault}".lower()
-        self.env.set_world(world)
-        changed = (kind.label for name, kind in world.items.items() if old.find(name) != world.find(name))
-        if not self._has_model or old.walls - world.walls or any(label in sought for label in changed):
-            self.follow_world()
-
-    def follow_world(self) -> None:
-        """The agent learns of an edit only when it runs into it, or is looking for a way."""
-        if self.fault and self.execution:
-            self.step()  # it only plans
-        elif isinstance(self.fault, NoPlanError) and self.inputs:
-            if self._has_model:  # the reason may no longer hold, and Plan will tell
-                self.plan, self.fault = None, None
-            else:
-                self.make_plan(self.inputs[0])
-
-    @property
-    def shown(self) -> HtnPlan | None:
-        """The plan as it stands now."""
-        return self.execution.plan if self.execution else self.plan
-
-    def headline(self, state: str) -> str:
-        done = self.steps
-        left = len(self.execution.ahead) if self.execution else 0
-        return {
-            "idle": "Type a task and press Plan",
-            "failed": "No plan",
-            "planned": f"Ready: {count_of(left, 'action')}. Press Execute",
-            "running": f"Working: {done} done, {left} to go",
-            "paused": f"Paused: {done} done, {left} to go",
-            "stuck": f"Stuck after {count_of(done, 'action')}",
-            "done": f"Done in {count_of(done, 'action')}",
-        }[state]
-
-    def draw(self, board_pixels: int | None = None) -> Picture:
-        state, walk = self.env.state, self.execution
-        ahead = [state.position]
-        for name, direction in walk.ahead if walk and not self.fault else []:
-            if name == "move":
-                down, right = DIRECTIONS[direction].offset
-                ahead.append((ahead[-1][0] + down, ahead[-1][1] + right))
-        trail = [passed.position for passed in walk.states] if walk else []
-        size = self.cell_size(board_pixels or (_HOUSE_PIXELS if state.world.rooms else _BOARD_PIXELS))
-        return state.draw(path=_without_pauses(ahead), trail=_without_pauses(trail), cell_size=size)
-
-    def notes_html(self) -> str:
-        plan, walk = self.shown, self.execution
-        lines = (
-            [paragraph(f"Understood as: {plan.understood}", "understood")] if plan and plan.understood else []
-        )
-        for event in walk.replans[-3:] if walk else []:
-            said = f"After {count_of(event.steps, 'action')}, {event.reason}. Re-planned {event.task}."
-            lines.append(paragraph(said, "replan"))
-        if walk and walk.plan.ok and not walk.plan.verified:
-            lines.append(paragraph(walk.plan.reason))
-        return "".join([*lines, paragraph(f"Proposer: {self.planner.htn.proposer_name}")])
-
-    def tree_html(self) -> str:
-        plan = self.shown
-        if plan is None or (plan.suggestions and not self._has_model):
-            return ""
-        return tree_html(plan.tree, plan.domain, current=self.execution.current if self.execution else None)
-
-    @property
-    def _has_model(self) -> bool:
-        return self.planner.htn.proposer_name != model_name(None)
-
-    def _go_back(self, state: GridState) -> None:
-        """The agent and the items go back. New walls stay."""
-        world = state.world.with_changes(walls=self.env.world.walls)
-        self.env.state, self.fault = state, None
-        self.env.set_world(world)
-
-
-class HtnGUI(Player[HtnScene]):
-    """Plan and Execute for a `GridPlanner`. Each plan begins where the last one left off."""
-
-    def __init__(self, planner: GridPlanner, task: str = "", *, plain: bool = False) -> None:
-        if not isinstance(planner, GridPlanner):
-            raise InputError("HtnGUI needs a planner: HtnGUI(GridPlanner(CustomGrid(world), connect())).")
+    def __init__(
+        self,
+        planner: GridPlanner | HtnPlanner,
+        task: str = "",
+        *,
+        state: Any = None,
+        draw: Callable[[Any], Picture] | None = None,
+        plain: bool = False,
+    ) -> None:
+        scene: TaskScene
+        if isinstance(planner, GridPlanner):
+            env = planner.env
+            scene = GridTaskScene(planner, _HOUSE_PIXELS if env.world.rooms else _BOARD_PIXELS)
+            task = task or _example(env.world)
+        elif isinstance(planner, HtnPlanner) and state is not None:
+            env, scene = None, OwnTaskScene(planner, state, draw)
+        else:
+            raise InputError(
+                "HtnGUI needs a planner: HtnGUI(GridPlanner(CustomGrid(world), connect())) or, "
+                "for a domain of your own, HtnGUI(HtnPlanner(domain), task, state=...)."
+            )
+        super().__init__(scene, env, plain, "Task", "Plan")
         self.planner = planner
-        super().__init__(HtnScene(planner), plain)
-        self.task, self.plan_button = self._entry("Task", "Plan", "Split the task into actions", self._plan)
-        self.task.value = task or _example(planner.env.world)
-        self.task.observe(self._note_typing, "value")
+        self.task, self.plan_button = self._box, self._submit_button
         self.reset_button.tooltip = "Back to where this plan began"
-        start_over = self._button("Start over", "Back to the world's beginning", self._scene.start_over)
-        self._export_button = button("Export HTML", "Save the tree as a page", lambda: self._do(self._export))
-        self._panels = self._notes, self._tree = HTML(), self._foldable()
-        self._growing, self._drawn_at = "", 0.0
+        start_over = styled(
+            self._button("Start over", "Back to the very beginning", scene.start_over), "walk"
+        )
+        export = self._button("Export HTML", "Save the tree as a page", self._export)
+        editing = [self._editing()] if env else []
         self.widget = frame(
             row(self.task),
-            self._buttons(self.plan_button, start_over),
-            self._board_and_panels(),
-            row(self.speed, self.item_chooser, self._export_button),
-            self._editing(),
+            row(self.plan_button, *self._walk_buttons(), start_over),
+            self._stage(),
+            folds(Fold("Speed and export", row(self.speed, export)), *editing),
         )
-        self._offer_items()
+        self.task.value = task
         self._refresh()
 
-    @property
-    def plan(self) -> HtnPlan | None:
-        return self._scene.plan
-
-    @property
-    def execution(self) -> HtnExecution | None:
-        return self._scene.execution
-
     def __repr__(self) -> str:
-        return f"<HtnGUI, proposer: {self.planner.htn.proposer_name}>"
+        return f"<HtnGUI, proposer: {self._scene.htn.proposer_name}>"
 
-    def _inputs(self) -> tuple[str, ...]:
-        return (self.task.value.strip(),)
-
-    def _plan(self) -> None:
+    def _submit(self) -> None:
         (text,) = self._inputs()
         self._pause(then=lambda: self._scene.make_plan(text, self._show_growth))
 
+    def _show_growth(self) -> None:
+        if self._job and not self._job.is_in_background:  # else the next tick shows it
+            self._show_draft()
+
     def _export(self) -> None:
-        if self._scene.shown is not None:
-            self._save(self._scene.shown.save, "htn-plan", ".html")
-
-    def _show_growth(self, root: Node) -> None:
-        if time.monotonic() - self._drawn_at > _SECONDS_BETWEEN_FRAMES:
-            self._growing, self._drawn_at = tree_html(root, self.planner.htn.domain), time.monotonic()
-            if self._job and not self._job.is_in_background:  # else the next tick shows it
-                self._tree.value = self._growing
-
-    def _set_controls(self, state: str) -> None:
-        super()._set_controls(state)
-        self._export_button.disabled = state == "asking" or self._scene.shown is None
-        if state == "asking" and self._growing:
-            self._notes.value, self._tree.value = "", self._growing
-            self._tree.remove_class("gridlab-stale")
-
-    def _picture(self) -> Picture:
-        return self._scene.draw()
-
-    def _fill_panels(self) -> None:
-        self._growing = ""
-        self._notes.value, self._tree.value = self._scene.notes_html(), self._scene.tree_html()
-
-    def _headline(self) -> str:
-        return self._scene.headline(self.state)
-
-
-def _without_pauses(cells: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    moved = [cell for cell, _ in groupby(cells)]
-    return moved if len(moved) > 1 else []
+        if self._scene.shown is None:
+            raise InputError("There is no tree to export yet. Press Plan first.")
+        self._save(self._scene.shown.save, "htn-plan", ".html")
 
 
 def _example(world: World) -> str:

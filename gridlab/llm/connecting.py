@@ -1,17 +1,20 @@
 """From a short spec, or from the keys at hand, to a model: live, or replayed from a recording."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from gridlab.errors import InputError, ModelError
 from gridlab.files import FilePath
 from gridlab.journal import fingerprint
 from gridlab.llm.base import Llm
+from gridlab.llm.hardware import local_offer
 from gridlab.llm.hosted import ColabLlm, GroqLlm, OpenAILlm
 from gridlab.llm.local import LocalLlm
 from gridlab.llm.messages import Message, Reply, Tool
 from gridlab.llm.recording import read_recording, replies_by_prompt, replies_to
-from gridlab.llm.settings import OLLAMA_URL, Settings, key_for_server
+from gridlab.llm.settings import DEFAULT_MODELS, LOCAL_MODEL, OLLAMA_URL, Settings, key_for_server
 from gridlab.logs import redact
 
 
@@ -116,6 +119,21 @@ def connect_by_name(name: str | None, base_url: str | None) -> Llm | None:
     if base_url:
         api_key = key_for_server(base_url, is_named_by_the_user=False)
     return connect(name, base_url=base_url, api_key=api_key, load=False)
+
+
+def models_at_hand(besides: str) -> dict[str, Callable[[], Llm | None]]:
+    """Return, by a label for a list, a way to connect to each model that needs no setting up."""
+    found = Settings()
+    models: dict[str, Callable[[], Llm | None]] = {BASELINE_NAME: lambda: None}
+    for provider, model in DEFAULT_MODELS.items():
+        with suppress(ModelError):  # a secret that isn't shared with this notebook
+            key = found.get(f"{provider.upper()}_API_KEY")
+            if key:
+                models[f"{provider}:{model}"] = partial(connect, provider, api_key=key)
+    if besides != f"local:{LOCAL_MODEL}":
+        models[local_offer(LOCAL_MODEL)] = partial(connect, "local", load=False)
+    models.pop(besides, None)
+    return models
 
 
 def model_name(llm: Llm | None) -> str:

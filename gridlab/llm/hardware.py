@@ -64,6 +64,16 @@ class Hardware:
         )
 
 
+def local_offer(model: str) -> str:
+    """Return a known model's name with what it costs, on a CPU of the slower kind."""
+    _, parameters = KNOWN_MODELS[model]
+    first, further = (round(rate * parameters / 1e9) for rate in _SECONDS["none"])
+    size = gigabytes(2 * parameters)
+    return (
+        f"local {Path(model).name}: {size} to download; on a CPU about {first} s, then {further} s an answer"
+    )
+
+
 def within_container(free: float) -> float:
     """A container, as on a JupyterHub, may allow less memory than its machine has free."""
     with suppress(OSError, ValueError):  # no cgroup, or a limit of "max"

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from ipywidgets import HTML, Dropdown
+from ipywidgets import Dropdown
 
 from gridlab.errors import InputError
 from gridlab.language import Request, Stop
@@ -12,150 +12,163 @@ from gridlab.npc.character import NPC, NPCReply
 from gridlab.npc.tools import observe
 from gridlab.planning import Execution, TaskPlanner
 from gridlab.text import NO_MATH, count_of, escape
-from gridlab.ui.panel import Player, Scene
-from gridlab.ui.widgets import button, error_html, frame, labelled, paragraph, row
+from gridlab.ui.player import Player
+from gridlab.ui.scene import Scene, cell_size
+from gridlab.ui.widgets import button, error_html, folds, frame, labelled, paragraph, row, styled
 from gridlab.world import Action, Cell, CustomGrid, Picture, field_of_view
 
 _BOARD_PIXELS, _MOST_SHOWN = 420, 50
 
 
 class _ChatScene(Scene):
+    """The conversation is the checklist, and the plan is the way to the place that a guide has named."""
+
     execution: Execution | None = None
-    target: Cell
+    replayable_steps = 0
+
+    def __init__(self, env: CustomGrid, npcs: list[NPC]) -> None:
+        self.env, self.npcs = env, npcs
+        self.speaker = npcs[0]
+        self.said: deque[tuple[int, str, NPCReply]] = deque(maxlen=_MOST_SHOWN)  # number, speaker, reply
+        self._heading_for: Cell | None = None
 
     @property
     def steps(self) -> int:
         return self.execution.steps if self.execution else 0
 
+    @property
+    def target(self) -> Cell | None:
+        return self.said[-1][2].target if self.said else None
+
+    def ask(self, question: str) -> list[NPCReply]:
+        npc = self.speaker
+        npc.world = self.env.world
+        replies = npc.feed(observe(self.env, question))
+        first = self.said[-1][0] + 1 if self.said else 0
+        self.said += [(number, npc.config.name, reply) for number, reply in enumerate(replies, first)]
+        return replies
+
+    def suggestions(self) -> Sequence[str]:
+        return self.said[-1][2].suggestions if self.said else ()
+
     def set_out(self, target: Cell) -> None:
         planner, request = TaskPlanner(self.env), Request((Stop(str(target), (target,)),), home=False)
-        self.target, self.execution = target, None
+        self._heading_for, self.plan, self.execution = target, None, None
         with self.keeping_the_fault():
-            self.execution = planner.execute(planner.plan(request))
+            self.plan = planner.plan(request)
+            self.execution = planner.execute(self.plan)
 
     def steer(self, turn: int) -> None:
         """A quarter turn to the left is 1, and 0 is a step forward."""
-        self.execution, self.fault = None, None
+        self.plan = self.execution = self.fault = None
         self.env.heading = Action((self.env.heading + turn) % 4)
         if not turn:
             self.env.step(self.env.heading)
 
     def rewind(self) -> None:
-        self.execution, self.fault = None, None
+        self.plan = self.execution = self.fault = None
         self.env.reset()
 
     def follow_world(self) -> None:
         if self.execution and not self.execution.finished:
             with self.keeping_the_fault():
                 self.execution.replan()
-        elif self.fault:
-            self.set_out(self.target)
+        elif self.fault and self._heading_for:
+            self.set_out(self._heading_for)
+        elif self.env.position != self._heading_for:  # it had arrived, and was dragged away
+            self.plan = self.execution = None
+
+    def draw(self, at: int | None) -> Picture:
+        env, walk = self.env, self.execution
+        return env.world.draw(
+            agent=env.position,
+            heading=env.heading,
+            visible=field_of_view(env.world, env.position, env.heading),
+            people={npc.config.name: npc.config.at for npc in self.npcs if npc.config.at},
+            targets=[self.target] if self.target else [],
+            path=walk.ahead if walk and not walk.finished and not self.fault else (),
+            cell_size=cell_size(env.world, _BOARD_PIXELS),
+        )
+
+    def headline(self, state: str) -> str:
+        steps = count_of(self.steps, "step")
+        news = {"done": f"Arrived after {steps}. ", "stuck": f"Stuck after {steps}. ", "paused": "Paused. "}
+        return f"{news.get(state, '')}At {self.env.position}, facing {self.env.heading.name.lower()}"
+
+    def checklist(self, at: int | None) -> str:
+        exchanges = "".join(_exchange(*each) for each in self.said)
+        who = paragraph(f"{self.speaker.config.name}: {self.speaker.model_name}")
+        return f'{who}<div class="gridlab-chat {NO_MATH}" role="log"><div>{exchanges}</div></div>'
 
 
-class ChatGUI(Player[_ChatScene]):
+class ChatGUI(Player):
     """A chat with one NPC or several, beside the board. `replies` holds the latest, oldest first."""
+
+    _scene: _ChatScene
 
     def __init__(self, env: CustomGrid, npcs: NPC | Iterable[NPC], *, plain: bool = False) -> None:
         self.npcs = [npcs] if isinstance(npcs, NPC) else list(npcs)
         if not isinstance(env, CustomGrid) or not self.npcs:
             raise InputError("ChatGUI needs an environment and an NPC: ChatGUI(env, load_npcs(env.world)).")
+        super().__init__(_ChatScene(env, self.npcs), env, plain, "Message", "Ask")
         self.env = env
-        super().__init__(_ChatScene(env), plain)
-        self._said: deque[tuple[str, NPCReply]] = deque(maxlen=_MOST_SHOWN)
-        self._asked, self._answered = 0, ""
-        self.message, self.ask_button = self._entry("Message", "Ask", "Send the message", self._ask)
+        self._answered = ""
+        self._has_planned = True  # Reset is of use from the start
+        self.message, self.ask_button = self._box, self._submit_button
         self.message.placeholder = "Where is the dog?  What can I see?  How do I get there?"
-        self.go_button = button("Take me there", "Hand the answer to the planner", self._go, "success")
+        self.go_button = styled(
+            button("Take me there", "Plan a way, and walk it", self._go, "success"), "walk"
+        )
         names = [(npc.config.name, number) for number, npc in enumerate(self.npcs)]
-        self.npc_chooser = Dropdown(options=names, **labelled("Talk to"))
-        self.npc_chooser.observe(lambda _: self._refresh(), "value")
+        self.npc_chooser = self._redrawing(Dropdown(options=names, **labelled("Talk to")))
         self.left_button, self.forward_button, self.right_button = (
             self._button(label, "Steer the robot", partial(self._scene.steer, turn))
             for label, turn in (("Turn left", 1), ("Forward", 0), ("Turn right", -1))
         )
-        self._panels = self._speaker, self._transcript = HTML(), self._foldable()
         controls = [self.left_button, self.forward_button, self.right_button]
         if not plain:
             controls.append(self.pause_button)
         controls.append(self.reset_button)
         if len(names) > 1:
             controls.append(self.npc_chooser)
-        self.widget = frame(
-            row(self.message, self.ask_button, self.go_button),
-            self._board_and_panels(),
-            row(*controls, self.item_chooser),
-            self._editing(),
-        )
-        self._offer_items()
+        asking = row(self.message, self.ask_button, self.go_button)
+        self.widget = frame(asking, self._stage(), row(*controls), folds(self._editing()))
         self._refresh()
 
     @property
     def replies(self) -> list[NPCReply]:
-        return [reply for _, reply in self._said]
+        return [reply for _, _, reply in self._scene.said]
 
     def __repr__(self) -> str:
         return f"<ChatGUI with {', '.join(npc.config.name for npc in self.npcs)}>"
 
-    def _ask(self) -> None:
-        npc, question = self.npcs[self.npc_chooser.value], self.message.value
+    def _submit(self) -> None:
+        question = self.message.value
 
         def ask() -> None:
-            npc.world = self.env.world
-            replies = npc.feed(observe(self.env, question))
-            self._said += [(npc.config.name, reply) for reply in replies]
-            self._asked += len(replies)
-            if any(reply.error for reply in replies):
-                self._answered = ""
-            else:
+            if not any(reply.error for reply in self._scene.ask(question)):
                 self._answered = question
 
         if question.strip():
             self._pause(then=ask)
 
-    def _suggestions(self) -> Sequence[str]:
-        return self.replies[-1].suggestions if self._said else ()
-
     def _go(self) -> None:
-        if not self._job and self._said and (target := self.replies[-1].target):
+        target = self._scene.target
+        if target and not self._job:
             self._do(lambda: self._scene.set_out(target))
             if not self.error:
                 self._execute()
 
-    def _picture(self) -> Picture:
-        env, walk = self.env, self._scene.execution
-        target = self.replies[-1].target if self._said else None
-        return env.world.draw(
-            agent=env.position,
-            heading=env.heading,
-            visible=field_of_view(env.world, env.position, env.heading),
-            people={npc.config.name: npc.config.at for npc in self.npcs if npc.config.at},
-            targets=[target] if target else [],
-            path=walk.ahead if walk and self._running else (),
-            cell_size=self._scene.cell_size(_BOARD_PIXELS),
-        )
-
-    def _headline(self) -> str:
-        steps = count_of(self._scene.steps, "step")
-        news = {"done": f"Arrived after {steps}. ", "stuck": f"Stuck after {steps}. ", "paused": "Paused. "}
-        return f"{news.get(self.state, '')}At {self.env.position}, facing {self.env.heading.name.lower()}"
+    def _draw_scene(self, state: str) -> None:
+        self._scene.speaker = self.npcs[self.npc_chooser.value]
+        answered, self._answered = self._answered, ""
+        if self.message.value == answered:  # else the next question is being typed
+            self.message.value = ""
+        super()._draw_scene(state)
 
     def _set_controls(self, state: str) -> None:
         super()._set_controls(state)
-        self.go_button.disabled = state in ("asking", "running") or not (
-            self._said and self.replies[-1].target
-        )
-
-    def _fill_panels(self) -> None:
-        npc = self.npcs[self.npc_chooser.value]
-        self._speaker.value = paragraph(f"{npc.config.name}: {npc.model_name}")
-        if self.message.value == self._answered:  # else the next question is being typed
-            self.message.value = ""
-        self._answered = ""
-        first = self._asked - len(self._said)
-        exchanges = "".join(_exchange(number, *said) for number, said in enumerate(self._said, first))
-        self._transcript.value = (
-            f'<div class="gridlab-chat {NO_MATH}" role="log"><div>{exchanges}</div></div>'
-        )
+        self.go_button.disabled = state in ("asking", "running") or not self._scene.target
 
 
 def _exchange(number: int, name: str, reply: NPCReply) -> str:

@@ -225,11 +225,11 @@ class Execution:
         )
 
     def draw(self, *, values: bool = False, title: str = "", cell_size: int | None = None) -> Picture:
-        """Draw the board as it is now. With `values`, show the values and the way to the current goal."""
+        """Draw the board as it is now. With `values`, show the values and the policy for the current goal."""
         has_a_way = not self._needs_a_plan and self.env.world == self._world and not self.finished
-        path, trail, numbers = [], self.trail, None
+        path, trail, numbers, policy = [], self.trail, None, None
         if has_a_way and values and self.solution:
-            path, trail, numbers = self._leg(), [], self.solution.values
+            trail, numbers, policy = [], self.solution.values, self.solution.policy
         elif has_a_way:
             path = self.ahead
         return draw(
@@ -240,6 +240,7 @@ class Execution:
             trail=trail,
             avoid=self.request.avoid,
             values=numbers,
+            policy=policy,
             agent=self.env.position,
             carrying=self.env.state.carried,
             title=title,

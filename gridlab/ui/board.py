@@ -5,42 +5,44 @@ from pathlib import Path
 from typing import Any
 
 from anywidget import AnyWidget
-from traitlets import Bool, Int, Unicode
+from traitlets import Bool, Int, List, Unicode
 
 from gridlab.ui.widgets import on_message
-from gridlab.world import Cell
 
 
 class Board(AnyWidget):
-    """Shows `value`, an SVG picture. While `running`, the browser asks for each `frame` to be followed up."""
+    """Shows `value`, an SVG picture, keeps a clock in the browser, and reports clicks and drags.
+
+    A gesture is {"edge": [a, b]}, {"cell": cell}, {"item": cell, "to": cell} or {"robot": cell, "to": cell}.
+    """
 
     _esm = Path(__file__).with_name("board.js").read_text(encoding="utf-8")
     value = Unicode().tag(sync=True)
-    running = Bool().tag(sync=True)
+    items: Any = List().tag(sync=True)  # the cells from which something can be dragged
     draws = Bool().tag(sync=True)  # whether dragging counts as clicking on all that it passes
+    running = Bool().tag(sync=True)  # whether the browser sends a tick for each `frame`
     frame = Int().tag(sync=True)
     milliseconds = Int().tag(sync=True)
 
-    def __init__(
-        self,
-        on_tick: Callable[[], None],
-        on_edge: Callable[[Cell, Cell], None],
-        on_cell: Callable[[Cell], None],
-    ) -> None:
+    def __init__(self, on_tick: Callable[[], None], on_gesture: Callable[[dict[str, Any]], None]) -> None:
         super().__init__()
 
         def receive(message: dict[str, Any]) -> None:
-            match message:
-                # A tick from before a pause, or from a second view of this board, is stale.
-                case {"tick": frame} if self.running and frame == self.frame:
-                    on_tick()
-                    self.frame += 1
-                case {"edge": [a, b]}:
-                    on_edge(a, b)
-                case {"cell": cell}:
-                    on_cell(cell)
+            if "tick" not in message:
+                on_gesture(message)
+            elif self.running and message["tick"] == self.frame:  # one from before a pause is stale
+                on_tick()
+                self.frame += 1
 
         on_message(self, receive)
+
+    def set_clock(self, milliseconds: int | None) -> None:
+        """Tick this often from now on. None stops the clock."""
+        with self.hold_sync():
+            if milliseconds and not self.running:
+                self.frame += 1
+            self.milliseconds = milliseconds or self.milliseconds
+            self.running = bool(milliseconds)
 
 
 class Outline(AnyWidget):

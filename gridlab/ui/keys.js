@@ -21,3 +21,21 @@ gui.addEventListener("keydown", (event) => {
 gui.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest(".gridlab-default")) event.stopPropagation();
 }, true);
+
+// A button that is switched off loses the focus. Hand it on: from Execute to Pause, back again, and at last to Reset.
+let walking = null;
+gui.addEventListener("focusin", ({ target }) => (walking = target.matches(".gridlab-walk") ? target : null));
+document.addEventListener("pointerdown", ({ target }) => (walking = target === walking ? walking : null));
+new MutationObserver(() => setTimeout(() => {
+  const isLost = walking?.disabled && [walking, document.body].includes(document.activeElement);
+  if (isLost) gui.querySelector(".gridlab-walk:enabled")?.focus({ preventScroll: true });
+}, 100)).observe(gui, { subtree: true, attributeFilter: ["disabled"] });
+
+// Light text means a dark page, in any front end. A change of theme shows in one of three ways.
+function followTheme() {
+  const [red, green, blue] = getComputedStyle(gui).color.match(/[\d.]+/g)?.map(Number) ?? [0, 0, 0];
+  gui.toggleAttribute("data-gridlab-dark", red + green + blue > 384);
+}
+gui.addEventListener("transitionend", followTheme);
+new ResizeObserver(followTheme).observe(gui);
+new MutationObserver(followTheme).observe(document.body, { attributes: true });

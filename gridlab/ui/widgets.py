@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from IPython.display import display
-from ipywidgets import HTML, Button, HBox, SelectionSlider, VBox, Widget
+from ipywidgets import HTML, Button, HBox, SelectionSlider, ToggleButton, VBox, Widget
 
 from gridlab.errors import GridlabError, InputError, InstructionError
 from gridlab.jobs import Cancelled, Job
 from gridlab.logs import redact
 from gridlab.text import escape, table
+from gridlab.ui.dark import dark_board_style
 from gridlab.world import Cell, Picture, World
 from gridlab.world.cells import as_cell
 
@@ -42,20 +43,16 @@ def paragraph(text: str, kind: str = "hint") -> str:
 
 
 def error_html(error: BaseException) -> str:
-    if isinstance(error, KeyboardInterrupt):
-        if isinstance(error, Cancelled):
-            text = "Cancelled."
-        else:
-            text = "Interrupted."
+    if isinstance(error, Cancelled):
+        text = "Cancelled."
+    elif isinstance(error, KeyboardInterrupt):
+        text = "Interrupted."
+    elif isinstance(error, InstructionError) and error.suggestions:
+        text = error.fault  # the panel offers the suggestions in place of advice
+    elif isinstance(error, GridlabError):
+        text = str(error)
     else:
-        if (
-            isinstance(error, InstructionError) and error.suggestions
-        ):  # the panel offers those instead of advice
-            text = error.fault
-        elif isinstance(error, GridlabError):
-            text = str(error)
-        else:
-            text = redact(f"{type(error).__name__}: {error}")
+        text = redact(f"{type(error).__name__}: {error}")
     return f'<p class="gridlab-error" role="alert"><b>⚠</b> {escape(text)}</p>'
 
 
@@ -112,6 +109,37 @@ def set_class(widget: Widget, name: str, is_wanted: bool) -> None:
         widget.remove_class(name)
 
 
+def styled(widget: Widget, kind: str) -> Widget:
+    """Return the widget, with the class by which style.css and keys.js know it."""
+    widget.add_class(f"gridlab-{kind}")
+    return widget
+
+
+def set_shown(widget: Widget, is_shown: bool) -> None:
+    widget.layout.display = None if is_shown else "none"
+
+
+class Fold:
+    """Controls that stay hidden until their `button` is pressed. An Accordion wouldn't take the keyboard."""
+
+    def __init__(self, label: str, *rows: Widget) -> None:
+        self.button = styled(ToggleButton(description=label), "fold")
+        self.body = styled(VBox(rows, layout={"display": "none"}), "unfolded")
+        self.button.observe(lambda change: set_shown(self.body, change.new), "value")
+
+    def open(self) -> None:
+        self.button.value = True
+
+    def open_on_change(self, *controls: Widget) -> None:
+        """A setting that code has made shouldn't work unseen."""
+        for control in controls:
+            control.observe(lambda _: self.open(), "value")
+
+
+def folds(*each: Fold) -> VBox:
+    return VBox([row(*(fold.button for fold in each)), *(fold.body for fold in each)])
+
+
 def row(*widgets: Widget) -> HBox:
     """Side by side, wrapping on a narrow page."""
     return HBox(widgets, layout={"flex_flow": "row wrap", "align_items": "flex-start"})
@@ -125,11 +153,8 @@ def beside_board(board: Widget, *panels: Widget) -> HBox:
 
 
 def frame(*rows: Widget) -> VBox:
-    made = VBox(
-        [HTML(f'<style onload="{escape(_KEYS)}">{_STYLE}</style>', layout={"display": "none"}), *rows]
-    )
-    made.add_class("gridlab-gui")
-    return made
+    style = f'<style onload="{escape(_KEYS)}">{_STYLE}{dark_board_style()}</style>'
+    return styled(VBox([HTML(style, layout={"display": "none"}), *rows]), "gui")
 
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -201,6 +226,12 @@ def wall_editor(draw: Callable[[World], Picture], world: World) -> None:
         elif as_cell(cell) != edited.start and not edited.at(cell):
             change(edited.with_blocked(cell))
 
-    board, message, still = Board(lambda: None, toggle_wall, toggle_block), HTML(), draw(world)
+    def take(gesture: dict[str, Any]) -> None:
+        if "edge" in gesture:
+            toggle_wall(*gesture["edge"])
+        elif "cell" in gesture:
+            toggle_block(gesture["cell"])
+
+    board, message, still = Board(lambda: None, take), HTML(), draw(world)
     board.value, board.draws = still.svg, True
     show(frame(board, row(button("Reset", "Back to the first walls", lambda: change(world))), message), still)

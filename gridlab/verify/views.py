@@ -18,6 +18,7 @@ from gridlab.ui.widgets import (
     row,
     set_class,
     show,
+    styled,
 )
 from gridlab.verify.repair import RepairLoop
 from gridlab.verify.specification import Specification
@@ -160,10 +161,11 @@ class RepairGame(Panel):
         self.check_button = button(
             "Check", "Send the plan to the verifier", lambda: self._do(self._check), "primary"
         )
+        styled(self.check_button, "default")  # so that a double click uses one round
         self.restart_button = button("Start again", "Begin a new loop", lambda: self._do(self._restart))
         self._picture, self._rounds = HTML(), HTML()
         controls = row(self.check_button, self.restart_button)
-        self.widget = frame(beside_board(self._picture, self.plan, controls), self._alert, self._rounds)
+        self.widget = frame(beside_board(self._picture, self.plan, controls, self._alert), self._rounds)
         self._refresh()
 
     def show(self) -> None:

@@ -20,6 +20,8 @@ from gridlab.world.room_drawing import doors, floors, room_names
 if TYPE_CHECKING:
     from gridlab.world.world import World
 
+BLOCKED = "#525968"
+
 
 @lru_cache(maxsize=8)
 def scenery(world: World, words: bool, crowded: frozenset[Cell]) -> tuple[str, str, dict[Cell, str]]:
@@ -38,7 +40,7 @@ def scenery(world: World, words: bool, crowded: frozenset[Cell]) -> tuple[str, s
     )
     structure = (
         f'<path d="{"".join(lines)}" stroke="{INK}" stroke-opacity=".16" stroke-width="1.5"/>'
-        f'<path d="{_blocks(world.blocked)}" fill="#525968"/>'
+        f'<path d="{_blocks(world.blocked)}" fill="{BLOCKED}"/>'
         f'<path d="M0 0H{width}V{height}H0z{walls}" fill="none" stroke="{INK}" '
         f'stroke-width="{7 if words else 14}" stroke-linecap="round" stroke-linejoin="round"/>'
     )
@@ -128,7 +130,7 @@ def _sign(text: str, y: int) -> str:
 
 
 _LANE = 13  # routes keep to the right, so that the way out and the way back both show
-_HEAT = np.array([[253, 247, 214], [167, 217, 190], [84, 163, 205]])  # light to dark, under dark text
+HEAT = np.array([[253, 247, 214], [167, 217, 190], [84, 163, 205]])  # light to dark, under dark text
 _ROBOT = (
     f'<path d="M0 -21V-30" stroke="{INK}" stroke-width="3"/><circle cy="-32" r="4" fill="{TARGET}"/>'
     f'<path d="M-27 -6v12M27 -6v12" stroke="{INK}" stroke-width="6" stroke-linecap="round"/>'
@@ -144,11 +146,12 @@ def heat(numbers: dict[Cell, float], value_range: tuple[float, float] | None) ->
         return ""
     low, high = value_range or (min(finite.values()), max(finite.values()))
     shares = (np.array(list(finite.values())) - low) / ((high - low) or 1)
-    channels = [np.interp(shares.round(2), [0, 0.5, 1], _HEAT[:, k]).astype(int).tolist() for k in range(3)]
-    return "".join(
+    channels = [np.interp(shares.round(2), [0, 0.5, 1], HEAT[:, k]).astype(int).tolist() for k in range(3)]
+    squares = "".join(
         f'<path d="{square(cell)}" fill="#{red:02x}{green:02x}{blue:02x}"/>'
         for cell, red, green, blue in zip(finite, *channels, strict=True)
     )
+    return f'<g class="gridlab-heat">{squares}</g>'
 
 
 def printed_values(numbers: dict[Cell, float], crowded: bool) -> str:
@@ -187,7 +190,7 @@ def _chevron(dx: int, dy: int, size: int) -> str:
 
 def _moves(path: Sequence[Cell]) -> list[tuple[int, int, int, int]]:
     """Each step as x, y, dx, dy: where it begins in its lane, and where it heads."""
-    steps = ((a, b[1] - a[1], b[0] - a[0]) for a, b in pairwise(path))
+    steps = ((a, b[1] - a[1], b[0] - a[0]) for a, b in pairwise(path) if _is_a_step(a, b))
     return [
         (col * 100 + 50 - _LANE * dy, row * 100 + 50 + _LANE * dx, dx, dy)
         for (row, col), dx, dy in steps
@@ -196,6 +199,16 @@ def _moves(path: Sequence[Cell]) -> list[tuple[int, int, int, int]]:
 
 
 def route(path: Sequence[Cell], style: str) -> str:
+    """Where the robot was picked up and put down elsewhere, the line has a gap."""
+    jumps = [n for n, (a, b) in enumerate(pairwise(path), 1) if not _is_a_step(a, b)]
+    return "".join(_line(path[start:end], style) for start, end in pairwise([0, *jumps, len(path)]))
+
+
+def _is_a_step(a: Cell, b: Cell) -> bool:
+    return abs(a[0] - b[0]) + abs(a[1] - b[1]) <= 1
+
+
+def _line(path: Sequence[Cell], style: str) -> str:
     moves = _moves(path)
     if not moves:
         return ""

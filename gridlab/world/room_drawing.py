@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from gridlab.world.world import World
 
 # Much paler than any painted cell. They only tell a room from the next.
-_FLOORS = ("#fbf1de", "#eaf1f9", "#f4edf6", "#f1efe9", "#e9f4e6", "#e6f3f2", "#faede9")
+ROOM_FLOORS = ("#fbf1de", "#eaf1f9", "#f4edf6", "#f1efe9", "#e9f4e6", "#e6f3f2", "#faede9")
 _WOOD = "#a8682a"
 
 
 def floors(world: World) -> str:
     shapes = []
-    for ((top, left), (bottom, right)), fill in zip(world.rooms.values(), cycle(_FLOORS)):
+    for ((top, left), (bottom, right)), fill in zip(world.rooms.values(), cycle(ROOM_FLOORS)):
         corners = f"M{left * 100} {top * 100}H{right * 100 + 100}V{bottom * 100 + 100}H{left * 100}z"
         shapes.append(
             f'<path d="{corners}" fill="{fill}" stroke="{INK}" stroke-opacity=".15" stroke-width="2"/>'

@@ -119,6 +119,8 @@ display(gui, label)
     expect(gui).to_contain_text("This plan is for an earlier text")
     expect(gui.get_by_role("button", name="Execute")).to_be_disabled()
 
+    for fold in ("World and items", "Slip and values"):
+        gui.get_by_role("button", name=fold).press("Enter")
     worlds = gui.get_by_label("World", exact=True)
     worlds.press("ArrowDown")
     expect(instruction).not_to_have_value("Go to the Exit")
@@ -160,6 +162,8 @@ def test_each_panel_is_legible_in_a_theme(jupyter, page, theme):
         expect(page.locator("#jupyterlab-splash")).to_have_count(0)
     else:
         page.add_style_tag(content=COLAB_THEME.format(**THEMES[theme]))
+    paper = page.locator(".gridlab-board svg > rect").first
+    expect(paper).to_have_css("fill", "rgb(28, 31, 38)" if theme == "dark" else "rgb(247, 245, 239)")
     for panel in page.locator(".gridlab-gui").all():
         count, faint = panel.evaluate(FAINT_TEXTS)
         assert count > 3

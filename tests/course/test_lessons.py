@@ -73,8 +73,9 @@ def test_the_glossary_leads_to_where_each_term_is_named():
         assert f"*{term.lower()}" in sections[unquote(anchor)].lower(), term
 
 
-def test_the_quickstart_shows_the_panel_before_it_is_run():
-    assert "(data:image/png;base64," in cells(LESSONS[0])[0].source
+def test_the_quickstarts_picture_of_the_panel_stands_below_the_live_one():
+    _, _, live, below, *_ = cells(LESSONS[0])
+    assert "ColabGUI" in live.source and "(data:image/png;base64," in below.source
 
 
 def test_each_lesson_leads_to_the_next():

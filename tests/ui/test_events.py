@@ -27,7 +27,7 @@ HEADLINES = {
     "running": "Walking|Working",
     "paused": "Paused",
     "stuck": "Stuck",
-    "done": "Done",
+    "done": "Done|Replay",
     "outdated": "earlier text",
 }
 
@@ -48,7 +48,8 @@ class Moody(Llm):
 
 
 def fire(gui, llm, random, typing):
-    """One thing that a user might do, as the page reports it."""
+    """One thing that a user might do, as the page reports it. Return where the robot was put down."""
+    put_down = set()
 
     def release():
         llm.released.set()
@@ -58,6 +59,8 @@ def fire(gui, llm, random, typing):
         tick(gui)
 
     def send(message):
+        if "robot" in message:
+            put_down.add(message["to"])
         gui._board._handle_custom_msg(message, [])
 
     def press():
@@ -71,10 +74,15 @@ def fire(gui, llm, random, typing):
             tick(gui)
 
     def edit():
-        send({"edge": random.choice(WALLS)} if random.random() < 0.6 else {"cell": random.choice(CELLS)})
+        cell, other = random.sample(CELLS, 2)
+        walls = [{"edge": random.choice(WALLS)}] * 8
+        send(
+            random.choice([*walls, {"cell": cell}, {"item": cell, "to": other}, {"robot": cell, "to": other}])
+        )
 
     llm.is_slow = True
     random.choice([release, release, press, press, press, plan, walk, walk, edit, edit, typing])()
+    return put_down
 
 
 def check_the_controls(gui):
@@ -89,7 +97,7 @@ def check_the_controls(gui):
     else:
         assert ('role="alert"' in gui._alert.value) == (gui.error is not None)
         assert gui.error or state not in ("stuck", "failed")
-        assert f"The agent is at {gui._scene.env.position}" in gui._board.value
+        assert f"The agent is at {gui._editor.env.position}" in gui._board.value or gui._at is not None
 
 
 @pytest.fixture(autouse=True)
@@ -107,7 +115,7 @@ def test_the_plan_panel():
 def play_the_plan_panel(random):
     llm, env = Moody(Random(random.random()), lambda _: "Visit the dog, then the flower"), CustomGrid(WORLD)
     env.reset(seed=0)
-    gui, seen = ColabGUI(TaskPlanner(env, llm, reader="rules-first")), set()
+    gui, seen, put_down = ColabGUI(TaskPlanner(env, llm, reader="rules-first")), set(), set()
 
     def typing():
         texts = [
@@ -118,43 +126,52 @@ def play_the_plan_panel(random):
         ]
         choices = [(gui.instruction, texts), (gui.instruction, texts), (gui.slip, [0, 0.3])]
         choices += [(gui.show_values, [False, True]), (gui.world_chooser, ["classroom"] * 3 + ["tiny"])]
+        choices.append((gui.replay, [0, gui.replay.max // 2, gui.replay.max]))
         control, values = random.choice(choices)
         control.value = random.choice(values)
 
     for _ in range(90):
-        fire(gui, llm, random, typing)
+        put_down |= fire(gui, llm, random, typing)
         check_the_controls(gui)
         seen.add(gui.state)
         assert re.search(HEADLINES[gui.state], gui._status.value)
         if gui.state != "asking" and isinstance(gui.execution, Execution):
             assert (gui.state == "outdated") == (gui.plan.instruction != gui.instruction.value)
-            check_the_ticks(gui, env)
+            check_the_ticks(gui, env, put_down)
     gui.cancel_button.click()
     llm.released.set()
     return seen
 
 
-def check_the_ticks(gui, env):
+def check_the_ticks(gui, env, put_down):
     rows = re.findall(r'<li class="gridlab-(\w+)">.*? (\d+\.|home) .*?\((\d+), (\d+)\)', markup(gui))
     trail, at = gui.execution.trail, 0
-    assert trail[-1] == env.position
+    assert env.position in (trail[-1], *put_down)
     assert len(rows) == len(gui.execution.done) + len(gui.execution.todo) + gui.execution.request.home
     for look, _, row, col in rows:
-        if look == "done":
+        if look == "done" and (int(row), int(col)) not in put_down:
             at = trail.index((int(row), int(col)), at)
-    if gui.state != "outdated":
+    if gui.state != "outdated" and gui._at is None:
         assert all(look == "done" for look, *_ in rows) == (gui.state == "done") or gui.state == "stuck"
 
 
 def test_the_htn_panel():
     seen, steps = set(), ["go to the flower", "pick up the flower", "go to the dog", "drop the flower"]
-    for seed in range(14):
+    for seed in range(16):
         random, script = Random(seed), ByPrompt(split=[steps])
         llm = Moody(Random(seed), lambda messages, script=script: script.complete(messages, []))
         gui = HtnGUI(GridPlanner(CustomGrid(WORLD.with_wall(*WALLS[1])), llm if seed % 2 else None))
         tasks = ["Bring the flower to the dog", "Go to the Library", "Cheer the dog up"]
-        for _ in range(70):
-            fire(gui, llm, random, lambda: setattr(gui.task, "value", random.choice(tasks)))  # noqa: B023
+
+        def retype_or_step(gui=gui, random=random, tasks=tasks):
+            if random.random() < 0.5:
+                gui.task.value = random.choice(tasks)
+                return
+            for _ in range(8):
+                click_on_page(gui.step_button)
+
+        for _ in range(100):
+            fire(gui, llm, random, retype_or_step)
             check_the_controls(gui)
             seen.add(gui.state)
             assert re.search(HEADLINES[gui.state], gui._status.value)

@@ -284,7 +284,7 @@ def test_a_reading_that_failed_is_not_said_to_be_done():
     gui.toggle_item((2, 2), "dog")
     assert "needs a new reading" in shown(gui)
     gui.toggle_item((2, 2), "dog")
-    assert "reading" not in gui._reader.value
+    assert "reading" not in gui._checklist.value
     assert gui.state == "planned"
 
 
@@ -354,3 +354,86 @@ def test_a_broken_rule_shows_in_the_headline():
     for _ in range(8):
         gui.step_button.click()
     assert "Broken: G !red" in gui._status.value
+
+
+def walked(gui):
+    while gui.state in ("planned", "paused"):
+        gui.step_button.click()
+    return gui
+
+
+def test_dragging_moves_an_item_and_undo_moves_it_back():
+    gui = planned("Visit the flower")
+    gui.move_item((0, 2), (2, 0))
+    assert (gui.plan.stops[0].cell, gui.plan.length) == ((2, 0), 4)
+    gui.move_item((2, 0), next(iter(gui.planner.env.world.blocked)))
+    assert "is blocked" in shown(gui) and gui.planner.env.world.find("flower") == [(2, 0)]
+    press(gui, "Undo")
+    assert gui.planner.env.world == World.load("classroom")
+
+
+@pytest.mark.parametrize("text", ["Visit the Library", "Fetch the flower"])
+def test_dragging_the_robot_moves_the_start_until_it_has_set_out(text):
+    gui = planned(text)
+    env = gui.planner.env
+    gui.move_robot((2, 2))
+    assert (env.world.start, walked(gui).state, env.position) == ((2, 2), "done", (2, 2))
+    gui.reset_button.click()
+    press(gui, "Undo")
+    gui.step_button.click()
+    gui.move_robot((3, 4))
+    assert (env.world.start, env.position) == ((0, 0), (3, 4))
+    assert (walked(gui).state, env.position) == ("done", (0, 0))
+
+
+def test_undo_passes_over_an_item_that_the_robot_has_moved():
+    gui = planned("Bring the flower to the Exit")
+    gui.toggle_wall((0, 0), (0, 1))
+    gui.move_item((0, 2), (2, 2))
+    press(walked(gui), "Undo")
+    world = gui.planner.env.world
+    assert (world.find("flower"), world.walls, gui.error) == ([(3, 4)], World.load("classroom").walls, None)
+
+
+def test_a_finished_walk_can_be_replayed():
+    gui = planned("Go to the Library")
+    assert gui.replay.max == 0
+    assert walked(gui).replay.max == 4
+    for step, cell, ticks in [(0, (0, 0), 0), (2, (2, 0), 1), (3, (1, 0), 1), (4, (0, 0), 2)]:
+        gui.replay.value = step
+        assert f"The agent is at {cell}" in markup(gui)
+        assert markup(gui).count('class="gridlab-done"') == ticks
+    assert "Done in 4 steps" in shown(gui)
+
+
+def test_a_replayed_delivery_shows_what_was_carried():
+    gui = walked(planned("Bring the flower to the dog"))
+    gui.replay.value = 7
+    assert "It carries the flower" in markup(gui) and "after step 7 of 10" in shown(gui)
+
+
+def test_the_reader_list_offers_the_rules_the_local_model_and_each_key(monkeypatch):
+    rules, local = planned().reader_chooser.options
+    assert "not an LLM" in rules and "6.2 GB" in local and " s " in local
+    monkeypatch.setenv("GROQ_API_KEY", "gsk_test")
+    gui = planned()
+    given = gui.planner
+    assert gui.reader_chooser.options == (rules, "groq:openai/gpt-oss-120b", local)
+    for choice, name in [(1, "groq:"), (2, "local:"), (0, "rule-based")]:
+        gui.reader_chooser.index = choice
+        assert gui.state == "idle" and f"Reader: {name}" in shown(gui)
+    assert given.llm is None
+
+
+def test_choosing_the_rules_leaves_the_model_alone():
+    gui = planned("Go to the Library", llm := choosing("Exit", (3, 4)))
+    gui.reader_chooser.index = 1
+    gui.plan_button.click()
+    assert (gui.plan.stops[0].cell, llm.usage.calls) == ((2, 0), 1)
+
+
+def test_the_legend_spans_the_values():
+    gui = planned("Go to the Library")
+    gui.show_values.value = True
+    lowest = np.nanmin(np.where(np.isinf(values := gui.execution.solution.values), np.nan, values))
+    assert f"{lowest:.1f}  100.0" in shown(gui)

@@ -5,7 +5,7 @@ from support import HOSTILE, ByPrompt, markup, shown
 from ui.controls import press
 
 from gridlab import CustomGrid, World
-from gridlab.htn import GridPlanner, views as _htn_gui
+from gridlab.htn import Domain, GridPlanner, HtnPlanner, scenes
 from gridlab.ui import HtnGUI, draw_tree
 
 CLASSROOM = World.load("classroom")
@@ -18,9 +18,9 @@ def planned(task="", llm=None, **options):
 
 
 def test_the_tree_grows_while_it_is_planned(monkeypatch):
-    monkeypatch.setattr(_htn_gui, "_SECONDS_BETWEEN_FRAMES", -1)
+    monkeypatch.setattr(scenes, "_SECONDS_BETWEEN_DRAFTS", -1)
     gui, sizes = planned(), []
-    gui._tree.observe(lambda change: sizes.append(change.new.count("<li")), "value")
+    gui._checklist.observe(lambda change: sizes.append(change.new.count("<li")), "value")
     gui.plan_button.click()
     assert sizes == sorted(sizes) and len(set(sizes)) > 4 and "Ready: 10 actions" in shown(gui)
 
@@ -72,7 +72,7 @@ def test_words_for_an_action_are_square_whether_they_fail_or_not():
 
 def test_a_snapshot_holds_the_board_and_the_tree(monkeypatch):
     displayed = []
-    monkeypatch.setattr("gridlab.ui.panel.display", lambda *parts: displayed.extend(parts))
+    monkeypatch.setattr("gridlab.ui.player.display", lambda *parts: displayed.extend(parts))
     gui = planned()
     gui.step_button.click()
     gui.snapshot()
@@ -121,3 +121,22 @@ def test_after_a_new_wall_reset_plans_round_it():
     gui.toggle_wall((1, 0), (2, 0))
     gui.reset_button.click()
     assert len(gui.execution.ahead) == 4
+
+
+def test_a_domain_of_your_own():
+    def pour(litres, more):
+        return litres + more if litres + more <= 5 else None
+
+    def by_the_jug(litres, wanted):
+        if litres == wanted:
+            yield []
+        yield [("pour", 2), ("fill", wanted)]
+
+    gui = HtnGUI(HtnPlanner(Domain([pour], {"fill": [by_the_jug]})), "fill(4)", state=0)
+    gui.plan_button.click()
+    gui.step_button.click()
+    assert "The state: 2" in markup(gui) and "✓ pour(2)" in shown(gui)
+    gui.step_button.click()
+    assert "Done in 2 actions" in shown(gui)
+    gui.reset_button.click()
+    assert "The state: 0" in markup(gui) and gui.state == "planned"
