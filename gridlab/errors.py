@@ -31,7 +31,14 @@ class LimitError(InputError):
     """The input is past one of the stated limits."""
 
 
-class MissingExtraError(GridlabError, ImportError):
+class _WithoutTraceback(Exception):
+    """For a message that says all. IPython and Colab show what this method returns."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"{type(self).__name__}: {self}"]
+
+
+class MissingExtraError(_WithoutTraceback, GridlabError, ImportError):
     """An optional library is needed here, and isn't installed."""
 
 
@@ -70,6 +77,10 @@ class ModelError(GridlabError):
     """A language model couldn't be reached or didn't deliver."""
 
 
+class NotRecordedError(_WithoutTraceback, ModelError):
+    """A recording was asked something that it doesn't hold. The `advice` quotes what it holds instead."""
+
+
 class RateLimitError(ModelError):
     """The provider wants a pause before the next call."""
 
@@ -82,16 +93,22 @@ class ReplyError(ModelError):
     """The model answered, but the answer can't be used. While it may try again, the `advice` is for it."""
 
 
+# What a local model needs. Colab has the first three, and a handout has no checkout to install an extra from.
+_LOCAL = 'torch "transformers>=5.15,<5.28" psutil'
+_PACKAGES = {"torch": _LOCAL, "transformers": _LOCAL, "psutil": _LOCAL, "llguidance": "llguidance"}
+
+
 def need(module: str, extra: str = "verify") -> ModuleType:
     try:
         return import_module(module)
     except ImportError:
-        # requirements.txt leaves the local extra out, as torch is large.
-        if extra == "local":
-            what = '-e ".[local]"'
-        else:
-            what = "-r requirements.txt"
+        fault = f"This needs the module {module}, from gridlab's '{extra}' extra."
+        if module not in _PACKAGES:
+            raise MissingExtraError(
+                fault, advice="In the checkout, run: pip install -r requirements.txt"
+            ) from None
         raise MissingExtraError(
-            f"This needs the module {module}, from gridlab's '{extra}' extra. "
-            f"In the checkout, run: pip install {what}"
+            fault,
+            advice=f"Run this in a cell, and then try again: %pip install {_PACKAGES[module]}",
+            command_advice=f"Run: pip install {_PACKAGES[module]}",
         ) from None

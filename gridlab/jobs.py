@@ -1,5 +1,6 @@
 """Work that may wait for a model, and that can be cancelled while it does."""
 
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -20,6 +21,7 @@ class Job:
 
     def __init__(self, work: Callable[[], object]) -> None:
         self.model, self.is_in_background = "", False
+        self.news = ""  # the latest that it has had to `tell`
         self.error: BaseException | None = None
         self._work, self._began = work, time.monotonic()
         self._on_asking: Callable[[], object] = lambda: None
@@ -75,6 +77,15 @@ def stop_if_cancelled() -> None:
     job = _current.get()
     if job and job._cancelled.done():
         raise Cancelled
+
+
+def tell(news: str) -> None:
+    """Say why there is a wait: in the panel that is waiting, or else on the terminal."""
+    job = _current.get()
+    if job and job.is_in_background:
+        job.news = news
+    else:
+        print(news, file=sys.stderr, flush=True)  # not stdout, which may be a command's JSON
 
 
 def in_a_thread(call: Callable[[], Answer]) -> Future[Answer]:

@@ -15,10 +15,15 @@ from gridlab.ui.widgets import WIDGET_VIEW
 
 LESSONS = Path(__file__).parents[1] / "notebooks"
 # Stands in for one model's recordings while a lesson is recorded.
+# Most prompts stay the same, so a local model is told the old ones, and answers those in batches.
 RECORDER = """
 import gridlab.course
+from gridlab.llm.recording import read_recording
 replay, live = gridlab.course.recording, gridlab.connect({spec!r}, **{settings!r})
 live.record({file!r}, resume=True)
+entries = [entry for old in {earlier!r} for entry in read_recording(old)]
+expected = live.expecting((entry.messages, entry.tools) for entry in entries)
+expected.__enter__()
 gridlab.course.recording = lambda name, model: live if model == {old!r} else replay(name, model)
 """
 
@@ -40,6 +45,7 @@ def record(lesson: Path, options: argparse.Namespace) -> None:
         return
     settings = {"base_url": options.base_url, "max_output_tokens": options.max_output_tokens}
     settings |= {} if options.temperature is None else {"options": {"temperature": options.temperature}}
+    settings |= {"seed": options.seed, "thinking": options.thinking}
     settings = {name: value for name, value in settings.items() if value is not None}
     if (llm := gridlab.connect(options.record, load=False, **settings)) is None:
         raise SystemExit(f"{options.record} is not a model. Name one, such as groq or local.")
@@ -47,7 +53,10 @@ def record(lesson: Path, options: argparse.Namespace) -> None:
     # A run that fails leaves the old recording whole, and the next one goes on from the draft.
     draft = FOLDER / new / f"{lesson.stem}.draft"
     draft.parent.mkdir(exist_ok=True)
-    recorder = RECORDER.format(spec=options.record, settings=settings, file=str(draft), old=old)
+    earlier = [str(path) for path in FOLDER.glob(f"{old}/{lesson.stem}.jsonl")]
+    recorder = RECORDER.format(
+        spec=options.record, settings=settings, file=str(draft), old=old, earlier=earlier
+    )
     execute(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(recorder), *notebook.cells]))
     draft.replace(draft.with_suffix(".jsonl"))
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
@@ -72,6 +81,8 @@ def main() -> None:
     parser.add_argument("--record", metavar="SPEC", help="a model, such as groq or ollama:MODEL")
     parser.add_argument("--base-url")
     parser.add_argument("--temperature", type=float)
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--thinking", action="store_true", default=None, help="for a local model")
     parser.add_argument("--max-output-tokens", type=int)
     parser.add_argument("--replacing", metavar="MODEL", help="one of the smaller models of lesson 02")
     options = parser.parse_args()

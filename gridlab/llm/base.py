@@ -1,7 +1,7 @@
 """`Llm`: counting, budgets, recording and asking again, around one method that a subclass writes."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from types import MappingProxyType
@@ -117,7 +117,7 @@ class Llm:
 
     def chat(self, prompt: Conversation, tools: Sequence[Tool] = ()) -> Reply:
         """One counted and recorded call, with the reply as it came."""
-        messages = _as_messages(prompt)
+        messages = as_messages(prompt)
         if self._go_between is None:
             return self._chat(messages, tools)
         request = fingerprint([self.settings, messages, [vars(tool) for tool in tools]])
@@ -163,6 +163,25 @@ class Llm:
         """The model's answer as text, without its thinking."""
         return self.ask_parsed(prompt, str, system=system, attempts=1)
 
+    def ask_all(self, prompts: Iterable[Conversation], *, system: str | None = None) -> list[str]:
+        """`ask` for each prompt. A local model answers several at once. For samples, repeat a prompt."""
+        if isinstance(prompts, str):
+            raise InputError("ask_all takes a list of prompts. For a single one, use ask.")
+        conversations = [as_messages(prompt, system) for prompt in prompts]
+        with self.expecting((messages, []) for messages in conversations):
+            return [self.ask(messages) for messages in conversations]
+
+    @contextmanager
+    def expecting(self, prompts: Iterable[tuple[list[Message], list[str]]]) -> Iterator[None]:
+        """Name the messages and the tools of calls that the `with` block will probably make.
+
+        A local model then works on several at once. Each is still counted and recorded only when it is made.
+        """
+        yield
+
+    def read_ahead(self, messages: list[Message]) -> None:
+        """A local model reads all but the last message now, so that it answers sooner when it is asked."""
+
     def ask_parsed(
         self,
         prompt: Conversation,
@@ -172,7 +191,7 @@ class Llm:
         attempts: int = 3,
     ) -> Answer:
         """`parse(answer)`. If that raises ReplyError, the model hears why and tries again."""
-        messages = _as_messages(prompt, system)
+        messages = as_messages(prompt, system)
         return self._ask_until_usable(messages, [], lambda reply: parse(answer_text(reply.text)), attempts)
 
     def ask_structured(
@@ -214,7 +233,7 @@ class Llm:
             return answer
 
         return self._ask_until_usable(
-            _as_messages([*shown, *_as_messages(prompt)], system), [tool], interpret, attempts
+            as_messages([*shown, *as_messages(prompt)], system), [tool], interpret, attempts
         )
 
     def __repr__(self) -> str:
@@ -301,7 +320,7 @@ class Llm:
         raise ReplyError(fault, advice="Reword the request, or try another model.") from last_error
 
 
-def _as_messages(prompt: Conversation, system: str | None = None) -> list[Message]:
+def as_messages(prompt: Conversation, system: str | None = None) -> list[Message]:
     if isinstance(prompt, str):
         messages = [{"role": "user", "content": prompt}]
     else:

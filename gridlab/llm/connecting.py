@@ -5,15 +5,21 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from gridlab.errors import InputError, ModelError
+from gridlab.errors import InputError, ModelError, NotRecordedError
 from gridlab.files import FilePath
 from gridlab.journal import fingerprint
 from gridlab.llm.base import Llm
 from gridlab.llm.hardware import local_offer
 from gridlab.llm.hosted import ColabLlm, GroqLlm, OpenAILlm
 from gridlab.llm.local import LocalLlm
-from gridlab.llm.messages import Message, Reply, Tool
-from gridlab.llm.recording import read_recording, replies_by_prompt, replies_to
+from gridlab.llm.messages import Message, Reply, Tool, transcript
+from gridlab.llm.recording import (
+    first_difference,
+    nearest_text,
+    read_recording,
+    replies_by_prompt,
+    replies_to,
+)
 from gridlab.llm.settings import DEFAULT_MODELS, LOCAL_MODEL, OLLAMA_URL, Settings, key_for_server
 from gridlab.logs import redact
 
@@ -30,6 +36,7 @@ class Replay(Llm):
         self.supports_tools = all(entry.native_tools for entry in entries)
         self.is_local = bool(entries) and all(entry.model.startswith("local:") for entry in entries)
         self._replies = replies_by_prompt(entries, self._redact)
+        self._prompts = [self._redact(transcript(entry.messages)) for entry in entries]
         self._content = fingerprint([str(entry.reply) for entry in entries])
 
     @property
@@ -39,13 +46,26 @@ class Replay(Llm):
     def complete(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
         replies = replies_to(self._replies, messages, [tool.name for tool in tools], self._redact)
         if not replies:
-            ending = self._redact(str(messages[-1].get("content")))[-80:]
-            raise ModelError(
-                f"The {self.name} lacks this prompt, which ends in {ending!r}. A recording knows only "
-                "the exact words and world that it was made with. Use those, or connect to a live model."
+            difference = self._compared(messages)
+            raise NotRecordedError(
+                f"The {self.name} lacks this prompt.",
+                advice=f'{difference}Undo your change, or ask a live model: set LIVE = "local" in the '
+                'lesson, and run again from that cell. In your own code, use gridlab.connect("local").',
+                command_advice=f"{difference}Use the recorded words, or --model local.",
             )
         replies.rotate(-1)
         return replies[-1]
+
+    def _compared(self, messages: list[Message]) -> str:
+        """Return three lines that show where the nearest recorded prompt first differs from this one."""
+        asked = self._redact(transcript(messages))
+        nearest = nearest_text(asked, self._prompts)
+        if nearest is None:
+            return ""
+        if nearest == asked:
+            return "It has these words, but with other tools.\n"
+        recorded, yours = first_difference(nearest, asked)
+        return f"The nearest one that it has differs here:\n  recorded: {recorded}\n  yours:    {yours}\n"
 
 
 BASELINE_NAME = "rule-based baseline, not an LLM"
@@ -68,7 +88,7 @@ def connect(
     Without one: GRIDLAB_MODEL, else Groq if GROQ_API_KEY is set, else OpenAI if OPENAI_API_KEY is, else
     the baseline. A server of your own is sent `api_key`, or GRIDLAB_API_KEY if that was set for it.
     A local model is downloaded and loaded now or, without `load`, when it is first asked.
-    `settings` are max_output_tokens, timeout, temperature, seed, retries and options.
+    `settings` are max_output_tokens, timeout, temperature, seed, retries, options and thinking.
     """
     found = Settings()
     spec = (spec or "").strip()
@@ -84,6 +104,10 @@ def connect(
         provider = "openai"
     elif not spec:
         provider, api_key = _by_key(found, api_key)
+    if "thinking" in settings and provider in ("groq", "openai", "ollama"):
+        raise InputError(
+            "Only a local model takes thinking=. For this one, try options={'reasoning_effort': ...}."
+        )
     match provider:
         case "local":
             settings.pop("retries", None)  # nothing can fail on the way

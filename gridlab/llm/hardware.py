@@ -26,6 +26,7 @@ class Hardware:
 
     memory: float
     cpu_has_bfloat16: bool = False
+    cpu_has_int8: bool = False
     cuda_capability: int = 0
     cuda_memory: float = 0
     has_mps: bool = False
@@ -33,14 +34,22 @@ class Hardware:
     def placement(self, parameters: float) -> tuple[str, str] | None:
         """The best device that a model fits on, and its number type there."""
         options = [
-            # A T4 says that it supports bfloat16, but only emulates it.
-            ("cuda", "bfloat16" if self.cuda_capability >= 8 else "float16", self.cuda_memory),
+            # A T4 says that it supports bfloat16, but only emulates it. The weights pass through the host.
+            (
+                "cuda",
+                "bfloat16" if self.cuda_capability >= 8 else "float16",
+                min(self.cuda_memory, self.memory),
+            ),
             ("mps", "float16", self.memory if self.has_mps else 0),
             ("cpu", "float32", self.memory if parameters <= _MOST_FLOAT32_PARAMETERS else 0),
             ("cpu", "bfloat16", self.memory),
         ]
         fitting = ((device, dtype) for device, dtype, free in options if _needed(parameters, dtype) <= free)
         return next(fitting, None)
+
+    def quantizes(self, device: str, dtype: str) -> bool:
+        """Whether a model with this placement is converted to 8 bits once it is loaded."""
+        return (device, dtype) == ("cpu", "bfloat16") and self.cpu_has_int8 and not self.cpu_has_bfloat16
 
     def too_small(self, model: str, parameters: float) -> ModelError:
         smaller = next((name for name, (_, size) in KNOWN_MODELS.items() if self.placement(size)), None)
@@ -50,7 +59,7 @@ class Hardware:
             advice = "use a hosted model"
         return ModelError(
             f"{model} needs {gigabytes(_needed(parameters, 'bfloat16'))} of memory, and "
-            f"{gigabytes(max(self.memory, self.cuda_memory))} is free. "
+            f"{gigabytes(self.memory)} is free. "
             f"Close other notebooks and programs, or {advice}."
         )
 

@@ -68,6 +68,7 @@ class _ChatApi(Llm):
         self._timeout = timeout
         self._retries = retries
         self._takes_tools = not self.model.startswith(WITHOUT_TOOLS)
+        self._tool_options: dict[str, Any] = {}  # those that the model has asked for beside tools
         if base_url:
             self._key_variable = "GRIDLAB_API_KEY"
         else:
@@ -92,8 +93,7 @@ class _ChatApi(Llm):
         if isinstance(answer, Failure):
             if answer.is_broken_call:  # the model's mistake, so it gets another try
                 return Reply(broken=True)
-            if answer.refuses_tools and self._takes_tools:
-                self._takes_tools = False
+            if self._takes_tools and self._tries_another_way(answer, tools):
                 return self.complete(messages, tools)
             raise self._explained(answer)
         if self._base_url and was_shortened(messages, answer.input_tokens):
@@ -105,6 +105,17 @@ class _ChatApi(Llm):
         if not self._takes_tools:
             return with_written_calls(answer, tools)
         return answer
+
+    def _tries_another_way(self, failure: Failure, tools: Sequence[Tool]) -> bool:
+        """Return whether to ask again. Some models take tools only without reasoning, and some never."""
+        blames_reasoning = bool(tools) and failure.status == 400 and "reasoning_effort" in failure.message
+        if blames_reasoning and "reasoning_effort" not in self._options | self._tool_options:
+            self._tool_options = {"reasoning_effort": "none"}
+        elif blames_reasoning or failure.refuses_tools:
+            self._takes_tools = False
+        else:
+            return False
+        return True
 
     def _find_key(self, given: str | None) -> str:
         key = given
@@ -149,6 +160,7 @@ class _ChatApi(Llm):
         if not self._takes_tools:
             request["messages"] = written_tools(messages, tools)
         elif tools:
+            request["extra_body"] = self._options | self._tool_options
             request["tools"] = [{"type": "function", "function": function_of(tool)} for tool in tools]
             # Never a named choice: some servers refuse one, and others ignore it.
             if any(tool.required for tool in tools):
@@ -273,4 +285,12 @@ class ColabLlm(Llm):
             return self._ai.generate_text(prompt, **self._choice) or ""
         except Exception as error:  # Colab documents no kinds of error
             cause = self._redact(f"{type(error).__name__}: {error}")
-        raise ModelError(f"Colab's model didn't answer ({cause}). Check your account, or use another model.")
+            # Colab reads its own key from a secret, and sends it through OpenAI's SDK.
+            has_no_key = type(error).__name__ in ("SecretNotFoundError", "NotebookAccessError")
+            is_refused = has_no_key or getattr(error, "status_code", None) in (401, 403)
+        if is_refused:
+            raise ModelError(
+                f"This Google account has no access to Colab's model ({cause}). Google decides which "
+                'accounts have. Use "local" instead, which needs no account, or a key for "groq" or "openai".'
+            )
+        raise ModelError(f"Colab's model didn't answer ({cause}). Try again later, or use another model.")

@@ -2,9 +2,10 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from threading import Lock
@@ -13,15 +14,17 @@ from weakref import WeakValueDictionary
 
 from gridlab.errors import InputError, LimitError, ModelError, need
 from gridlab.jobs import stop_if_cancelled
-from gridlab.llm.base import Llm
+from gridlab.journal import fingerprint
+from gridlab.llm.base import Conversation, Llm, as_messages
 from gridlab.llm.calls import with_written_calls, written_tools
 from gridlab.llm.messages import Message, Reply, Tool
-from gridlab.llm.settings import LOCAL_MODEL, LOCAL_OUTPUT_TOKENS
+from gridlab.llm.settings import LOCAL_MODEL, LOCAL_OUTPUT_TOKENS, MAX_OUTPUT_TOKENS
 
 if TYPE_CHECKING:
-    from gridlab.llm.generation import Generator
+    from gridlab.llm.generation import Draft, Generator
 
 MAX_PROMPT_TOKENS = 8_000
+_BATCH_PROMPTS, _BATCH_TOKENS = 16, 3_000
 # Some chat templates tell the date, which would change the replies each day.
 _ASKS_FOR_THE_DATE = re.compile(r"""strftime_now\(\s*["'](?P<format>[^"']*)["']\s*\)""")
 _FIXED_DATE = date(2025, 7, 1)
@@ -30,11 +33,22 @@ _loaded: WeakValueDictionary[str, "Generator"] = WeakValueDictionary()
 _loading = Lock()  # a cancelled question may still be at it
 
 
+@dataclass(eq=False)
+class _Expected:
+    """A prompt that will be asked. `repeat` counts the equal ones before it, which gives it its own seed."""
+
+    messages: list[Message]
+    tool_names: list[str]
+    repeat: int = 0
+    reply: Reply | None = None
+    answered_with: object = None  # the settings and the tools
+
+
 class LocalLlm(Llm):
     """A repository on Hugging Face, or a folder with such a model. It loads when first asked, or on `load`.
 
     At temperature 0, or with a `seed`, the same prompt always gets the same reply. `timeout` doesn't count
-    the loading.
+    the loading. With `thinking`, a model that can do so writes its thoughts before each answer.
     """
 
     supports_tools = True
@@ -44,11 +58,14 @@ class LocalLlm(Llm):
         self,
         model: str | None = None,
         *,
-        max_output_tokens: int = LOCAL_OUTPUT_TOKENS,
+        max_output_tokens: int | None = None,
         timeout: float = float("inf"),
         temperature: float = 0,
         seed: int | None = None,
+        thinking: bool = False,
     ) -> None:
+        if max_output_tokens is None:
+            max_output_tokens = MAX_OUTPUT_TOKENS if thinking else LOCAL_OUTPUT_TOKENS
         if not (timeout > 0 and max_output_tokens >= 1 and 0 <= temperature <= 100):
             raise InputError(
                 "The timeout must be above 0, the output tokens 1 or more, and the temperature from 0 to 100."
@@ -62,13 +79,17 @@ class LocalLlm(Llm):
         else:
             raise InputError(f"There is no folder {model}. Name one, or a repository such as {LOCAL_MODEL}.")
         self.max_output_tokens, self.timeout = max_output_tokens, timeout
-        self.temperature, self.seed = temperature, seed
+        self.temperature, self.seed, self.thinking = temperature, seed, thinking
         self._generator: Generator | None = None
         self._form: dict[str, Any] | str | None = None
+        self._expected: list[_Expected] = []
 
     @property
     def settings(self) -> dict[str, object]:
-        return {**super().settings, "model": self.model, "form": self._form}
+        settings = {**super().settings, "model": self.model, "form": self._form}
+        if self.thinking:
+            settings["thinking"] = True
+        return settings
 
     def load(self) -> Self:
         """Download the model if need be, and take it into memory."""
@@ -84,78 +105,136 @@ class LocalLlm(Llm):
         finally:
             self._form = outer
 
+    @contextmanager
+    def expecting(self, prompts: Iterable[tuple[list[Message], list[str]]]) -> Iterator[None]:
+        expected, repeats = [], Counter[str]()
+        for messages, tool_names in prompts:
+            key = fingerprint(messages)
+            expected.append(_Expected(messages, tool_names, repeats[key]))
+            repeats[key] += 1
+        outer, self._expected = self._expected, expected
+        try:
+            yield
+        finally:
+            self._expected = outer
+
+    def chat(self, prompt: Conversation, tools: Sequence[Tool] = ()) -> Reply:
+        reply = super().chat(prompt, tools)
+        answered = self._expected_as(as_messages(prompt), tools)  # perhaps by a recording
+        if answered:
+            self._expected.remove(answered)
+        return reply
+
+    def read_ahead(self, messages: list[Message]) -> None:
+        generator = self._generator
+        if generator:  # nothing is downloaded or loaded on a mere chance
+            with generator.lock:
+                for _ in generator.read(self._draft(_Expected(messages, []), ())):
+                    pass
+
     def complete(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
+        asked = self._expected_as(messages, tools) or _Expected(messages, [])
+        if asked.reply is None or asked.answered_with != (self.settings, list(tools)):
+            self._answer(self._batch_from(asked, tools), tools)
+        assert asked.reply is not None
+        return asked.reply
+
+    def _expected_as(self, messages: list[Message], tools: Sequence[Tool]) -> _Expected | None:
+        wanted = messages, [tool.name for tool in tools]
+        return next((each for each in self._expected if (each.messages, each.tool_names) == wanted), None)
+
+    def _batch_from(self, asked: _Expected, tools: Sequence[Tool]) -> dict[_Expected, "Draft"]:
+        """Return the prompt that is asked now and, as far as they fit beside it, those expected next."""
+        batch = {asked: self._draft(asked, tools)}
+        has_a_window = getattr(
+            self._ready().network.config, "sliding_window", None
+        )  # a batch has no such mask
+        if asked not in self._expected or has_a_window:
+            return batch
+        later = self._expected[self._expected.index(asked) + 1 :]
+        waiting = [each for each in later if each.reply is None and each.tool_names == asked.tool_names]
+        with suppress(LimitError):  # a prompt that is too long is refused when its turn comes
+            for each in waiting[: _BATCH_PROMPTS - 1]:
+                draft = self._draft(each, tools)
+                if _tokens_in([*batch.values(), draft]) > _BATCH_TOKENS:
+                    break
+                batch[each] = draft
+        return batch
+
+    def _draft(self, asked: _Expected, tools: Sequence[Tool]) -> "Draft":
         generator = self._ready()
-        prompt, cuts = _tokenized(written_tools(messages, tools), generator.tokenizer)
+        from gridlab.llm.generation import Draft, sampler
+
+        prompt, cuts = _tokenized(written_tools(asked.messages, tools), generator.tokenizer, self.thinking)
         context = getattr(generator.network.config, "max_position_embeddings", 2 * MAX_PROMPT_TOKENS)
-        if len(prompt) > (limit := min(MAX_PROMPT_TOKENS, context - 1)):
+        limit = min(MAX_PROMPT_TOKENS, context - 1)
+        if len(prompt) > limit:
             raise LimitError(
                 f"The prompt has {len(prompt):,} tokens, over {self.name}'s limit of {limit:,}. "
                 "Use a smaller world or a shorter text."
             )
-        tokens, ended, probabilities = self._generate(
-            generator, prompt, cuts, min(self.max_output_tokens, context - len(prompt))
-        )
-        text = generator.tokenizer.decode(
-            tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
-        reply = Reply(text, cut_off=not ended, input_tokens=len(prompt), output_tokens=len(tokens) + ended)
-        return replace(with_written_calls(reply, tools), probabilities=probabilities)
-
-    def _generate(
-        self, generator: "Generator", prompt: list[int], cuts: list[int], most: int
-    ) -> tuple[list[int], bool, tuple[float, ...]]:
-        """The reply's tokens, whether the model ended it, and the probability of each token and the end."""
-        from gridlab.llm.generation import sampler
-
-        choose = sampler(self.temperature, self.seed)
+        choose = sampler(self.temperature, None if self.seed is None else self.seed + asked.repeat)
         if self._form is not None:
             need("llguidance", "local")
             from gridlab.llm.constraints import constrained
 
             choose = constrained(choose, self._form, generator)
-        tokens: list[int] = []
-        chances: list[float] = []
+        return Draft(prompt, cuts, choose, min(self.max_output_tokens, context - len(prompt)))
 
-        def choose_and_note(scores: Any) -> int:
-            probabilities, token = scores.softmax(-1), choose(scores)
-            chances.append(float(f"{probabilities[token]:.4g}"))
-            return token
-
+    def _answer(self, batch: dict[_Expected, "Draft"], tools: Sequence[Tool]) -> None:
+        generator = self._ready()
         with generator.lock:
-            deadline = time.monotonic() + self.timeout
-            for added in generator.passes(prompt, cuts, choose_and_note):
+            deadline = time.monotonic() + self.timeout * len(batch)
+            for _ in generator.write(list(batch.values())):
                 stop_if_cancelled()
-                tokens += added
-                if len(tokens) >= most or generator.ends.intersection(added):
-                    break
                 if time.monotonic() > deadline:
                     raise ModelError(
                         f"{self.name} timed out after {self.timeout:g} s.",
                         advice="Try again, or raise timeout.",
                         command_advice="Try again, or raise --timeout.",
                     )
-        tokens = tokens[:most]
-        if tokens[-1] in generator.ends:
-            return tokens[:-1], True, tuple(chances[:most])
-        return tokens, False, tuple(chances[:most])
+        for asked, draft in batch.items():
+            asked.reply = _reply_in(draft, generator.tokenizer, tools)
+            asked.answered_with = self.settings, list(tools)
 
     def _ready(self) -> "Generator":
         if self._generator is None:
             for module in ("torch", "transformers", "psutil"):
                 need(module, "local")
-            from gridlab.llm.generation import load
+            from gridlab.llm.loading import load
 
             with _loading:
                 self._generator = _loaded[self.model] = _loaded.get(self.model) or load(self.model)
         return self._generator
 
 
-def _tokenized(messages: list[Message], tokenizer: Any) -> tuple[list[int], list[int]]:
+def _tokens_in(drafts: list["Draft"]) -> int:
+    """Return the tokens of the prompts. A beginning that they share counts once."""
+    shared = {prefix for draft in drafts for prefix in draft.prefixes}
+    return sum(len(prefix[-1]) for prefix in shared) + sum(len(draft.unread) for draft in drafts)
+
+
+def _reply_in(draft: "Draft", tokenizer: Any, tools: Sequence[Tool]) -> Reply:
+    words = draft.reply[:-1] if draft.has_ended else draft.reply
+    text = tokenizer.decode(words, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+    reply = Reply(
+        text, cut_off=not draft.has_ended, input_tokens=len(draft.prompt), output_tokens=len(draft.reply)
+    )
+    # The probabilities say how sure the answer is, so those of the thoughts are left out.
+    end_of_thoughts = tokenizer.convert_tokens_to_ids("</think>")
+    first = words.index(end_of_thoughts) + 1 if end_of_thoughts in words else 0
+    return replace(with_written_calls(reply, tools), probabilities=tuple(draft.probabilities[first:]))
+
+
+def _tokenized(
+    messages: list[Message], tokenizer: Any, thinking: bool = False
+) -> tuple[list[int], list[int]]:
     """The prompt's tokens, and the places among them where a user's message begins."""
     # Typed, these would end a turn or switch SmolLM3's template. A zero-width space keeps them text.
     special = (token.content for token in tokenizer.added_tokens_decoder.values() if token.special)
-    commands = re.compile("|".join([*map(re.escape, special), r"(?<!<)/think", "/system_override"]))
+    commands = re.compile(
+        "|".join([*map(re.escape, special), r"(?<!<)/think", "/no_think", "/system_override"])
+    )
     messages = [
         {
             **message,
@@ -163,12 +242,15 @@ def _tokenized(messages: list[Message], tokenizer: Any) -> tuple[list[int], list
         }
         for message in messages
     ]
+    template = _with_a_fixed_date(tokenizer.get_chat_template())
+    if thinking and "enable_thinking" not in template:
+        raise InputError(f"This model has no thinking to switch on. Leave it off, or use {LOCAL_MODEL}.")
     text = tokenizer.apply_chat_template(
         messages,
-        chat_template=_with_a_fixed_date(tokenizer.get_chat_template()),
+        chat_template=template,
         tokenize=False,
         add_generation_prompt=True,
-        enable_thinking=False,
+        enable_thinking=thinking,
     )
     encoded, cuts, position = tokenizer(text, add_special_tokens=False, verbose=False), [], 0
     for message in messages:

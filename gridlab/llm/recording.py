@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from pydantic import BaseModel
@@ -67,6 +68,27 @@ def _older_key(messages: Sequence[Message], tools: list[str], redact: Redact) ->
 def _key(messages: Sequence[Message], tools: list[str], redact: Redact) -> str:
     key = json.dumps([_redacted(messages, redact), tools], sort_keys=True)
     return reduce(lambda text, wordings: text.replace(*wordings), _REWORDED.items(), key)
+
+
+def nearest_text(text: str, others: Sequence[str]) -> str | None:
+    """Return the one that differs in the fewest pairs of neighbouring words, or None if there are none."""
+    pairs = Counter(pairwise(text.split()))
+
+    def distance(other: str) -> int:
+        other_pairs = Counter(pairwise(other.split()))
+        return (pairs - other_pairs).total() + (other_pairs - pairs).total()
+
+    return min(others, key=distance, default=None)
+
+
+def first_difference(one: str, other: str) -> list[str]:
+    """Return a line from each of two different texts, at the place where they first differ."""
+    same = next(n for n, (mine, theirs) in enumerate(zip_longest(one, other)) if mine != theirs)
+    start, end = max(0, same - 35), same + 40
+    return [
+        "…" * (start > 0) + text[start:end].replace("\n", "⏎") + "…" * (end < len(text))
+        for text in (one, other)
+    ]
 
 
 class Recorder:

@@ -94,6 +94,10 @@ class RewriteReader(RequestReader):
             raise
         return request
 
+    def read_ahead(self, world: World) -> None:
+        """Have a local model read the fixed part of the prompt, before there is an instruction."""
+        self.llm.read_ahead([{"role": "system", "content": self.prompt}, *_messages("Visit", world)])
+
     def _restated(self, text: str, world: World, agent: Cell | None, readings: list[Request]) -> Request:
         """Return what the model says that the text means. Each of its tries is added to `readings`."""
         refusals = []
@@ -122,8 +126,7 @@ class RewriteReader(RequestReader):
                 raise ReplyError(fault)
             return request
 
-        # Only the last two turns differ from one instruction to the next, so a local model keeps the rest.
-        messages = [*_examples(), *_shown(world), {"role": "user", "content": text}]
+        messages = _messages(text, world)
         try:
             return self.llm.ask_parsed(messages, parse, system=self.prompt, attempts=self.attempts)
         except ReplyError:
@@ -144,6 +147,9 @@ class RulesFirstReader(RequestReader):
     def __init__(self, llm: Llm, *, prompt: Prompt = None, attempts: int = 2, sure: float = SURE) -> None:
         self.llm, self._rewriter = llm, RewriteReader(llm, prompt=prompt, attempts=attempts, sure=sure)
         self.name = llm.name
+
+    def read_ahead(self, world: World) -> None:
+        self._rewriter.read_ahead(world)
 
     def reader_for(
         self, text: str, world: World, agent: Cell | None = None
@@ -230,6 +236,11 @@ def _unreadable(rewrite: str, world: World) -> str:
     words = ", ".join(map(repr, dict.fromkeys(unknown_words(rewrite, world)[:5])))
     lacking = f"The robot doesn't know {words}. " if words else ""
     return f'{lacking}Say "Visit" and names from the map, each once, or answer "Missing:".'
+
+
+def _messages(text: str, world: World) -> list[Message]:
+    """Only the last turn differs from one instruction to the next, so a local model keeps the rest."""
+    return [*_examples(), *_shown(world), {"role": "user", "content": text}]
 
 
 def _shown(world: World) -> list[Message]:

@@ -2,15 +2,17 @@
 
 from copy import copy
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from ipywidgets import BoundedIntText, Checkbox, Dropdown, FloatSlider, Textarea
 
 from gridlab.errors import GridlabError, InputError
+from gridlab.jobs import in_a_thread
 from gridlab.language.suggestions import carries
 from gridlab.llm.connecting import models_at_hand
-from gridlab.planning import BaselineReader, TaskPlanner
+from gridlab.planning import BaselineReader, RewriteReader, RulesFirstReader, TaskPlanner
 from gridlab.planning.plan import reachable_stops
 from gridlab.ui.player import Player
 from gridlab.ui.scene import Scene
@@ -123,6 +125,12 @@ class ColabGUI(Player):
         self.rules.observe(self._note_typing, "value")
         self._redrawing(self.show_values)
         self._refresh()
+
+    def show(self) -> None:
+        super().show()
+        reader = self.planner._reader()
+        if isinstance(reader, RewriteReader | RulesFirstReader):  # while the student is still typing
+            in_a_thread(partial(reader.read_ahead, self.planner.env.world))
 
     def __repr__(self) -> str:
         return f"<ColabGUI, reader: {self.planner.model_name}>"

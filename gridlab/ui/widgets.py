@@ -59,7 +59,7 @@ def error_html(error: BaseException) -> str:
 def asking_html(job: Job) -> str:
     """While the kernel is busy, the style sheet counts the seconds."""
     if job.is_in_background:
-        return paragraph(f"Asking {job.model}… {job.seconds:.0f} s", "status")
+        return paragraph(f"Asking {job.model}… {job.seconds:.0f} s", "status") + paragraph(job.news)
     clock = f'<span class="gridlab-clock" style="animation-delay:-{job.seconds:.0f}s"></span>'
     return f'<p class="gridlab-status">Asking {escape(job.model)}… {clock}</p>{paragraph(_INTERRUPT)}'
 

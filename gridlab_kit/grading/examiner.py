@@ -12,7 +12,15 @@ from pydantic import TypeAdapter, ValidationError
 from gridlab.course.answers import NoAnswer, timed_out
 from gridlab.course.task import Case, Result, Task
 from gridlab.course.trial import Answered, cases_of, failed, judged, merged, without_a_function
-from gridlab.errors import BudgetError, GridlabError, InputError, LimitError, ModelError, ReplyError
+from gridlab.errors import (
+    BudgetError,
+    GridlabError,
+    InputError,
+    LimitError,
+    ModelError,
+    NotRecordedError,
+    ReplyError,
+)
 from gridlab.llm import Llm, Reply, Tool
 from gridlab.text import shortened
 from gridlab_kit.grading.channel import BadMessageError, pickled
@@ -255,7 +263,8 @@ class Examiner:
         except (ReplyError, LimitError) as error:
             return ReplyError(str(error))
         except ModelError as error:
-            self.model_failure = str(error)
+            # A recording's advice quotes its other prompts, which may hold hidden cases.
+            self.model_failure = error.fault if isinstance(error, NotRecordedError) else str(error)
             return ModelError(self.model_failure)
 
     def _begin(self, process: NotebookProcess, work: str | _Trial) -> None:

@@ -1,14 +1,17 @@
 """Choosing a model. Nothing here asks one, except for a stand-in for Colab's."""
 
+import re
 import sys
 from types import SimpleNamespace
 
 import pytest
-from support import shown
+from support import ROOT, shown
 
 from gridlab import CustomGrid, World, connect
-from gridlab.errors import InputError, ModelError
+from gridlab.course.lessons import FOLDER, recording
+from gridlab.errors import InputError, MissingExtraError, ModelError, NotRecordedError
 from gridlab.llm import GroqLlm, OpenAILlm
+from gridlab.llm.recording import read_recording
 from gridlab.npc import NPCConfig, load_npcs
 from gridlab.ui import ChatGUI
 
@@ -106,6 +109,44 @@ def test_one_of_a_departments_settings_alone_names_what_is_lacking(monkeypatch, 
     monkeypatch.setenv(variable, value)
     with pytest.raises(InputError, match=lacking):
         connect()
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "words"),
+    [
+        ("SecretNotFoundError", None, "no access"),
+        ("PermissionDeniedError", 403, "no access"),
+        ("Other", 503, "later"),
+    ],
+)
+def test_an_account_without_colabs_model_is_told_so(colab, kind, status, words):
+    def refuse(_):
+        raise type(kind, (Exception,), {"status_code": status})()
+
+    sys.modules["google.colab.ai"].generate_text = refuse
+    with pytest.raises(ModelError, match=words) as raised:
+        connect("colab").ask("Hello")
+    assert ("again" in str(raised.value)) == (status == 503)
+
+
+@pytest.mark.parametrize("module", ["torch", "transformers"])
+def test_without_torch_the_one_command_is_given_with_the_tested_versions(monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(MissingExtraError) as raised:
+        connect("local")
+    (wanted,) = re.findall(r'%pip install torch (".*") psutil$', str(raised.value))
+    assert wanted in (ROOT / "pyproject.toml").read_text()
+
+
+def test_a_changed_word_gets_a_few_lines_and_no_traceback():
+    llm = recording("10_npc", "SmolLM3-3B")
+    *earlier, last = read_recording(FOLDER / "SmolLM3-3B" / "10_npc.jsonl")[0].messages
+    *words, final = last["content"].split(" ")
+    with pytest.raises(NotRecordedError) as raised:
+        llm.ask([*earlier, {**last, "content": " ".join([*words, "zebra"])}])
+    (shown,) = raised.value._render_traceback_()
+    _, recorded, yours, advice = shown.splitlines()
+    assert recorded.endswith(final) and yours.endswith("zebra") and 'LIVE = "local"' in advice
 
 
 def test_colabs_model_gets_one_string(colab):

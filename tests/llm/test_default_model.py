@@ -50,6 +50,22 @@ def test_the_prompt_is_the_same_on_any_day(llm):
     assert "Today Date: 01 July 2025\nReasoning Mode: /no_think" in prompt
 
 
+def test_thinking_is_a_switch(llm, folder):
+    tokenizer = llm._generator.tokenizer
+    off, on = (tokenizer.decode(_tokenized(chat_about("dog"), tokenizer, each)[0]) for each in (False, True))
+    assert off.endswith("<think>\n\n</think>\n") and on.endswith("assistant\n") and "Mode: /think" in on
+    thinker = connect(f"local:{folder}", max_output_tokens=8, thinking=True)
+    assert thinker.chat(chat_about("dog")).text != llm.chat(chat_about("dog")).text
+    assert thinker.settings != llm.settings
+
+
+def test_a_batch_agrees_with_single_prompts(llm):
+    chats = [chat_about("dog"), chat_about("very large cat"), chat_about("dog")[2:]]
+    with llm.expecting((chat, []) for chat in chats):
+        together = [llm.chat(chat).text for chat in chats]
+    assert together == [llm.chat(chat).text for chat in chats]
+
+
 def test_cached_and_uncached_replies_agree(llm):
     import torch
 

@@ -18,6 +18,7 @@ T4 = {"cuda_capability": 7, "cuda_memory": 15.6e9}
         (Hardware(11e9), 3.08e9, ("cpu", "bfloat16")),
         (Hardware(11e9), 0.13e9, ("cpu", "float32")),
         (Hardware(1.2e9), 0.13e9, ("cpu", "bfloat16")),
+        (Hardware(4e9, **T4), 3.08e9, None),
         (Hardware(6e9, has_mps=True), 3.08e9, None),
     ],
 )

@@ -2,16 +2,20 @@
 
 import json
 import re
+from importlib import import_module
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 from pydantic import BaseModel
 from support import need_the_local_extra
 from typer.testing import CliRunner
 
-from gridlab import CustomGrid, TaskPlanner, World, connect
+from gridlab import ColabGUI, CustomGrid, TaskPlanner, World, connect
 from gridlab.cli import app
-from gridlab.errors import InputError, LimitError, ModelError
+from gridlab.errors import BudgetError, InputError, LimitError, ModelError
 from gridlab.llm import local as _local
+from gridlab.llm.base import as_messages
 from gridlab.llm.hardware import KNOWN_MODELS, Hardware
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -74,7 +78,7 @@ def test_a_second_question_reads_only_what_is_new(llm, passes):
     assert sum(passes) < first.input_tokens / 2
 
 
-@pytest.mark.parametrize("at_pass", [1, 3, 6])
+@pytest.mark.parametrize("at_pass", [0, 1, 3])
 def test_an_interrupt_in_the_middle_of_a_pass_is_survived(llm, at_pass):
     prompt = [
         *capital_of("Japan"),
@@ -145,28 +149,110 @@ def test_a_typed_special_token_stays_text(llm):
     assert typed.count(tokenizer.eos_token_id) == plain.count(tokenizer.eos_token_id)
 
 
-def test_the_float32_product_agrees_with_torchs(loaded):
+@pytest.mark.parametrize("has_outliers", [False, True])
+def test_a_layer_in_8_bits_agrees_with_torchs(loaded, has_outliers):
     import torch
 
-    from gridlab.llm.generation import multiply_in_float32
+    from gridlab.llm.loading import this_hardware
+    from gridlab.llm.quantizing import Int8Linear
 
+    if not this_hardware().cpu_has_int8:
+        pytest.skip("This processor has no such kernels.")
     torch.manual_seed(0)
-    layer, inputs = torch.nn.Linear(700, 3_100, dtype=torch.bfloat16), torch.randn(1, 5, 700).bfloat16()
+    layer, inputs = torch.nn.Linear(1_280, 300), torch.randn(1, 5, 1_280)
+    inputs[0, 0] *= 1_000  # one token's size must not hurt the others
+    if has_outliers:
+        inputs[..., 7] *= 100
+        layer.weight.data[:, 7] = 0
     with torch.inference_mode():
-        expected = layer(inputs)
-        multiply_in_float32(layer)
-        torch.testing.assert_close(layer(inputs), expected, atol=0.02, rtol=0.02)
+        expected, found = layer(inputs), Int8Linear(layer.weight, layer.bias)(inputs)
+    assert ((found - expected).norm(dim=-1) / expected.norm(dim=-1)).max() < (0.15 if has_outliers else 0.04)
+
+
+def test_a_model_in_8_bits_answers(loaded, monkeypatch):
+    from gridlab.llm import loading
+
+    if not loading.this_hardware().cpu_has_int8:
+        pytest.skip("This processor has no such kernels.")
+    monkeypatch.setattr(loading, "this_hardware", lambda: Hardware(memory=1.2e9, cpu_has_int8=True))
+    llm = connect(f"local:{SMALL}", max_output_tokens=8, load=False)
+    llm._generator = loading.load(SMALL)
+    assert type(llm._generator.network.lm_head).__name__ == "Int8Linear"
+    first, second = llm.ask_all([capital_of("Germany"), capital_of("Japan")])
+    assert "Berlin" in first and "Tokyo" in second
+
+
+def test_a_batch_gives_the_single_replies_in_fewer_passes(llm, passes):
+    prompts = [*map(capital_of, ["Japan", "Germany", "Peru", "Japan"]), "Say hello.", "Is water wet? " * 70]
+    llm._generator.guesses = False
+    try:
+        singly = [llm.chat(prompt) for prompt in prompts]
+    finally:
+        llm._generator.guesses = True
+    alone = len(passes)
+    passes.clear()
+    with llm.expecting((as_messages(prompt), []) for prompt in prompts):
+        together = [llm.chat(prompt) for prompt in prompts]
+    assert [reply.text for reply in together] == [reply.text for reply in singly]
+    assert together[0].probabilities == pytest.approx(singly[0].probabilities, abs=1e-3)
+    assert len(passes) == max(reply.output_tokens for reply in singly) < alone
+    assert llm.usage.calls == 2 * len(prompts)
+
+
+def test_samples_differ_and_a_recording_that_is_resumed_gets_the_same(loaded, tmp_path):
+    def samples(count, file):
+        llm = connect(f"local:{SMALL}", max_output_tokens=40, temperature=1, seed=1).record(file, resume=True)
+        with llm.constrained("start: /[A-Z][a-z]{3,9} [a-z]{3,9}/"):
+            return llm.ask_all(["Invent a name."] * count)
+
+    whole = samples(4, tmp_path / "whole")
+    assert len(set(whole)) == 4
+    assert samples(2, tmp_path / "parts") == whole[:2] and samples(4, tmp_path / "parts") == whole
+    assert connect(f"replay:{tmp_path / 'parts'}").ask_all(["Invent a name."] * 4) == whole
+
+
+def test_a_batch_keeps_to_the_budget(llm):
+    with pytest.raises(BudgetError):
+        llm.budget(calls=2).ask_all(map(capital_of, ["Japan", "Germany", "Peru"]))
+    assert llm.usage.calls == 2
+
+
+def test_the_panel_has_the_fixed_part_read_before_the_first_instruction(llm, passes, monkeypatch):
+    monkeypatch.setattr("gridlab.ui.gui.in_a_thread", lambda call: call())
+    gui = ColabGUI(TaskPlanner(CustomGrid(World.load("classroom")), llm))
+    gui.show()
+    assert sum(passes) > 700 and llm.usage.calls == 0
+    passes.clear()
+    gui.instruction.value = "Nip over to the dog"
+    gui.plan_button.click()
+    assert 0 < sum(passes) < 100
+
+
+def test_thinking_needs_a_model_that_can(loaded):
+    with pytest.raises(InputError, match="no thinking"):
+        connect(f"local:{SMALL}", thinking=True).ask("Hello")
+
+
+def test_a_download_that_breaks_off_says_to_run_again(loaded, monkeypatch):
+    import httpx
+
+    def break_off(*_):
+        raise httpx.RemoteProtocolError("peer closed connection")
+
+    monkeypatch.setattr("gridlab.llm.loading._downloaded", break_off)
+    with pytest.raises(ModelError, match=r"broke off.*run this again"):
+        import_module("gridlab.llm.loading").load(SMALL)
 
 
 def test_too_little_memory_is_refused_before_the_download(loaded, monkeypatch):
-    monkeypatch.setattr("gridlab.llm.generation.this_hardware", lambda: Hardware(memory=5e9))
-    monkeypatch.setattr("gridlab.llm.generation._downloaded", lambda *_: pytest.fail("downloaded"))
+    monkeypatch.setattr("gridlab.llm.loading.this_hardware", lambda: Hardware(memory=5e9))
+    monkeypatch.setattr("gridlab.llm.loading._downloaded", lambda *_: pytest.fail("downloaded"))
     with pytest.raises(ModelError, match=r"needs 7\.0 GB.*5\.0 GB is free.*local:HuggingFaceTB/SmolLM2-1.7B"):
         connect("local")
 
 
 def test_the_size_is_said_before_the_download(loaded, tmp_path, monkeypatch, capsys):
-    from gridlab.llm import generation as _loading
+    from gridlab.llm import loading as _loading
 
     def no_real_download(*given, dry_run=False, **settings):
         return real(*given, dry_run=True, **settings) if dry_run else capsys.readouterr().err
@@ -189,3 +275,15 @@ def test_the_planner_asks_it_only_what_the_rules_cannot_read(llm):
     result = CliRunner().invoke(app, ["plan", "Nip over to the dog", "--json", f"--model=local:{SMALL}"])
     assert json.loads(result.stdout)["understood"] == "Visit the dog."
     assert json.loads(result.stdout)["reader"] == llm.name
+
+
+def test_changing_only_live_runs_a_handout_on_a_local_model(loaded, tmp_path):
+    """`make test-elsewhere` repeats this on Colab's versions. Like Colab, it has no llguidance."""
+    assert CliRunner().invoke(app, ["handout", "--out", str(tmp_path)]).exit_code == 0
+    lesson = nbformat.read(tmp_path / "notebooks" / "05_plan_and_execute.ipynb", as_version=4)
+    for cell in lesson.cells:
+        cell.source = cell.source.replace('LIVE = ""', f'LIVE = "local:{SMALL}"')
+    lesson.cells.insert(0, nbformat.v4.new_code_cell("import sys; sys.modules['llguidance'] = None"))
+    lesson.cells.append(nbformat.v4.new_code_cell("print(llm.name, llm.usage.calls > 3)"))
+    NotebookClient(lesson).execute(cwd=tmp_path)
+    assert lesson.cells[-1].outputs[0].text == f"local:{SMALL} True\n"

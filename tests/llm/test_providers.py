@@ -138,6 +138,21 @@ def test_the_gpt_6_rules(provider, server, model, effort, has_tools):
     assert ("tools" in server.requests[0]) == has_tools
 
 
+@pytest.mark.parametrize("takes_none", [True, False])
+def test_an_unknown_model_that_refuses_tools_with_reasoning(provider, server, takes_none):
+    server.fail(400, message="Function tools with reasoning_effort are not supported for gpt-7.")
+    if not takes_none:
+        server.fail(400, message="Unsupported value: 'reasoning_effort' does not support 'none'.")
+    server.say('{"number": 2}')
+    server.say('{"number": 3}')
+    llm = connect(f"{provider}:gpt-7", base_url=server.url)
+    assert [llm.ask_structured("How many?", Count).number for _ in range(2)] == [2, 3]
+    for request in server.requests[-2:]:
+        assert (request.get("reasoning_effort"), "tools" in request) == (
+            ("none", True) if takes_none else (None, False)
+        )
+
+
 def test_a_server_that_is_not_running(provider):
     with socket.socket() as ours:  # bound, so that nobody else has the port, but not listening
         ours.bind(("127.0.0.1", 0))
