@@ -2,6 +2,7 @@
 
 python benchmarks/readers.py local rewrite test          # or tuning
 python benchmarks/readers.py local rewrite errands
+python benchmarks/readers.py local rewrite test NAME     # under another name, as for another processor
 """
 
 import re
@@ -17,10 +18,10 @@ from gridlab.planning import RewriteReader, RulesFirstReader, Score, labelled_in
 RECORDINGS = Path(__file__).with_name("recordings")
 
 
-def _planner(world: World, llm: Llm, reader: str) -> TaskPlanner:
+def planner_for(world: World, llm: Llm, reader: str) -> TaskPlanner:
     """These scores are for acting on every rewrite. asking.py measures the questions."""
-    never_asking = {"rewrite": RewriteReader(llm, sure=0), "rules-first": RulesFirstReader(llm, sure=0)}
-    return TaskPlanner(CustomGrid(world), llm, reader=never_asking.get(reader, reader))
+    rewriter = {"rewrite": RewriteReader, "rules-first": RulesFirstReader}.get(reader)
+    return TaskPlanner(CustomGrid(world), llm, reader=rewriter(llm, sure=0) if rewriter else reader)
 
 
 def on_a_split(llm: Llm, reader: str, split: str, recording: Path) -> None:
@@ -29,7 +30,7 @@ def on_a_split(llm: Llm, reader: str, split: str, recording: Path) -> None:
     outcomes, seconds = [], []
     for instruction in instructions:
         size, start = recording.stat().st_size, perf_counter()
-        outcomes += score(_planner(world, llm, reader).read, [instruction]).outcomes
+        outcomes += score(planner_for(world, llm, reader).read, [instruction]).outcomes
         if recording.stat().st_size > size:  # it wasn't resumed
             seconds.append((perf_counter() - start, is_understood(instruction.text, world)))
     timed = max(1, len(seconds) - 1)
@@ -38,16 +39,17 @@ def on_a_split(llm: Llm, reader: str, split: str, recording: Path) -> None:
         f"  {sum(each for each, _ in seconds[1:]) / timed:.1f} s each, of {len(seconds[1:])} that were timed"
     )
     if reader == "rewrite":  # the rules first ask some of the same prompts, and no others
-        planner = _planner(world, connect(f"replay:{recording}"), "rules-first")
+        planner = planner_for(world, connect(f"replay:{recording}"), "rules-first")
         print(f"{llm.name}, rules-first, {split}: {score(planner.read, instructions)}")
         print(f"  {sum(each for each, by_rules in seconds[1:] if not by_rules) / timed:.1f} s each")
 
 
-def main(spec: str, reader: str, part: str) -> None:
+def main(spec: str, reader: str, part: str, name: str = "") -> None:
     llm = connect(spec, max_output_tokens=200)
     assert llm is not None
     RECORDINGS.mkdir(exist_ok=True)
-    recording = RECORDINGS / f"{re.split('[/:]', llm.name)[-1]}.{reader}.{part}.jsonl"
+    name = name or re.split("[/:]", llm.name)[-1]
+    recording = RECORDINGS / f"{name}.{reader}.{part}.jsonl"
     llm.record(recording, resume=True)
     if part == "errands":
         print(evaluate(make_errands(40), strategies(llm)["solver"]))

@@ -137,8 +137,7 @@ class Generator:
                 lasts.append(len(tokens) - 1)
             earlier = sees.shape[1]
             sees = torch.cat([sees, torch.arange(len(drafts))[:, None] == torch.tensor(owners)], dim=1)
-            hidden = ~sees[owners].tril(earlier)  # no token sees a later one
-            mask = torch.zeros(hidden.shape, dtype=self.network.dtype).masked_fill(hidden, -torch.inf)
+            mask = sees[owners].tril(earlier)  # and no token sees a later one
             all_scores = self._scores(
                 tokens, cache, lasts, attention_mask=mask[None, None], position_ids=torch.tensor([positions])
             )

@@ -146,10 +146,10 @@ class LocalLlm(Llm):
     def _batch_from(self, asked: _Expected, tools: Sequence[Tool]) -> dict[_Expected, "Draft"]:
         """Return the prompt that is asked now and, as far as they fit beside it, those expected next."""
         batch = {asked: self._draft(asked, tools)}
-        has_a_window = getattr(
-            self._ready().network.config, "sliding_window", None
-        )  # a batch has no such mask
-        if asked not in self._expected or has_a_window:
+        config = self._ready().network.config
+        # A batch has a mask of its own, which knows no window, and which only PyTorch's attention takes.
+        can_batch = config._attn_implementation == "sdpa" and not getattr(config, "sliding_window", None)
+        if asked not in self._expected or not can_batch:
             return batch
         later = self._expected[self._expected.index(asked) + 1 :]
         waiting = [each for each in later if each.reply is None and each.tool_names == asked.tool_names]

@@ -10,24 +10,31 @@ from safetensors import safe_open
 
 _WEIGHT_RANGE = 127
 _INPUT_RANGE = 63  # with more, the sums of an AVX2 kernel can overflow
-_MIXED_TOGETHER = 128
+_MIXED_TOGETHER = 64  # inputs. More costs time, and gains little
 _ROWS_AT_ONCE = 128  # as float32, they stay in the processor's cache
 
 
 def quantize(network: Any, folder: str) -> None:
-    """Replace each linear layer with one in 8 bits, and put the rest in float32."""
+    """Replace each linear layer with one in 8 bits, and have the rest compute in float32."""
     files = {
         key: file
         for file in Path(folder).glob("*.safetensors")
         for key in safe_open(file, "pt").offset_keys()
     }
+    # One buffer for all layers: one for each would leave gigabytes of gaps in the memory.
+    scratch = torch.empty(max(each.numel() for each in network.parameters()), dtype=torch.int8)
     for name, layer in list(network.named_modules()):
         if isinstance(layer, torch.nn.Linear):
             weight, key = layer.weight, f"{name}.weight"
             if key in files:  # read through the network, the whole file would stay in memory until the end
                 weight = safe_open(files[key], "pt").get_tensor(key)
-            network.set_submodule(name, Int8Linear(weight, layer.bias))
-    network.float()
+            network.set_submodule(name, Int8Linear(weight, layer.bias, scratch))
+    # The embeddings are large, and only a few of their rows are ever needed.
+    embeddings = network.get_input_embeddings()
+    embeddings.register_forward_hook(lambda _layer, _inputs, rows: rows.float())
+    for parameter in network.parameters():
+        if parameter is not embeddings.weight:
+            parameter.data = parameter.data.float()
 
 
 class Int8Linear(torch.nn.Module):
@@ -39,10 +46,10 @@ class Int8Linear(torch.nn.Module):
     """
 
     @torch.no_grad()
-    def __init__(self, weight: Any, bias: Any) -> None:
+    def __init__(self, weight: Any, bias: Any, scratch: Any) -> None:
         super().__init__()
         self.out_features = len(weight)
-        whole = torch.empty(weight.shape, dtype=torch.int8)
+        whole = scratch[: weight.numel()].view(weight.shape)
         self._scales, self._offsets = torch.empty(2, self.out_features)
         for start in range(0, self.out_features, _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)

@@ -164,8 +164,11 @@ def test_a_layer_in_8_bits_agrees_with_torchs(loaded, has_outliers):
     if has_outliers:
         inputs[..., 7] *= 100
         layer.weight.data[:, 7] = 0
+    scratch = torch.empty(layer.weight.numel(), dtype=torch.int8)
+    quantized = Int8Linear(layer.weight, layer.bias, scratch)
+    scratch.zero_()  # as the next layer would
     with torch.inference_mode():
-        expected, found = layer(inputs), Int8Linear(layer.weight, layer.bias)(inputs)
+        expected, found = layer(inputs), quantized(inputs)
     assert ((found - expected).norm(dim=-1) / expected.norm(dim=-1)).max() < (0.15 if has_outliers else 0.04)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from support import ROOT
 
-from gridlab import CustomGrid, TaskPlanner, World, connect
+from gridlab import World, connect
 from gridlab.evaluation import evaluate, make_errands, strategies
 from gridlab.planning import labelled_instructions, score
 from gridlab.planning.readers import SURE
@@ -25,11 +25,14 @@ def test_every_recording_is_published():
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: " ".join(row[:3]))
-def test_a_row(row):
+def test_a_row(row, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from readers import planner_for
+
     model, reader, split, *published = row
     recording = RECORDINGS / f"{model}.{reader.replace('rules-first', 'rewrite')}.{split}.jsonl"
     llm = None if reader == "rules" else connect(f"replay:{recording}")
-    planner = TaskPlanner(CustomGrid(World.load("classroom")), llm, reader=reader)
+    planner = planner_for(World.load("classroom"), llm, reader)
     counts = Counter(each.verdict for each in score(planner.read, labelled_instructions(split)).outcomes)
     assert [counts["right"], counts["wrong"], counts["refused"] + counts["unusable"]] == [
         *map(int, published)
