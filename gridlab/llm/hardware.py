@@ -16,7 +16,7 @@ KNOWN_MODELS = {
 _WORKING_BYTES = 0.8e9  # beside the weights: cached prompts, and what a pass needs
 _MOST_FLOAT32_PARAMETERS = 0.5e9
 # Seconds for each billion parameters on two cores: a first prompt with its examples, and a further one.
-_SECONDS = {"bfloat16 instructions": (8, 1.5), "none": (35, 5)}
+_SECONDS = {"bfloat16 instructions": (8, 1.5), "none": (11, 2)}
 _CGROUP = Path("/sys/fs/cgroup")
 
 
