@@ -92,7 +92,7 @@ def htn(
             result.tree.reason = message_of(result.error)
         message = str(result) if llm and not as_json else result.reason
         if result.suggestions and not llm:  # they say more than a list of all the words would
-            message = "No plan. The baseline doesn't understand these words."
+            message = f"No plan. {result.misreading}"
         echo(message + did_you_mean(result.suggestions), error=True)
         raise typer.Exit(2 if result.error else 1)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gridlab.errors import GridlabError
+from gridlab.errors import GridlabError, InstructionError
 from gridlab.files import FilePath, header, write_text
 from gridlab.htn.domain import Domain, Typed
 from gridlab.htn.tree import SIGNS, Candidate, Node, task_text
@@ -114,6 +114,15 @@ class HtnPlan:
         if self.ok or self.stuck or not isinstance(self.tree.task, str):
             return ()
         return self.domain.suggest(self.tree.before, self.tree.task)
+
+    @property
+    def misreading(self) -> str:
+        """What the written rules can't read in the task, without their advice. It goes with suggestions."""
+        try:
+            self.domain.read_back(self.tree.before, str(self.tree.task))
+        except InstructionError as error:
+            return error.fault
+        return self.tree.reason
 
     def to_dict(self) -> dict[str, Any]:
         head = {

@@ -66,7 +66,7 @@ class TaskScene(Scene):
             finally:
                 self.draft = ""
             if self.plan.suggestions:
-                refusal = InstructionError("The baseline doesn't understand these words.")
+                refusal = InstructionError(self.plan.misreading)
                 refusal.suggestions = self.plan.suggestions
                 raise refusal
             if not self.plan:
