@@ -13,19 +13,8 @@ import gridlab
 from gridlab.course.lessons import FOLDER
 from gridlab.ui.widgets import WIDGET_VIEW
 
-LESSONS = Path(__file__).parents[1] / "notebooks"
-# Stands in for one model's recordings while a lesson is recorded.
-# Most prompts stay the same, so a local model is told the old ones, and answers those in batches.
-RECORDER = """
-import gridlab.course
-from gridlab.llm.recording import read_recording
-replay, live = gridlab.course.recording, gridlab.connect({spec!r}, **{settings!r})
-live.record({file!r}, resume=True)
-entries = [entry for old in {earlier!r} for entry in read_recording(old)]
-expected = live.expecting((entry.messages, entry.tools) for entry in entries)
-expected.__enter__()
-gridlab.course.recording = lambda name, model: live if model == {old!r} else replay(name, model)
-"""
+SCRIPTS = Path(__file__).resolve().parent
+LESSONS = SCRIPTS.parent / "notebooks"
 
 
 def execute(notebook: nbformat.NotebookNode) -> None:
@@ -50,15 +39,16 @@ def record(lesson: Path, options: argparse.Namespace) -> None:
     if (llm := gridlab.connect(options.record, load=False, **settings)) is None:
         raise SystemExit(f"{options.record} is not a model. Name one, such as groq or local.")
     new = re.sub(r"[^\w.-]", "-", llm.name.rpartition("/")[2])
+    if options.keep and new != old:
+        raise SystemExit(f"The lesson's recording is of {old}, so its replies can't be kept for {new}.")
     # A run that fails leaves the old recording whole, and the next one goes on from the draft.
-    draft = FOLDER / new / f"{lesson.stem}.draft"
-    draft.parent.mkdir(exist_ok=True)
-    earlier = [str(path) for path in FOLDER.glob(f"{old}/{lesson.stem}.jsonl")]
-    recorder = RECORDER.format(
-        spec=options.record, settings=settings, file=str(draft), old=old, earlier=earlier
-    )
-    execute(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(recorder), *notebook.cells]))
-    draft.replace(draft.with_suffix(".jsonl"))
+    folder = FOLDER / new
+    folder.mkdir(exist_ok=True)
+    arguments = options.record, settings, old, str(folder), options.keep
+    start = f"import sys; sys.path.append({str(SCRIPTS)!r}); import recorder; recorder.start{arguments!r}"
+    execute(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(start), *notebook.cells]))
+    for draft in folder.glob(f"{lesson.stem}*.draft"):
+        draft.replace(draft.with_suffix(".jsonl"))
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         cell.source = cell.source.replace(f'"{old}"', f'"{new}"')
     nbformat.write(notebook, lesson)
@@ -85,6 +75,7 @@ def main() -> None:
     parser.add_argument("--thinking", action="store_true", default=None, help="for a local model")
     parser.add_argument("--max-output-tokens", type=int)
     parser.add_argument("--replacing", metavar="MODEL", help="one of the smaller models of lesson 02")
+    parser.add_argument("--keep", action="store_true", help="ask only what the recording lacks")
     options = parser.parse_args()
     for lesson in options.lessons:
         print(lesson.name, flush=True)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -33,8 +34,12 @@ def check(task: str, function: Any, *, seed: object = None, student_id: str | in
     return _LATEST[found.name]
 
 
-def quick_check(function: Callable[..., Any], cases: Iterable[Sequence[Any]]) -> Result:
+def quick_check(
+    function: Callable[..., Any], cases: Iterable[Sequence[Any]], *, trial: Callable[..., Any] | None = None
+) -> Result:
     """Try a function on a few cases, for no points. A case is its arguments, and then the right answer.
+
+    With a `trial`, which uses the function, the cases are the trial's. A failure shows its docstring.
 
     >>> quick_check(max, [(1, 2, 2), (5, 3, 5)])
     ✓ max: right.
@@ -43,7 +48,10 @@ def quick_check(function: Callable[..., Any], cases: Iterable[Sequence[Any]]) ->
     if not made:
         raise InputError("Give at least one case: its arguments, and then the right answer.")
     name = getattr(function, "__name__", "function")
-    return try_out(Task(name, "", 0, 0, may_use=list(SOLVING_FOLDERS)), function, made)
+    result = try_out(Task(name, "", 0, 0, may_use=list(SOLVING_FOLDERS)), trial or function, made)
+    if trial and trial.__doc__ and result.details:
+        return replace(result, details=[("The check", trial.__doc__), *result.details])
+    return result
 
 
 def summary(exercise: str) -> Table:

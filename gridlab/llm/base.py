@@ -109,7 +109,11 @@ class Llm:
     @contextmanager
     def through(self, go_between: GoBetween) -> Iterator[None]:
         """Inside the `with` block each call goes to `go_between`, which may answer in the model's place."""
-        outer, self._go_between = self._go_between, go_between
+        outer = self._go_between
+        if outer:
+            self._go_between = lambda request, ask: go_between(request, lambda: outer(request, ask))
+        else:
+            self._go_between = go_between
         try:
             yield
         finally:

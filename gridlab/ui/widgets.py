@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from IPython.display import display
-from ipywidgets import HTML, Button, HBox, SelectionSlider, ToggleButton, VBox, Widget
+from ipywidgets import HTML, Button, Dropdown, HBox, SelectionSlider, ToggleButton, VBox, Widget
 
 from gridlab.errors import GridlabError, InputError, InstructionError
 from gridlab.jobs import Cancelled, Job
@@ -187,17 +187,38 @@ def slider(
         style={"description_width": "initial"},
         layout={"width": "420px", "max_width": "95%"},
     )
+    _show_under(control, draw, choices)
+
+
+def picker(draw: Callable[[Value], Picture | Table], values: Iterable[Value], label: str) -> None:
+    """Show `draw(value)`, a picture or a table, under a list from which the reader picks the value."""
+    choices = list(values)
+    if not choices:
+        raise InputError("A picker needs at least one value.")
+    control = Dropdown(
+        options=[(str(value), number) for number, value in enumerate(choices)],
+        description=label,
+        style={"description_width": "initial"},
+        layout={"width": "max-content", "max_width": "95%"},
+    )
+    _show_under(control, draw, choices)
+
+
+def _show_under(control: Widget, draw: Callable[[Value], Picture | Table], choices: list[Value]) -> None:
+    def html_of(drawn: Picture | Table) -> str:
+        return drawn.svg if isinstance(drawn, Picture) else drawn._repr_html_()
+
     still = draw(choices[control.value])
-    picture = HTML(still.svg)
+    view = HTML(html_of(still))
 
     def redraw(_: object) -> None:
         try:
-            picture.value = draw(choices[control.value]).svg
+            view.value = html_of(draw(choices[control.value]))
         except Exception as error:  # JupyterLab would show nothing at all
-            picture.value = error_html(error)
+            view.value = error_html(error)
 
     control.observe(redraw, "value")
-    show(VBox([control, picture]), still)
+    show(VBox([control, view]), still)
 
 
 def wall_editor(draw: Callable[[World], Picture], world: World) -> None:

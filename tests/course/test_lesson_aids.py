@@ -1,10 +1,12 @@
 """What the lessons use to check, to fold and to show the way."""
 
+from xml.etree import ElementTree
+
 import pytest
 from support import HOSTILE
 
 from gridlab import World
-from gridlab.course import course_map, folded, quick_check
+from gridlab.course import course_map, diagram, folded, quick_check
 from gridlab.errors import InputError
 from gridlab.solvers import distances_from
 from gridlab.ui import Table, line_chart
@@ -51,3 +53,23 @@ def test_the_map_marks_one_lesson():
     assert picture.svg.count('font-weight="700"') == 1
     with pytest.raises(InputError, match="00, 01"):
         course_map("8")
+
+
+def test_a_quick_check_with_a_trial_names_the_function_and_says_what_was_tried():
+    def double(number):
+        return number + 2
+
+    def twice(number):
+        """Your function, used twice."""
+        return double(double(number))
+
+    result = quick_check(double, [(3, 12)], trial=twice)
+    assert result.headline == "✗ double: not yet."
+    assert result.details[:2] == [("The check", "Your function, used twice."), ("number", "3")]
+
+
+def test_a_diagram_is_told_in_words_too():
+    picture = diagram("repair loop")
+    assert "Model to Verifier: a proposal" in picture.alt and ElementTree.fromstring(picture.svg) is not None
+    with pytest.raises(InputError, match="agent loop"):
+        diagram("absent")

@@ -11,6 +11,7 @@ from gridlab.ui import (
     draw_timeline,
     draw_tokens,
     line_chart,
+    picker,
     slider,
     wall_editor,
     widgets,
@@ -87,3 +88,13 @@ def test_the_wall_editor_edits_resets_and_survives_a_picture_that_fails(monkeypa
     assert not message.value
     buttons.children[0].click()
     assert board.value == first.draw().svg
+
+
+def test_a_picker_shows_the_chosen_table_as_text(monkeypatch):
+    shown = []
+    monkeypatch.setattr("gridlab.ui.widgets.show", lambda widget, still: shown.append((widget, still)))
+    picker(lambda word: Table(["word"], [[word]]), ["plain", "<b>bold"], "Word")
+    ((panel, still),) = shown
+    control, view = panel.children
+    control.value = 1
+    assert still.rows == [["plain"]] and "&lt;b&gt;bold" in view.value
