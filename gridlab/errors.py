@@ -46,7 +46,7 @@ class NoPlanError(GridlabError):
     """A sound "no": nothing is broken, but what was asked for can't be done."""
 
 
-class InstructionError(NoPlanError):
+class InstructionError(_WithoutTraceback, NoPlanError):
     """Part of an instruction isn't understood, doesn't exist or contradicts the rest."""
 
     suggest: Callable[[], tuple[str, ...]] = tuple  # whoever raises the error may know better

@@ -112,7 +112,7 @@ WHICHEVER: doesn't matter which, it doesn't matter which, either one, egal welch
 # Rules about time.
 ALWAYS: always, at all times, immer
 UNTIL: until, till, bis
-WHENEVER: whenever, every time, each time, if, when, wenn, immer wenn
+WHENEVER: whenever, every time, each time, after each, after every, if, when, wenn, immer wenn
 RIGHT_AFTER: right after, immediately after, directly after
 AT_ONCE: immediately, at once, at the next step, sofort
 

@@ -130,7 +130,8 @@ def test_a_meaning(text):
         ("Visit the piano, the exit, the piano", "named twice"),
         ("Go to the exit. After you come back, visit the piano", "come back, then"),
         ("Go to the piano and come back. Go to the exit and come back.", "when 'Exit' is due"),
-        ("Visit the piano after each dog", "each time"),
+        ("Visit the piano after each dog", "rule about time"),
+        ("Visit the piano before each dog", "each time"),
         ("Go to the exit, not via the piano but via the library", "verb"),
         ("Visit the library at some point and visit the piano and the exit in that order", "any point"),
         ("Besuche einen Hund und dann noch einen Hund", "noch einen Hund"),
@@ -186,6 +187,7 @@ def test_a_sign_is_not_guessed(signs, text):
     ("rule", "formula"),
     [
         ("Always be on red", "G red"),
+        ("After each dog, go to the Library.", "G(dog -> F library)"),
         ("Stay on red until you reach the dog", "red U dog"),
         ("Visit the flowers", "F flower & F two_flowers"),
         ("Visit all dogs", "F(dog & green) & F(dog & !green)"),
