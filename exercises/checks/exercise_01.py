@@ -88,7 +88,7 @@ TASKS = [
         _read_back,
         [
             "Go through text.splitlines(), and keep the lines that start with a bracket.",
-            "line.split(': ') parts the cell from the things. Mind that a row can have two digits.",
+            "line.split(': ') parts the cell from the things. Note that a row can have two digits.",
         ],
     ),
     Task(

@@ -15,7 +15,9 @@ from .common import SWAPPED, sizes, world_around
 
 _MIRRORED = "left and right mirrored: Facing down the board, the robot's left is the board's right."
 _NO_HEADING = "the heading ignored: 'Ahead' is up the board only for a robot that faces up."
-_TRUSTING = "a model's call trusted: Its name, its JSON and its types can each be wrong, and true is no int."
+_TRUSTING = (
+    "a model's call trusted: Its name, its JSON and its types can each be wrong, and true is not an int."
+)
 _LONG_TURN = "three turns for one: One turn to the right does what three to the left do."
 _TURNS = {"left": 1, "right": -1, "forward": 0}
 

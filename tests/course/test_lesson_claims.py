@@ -94,19 +94,20 @@ CLAIMS = {
         (f"{VALUES[0, 1]:g} and {VALUES[0, 0]:g}.",),
         ("intended 80% of the time, and to each side 10%", r"\[\(0.8, \(0, 2\)\), \(0.1, "),
         (rf"0.8 \cdot 100 + 0.1 \cdot {VALUES[1, 1]:g} + 0.1 \cdot {VALUES[1, 2]:g} = 98.7", " 98.7 "),
-        (f"98.7 is a little less than {VALUES[1, 2]:g}", " 98.7 "),
+        (f"is worth 98.7 and not {VALUES[1, 2]:g}", " 98.7 "),
+        (f"The flower's {VALUES[0, 2]:g} spreads",),
+        (f"the old guess is 50, the step gives the reward −1, and the best $Q$ in the new cell is 91. The fresh estimate is {91 - 1}. With $\\alpha = 0.1$, the guess becomes {50 + 0.1 * (90 - 50):g}",),
+        ("After 1,000 episodes, Q-learning scores as well as value iteration: 90.6", "1000 episodes 90.6 value iteration 90.6"),
         ("| 0.8, 0.1 and 0.1 |", r"\[\(0.8, "),
         ("98.7 for going up", " 98.7 "),
         (f"but −{1 + 30} into the water",),
         (rf"0.8^6 \approx {0.8**6:.2f}", "arrives in 27%"),
         (f"which is {5 * 0.005 * 30:g} in all",),
         (f"the same risk is {5 * 0.05 * 30:g}",),
-        (rf"{0.9**2:g} + \ldots = {1 / (1 - 0.9):g}$, so even the prisoner has a finite value, −10",),
+        (rf"{0.9**2:g} + \ldots = {1 / (1 - 0.9):g}$, so even the walled-in cell has a finite value, −10",),
         (f"100 = {-1 + 0.9 * 100:g}",),
-        (f"which makes {-1 + 100}",),
         (r"From 134 steps. The prize shrinks to $100 \cdot 0.9^{134}$", "lost from 134 steps"),
         (f"every cell is worth −{1 / (1 - 0.9):g}",),
-        (f"about {log(0.1, 0.9):.0f} cells further, since $0.9^{{22}}",),
     ],
     "05": [
         (f"and {WORDS[100 - int(VALUES[0, 0])]} steps home: {2 * (100 - int(VALUES[0, 0]))} in all",),
@@ -160,6 +161,7 @@ CLAIMS = {
         ("For the last two questions", r"guitars\? nothing Call find.*dogs are there\? nothing \{"),
         ("One *behind*, and one to the left", "right 1 behind and 1 to the left"),
         ("For four.", r"looked up answer(?:(?:(?!looked up| nothing ).)* nothing ){4}(?:(?! nothing ).)*?looked up"),
+        ("Six of the eight answers are now right, and the other two", r"piano_music: 1 ahead(?:.*?Sorry, I don't know){2}"),
         ("five of the eight answers", "Library is 2 to the left", "no cat in this room", "Exit is 1 behind", "no piano in this room"),
     ],
     "11": [
@@ -230,19 +232,19 @@ CLAIMS = {
     ],
     "16": [
         (f"$p = 0.5$ costs {-log(0.5):.2f}, and one with $p = 0.01$ costs {-log(0.01):.1f}",),
-        ("All 40 of its own kind, where the untrained model got 1. Of the tuning half, only 15", " 1 of 40 right", "training data: 40 of 40", "tuning half: 15 of 40"),
-        ("rise from 13 to 20, which is still under the rules' 22. And the wrong ones rise from 4 to 17", "rules alone: 22 right", "narrow data: 13 right, 4 wrong", "varied data: 20 right, 17 wrong"),
-        ("It was wrong on 17 of", "varied data: 20 right, 17 wrong"),
-        ("like its own it gets 30", "like its own: 30 of 40"),
+        ("All 40 of its own kind, where the untrained model got 1. Of the tuning half, only 16", " 1 of 40 right", "training data: 40 of 40", "tuning half: 16 of 40"),
+        ("rise from 13 to 21, which is still under the rules' 22. And the wrong ones rise from 4 to 17", "rules alone: 22 right", "narrow data: 13 right, 4 wrong", "varied data: 21 right, 17 wrong"),
+        ("It was wrong on 17 of", "varied data: 21 right, 17 wrong"),
+        ("like its own it gets 33", "like its own: 33 of 40"),
         ("It knew 6 of the 8", r"before after(?:[^✓]*\? ✓){5}[^✓]*\? ✓[^✓]*✓ Visit the sign .Spanish[^✓]*$"),
-        ("Two are right. In the third, it has added the Exit", "puppy. Visit the dog. ", "Avoid the rock music. ", 'band. Visit the sign "Library", then the rock music, then the sign "Exit"'),
+        ("Two are right, and the first is refused", r"puppy. \(refused\)", "Avoid the rock music. ", 'band. Visit the sign "Library", then the rock music.'),
     ],
 }  # fmt: skip
 # Choices in a question, settings, and facts from elsewhere.
 NOT_RESULTS = [
     "*Slip* to 30%", "8,000 a minute", "about 100, 1,000 or 10,000", "in place of 1.7 billion", "stands for 1,000 times",
     "about 10, 100 or 1,000", "scores 0.8 or more", "which is 90 MB", "GPT-4 50 block", "41 of them within 15", "below 0.05",
-    "two different pairs", "is *not* 2 ahead", "135 million", "it got 12 right", "Near 0, the gaps",
+    "two different pairs", "is *not* 2 ahead", "135 million", "and got 12 right", "Near 0, the gaps",
 ]  # fmt: skip
 
 
@@ -290,7 +292,7 @@ def test_each_folded_answer_that_counts_something_holds_a_claim(number):
 
 def test_lesson_16_quotes_lesson_02_rightly():
     assert "135M, rewrite: 12 right" in parts_of("02")[2]
-    assert "Told it, in lesson 02, it got 12 right" in parts_of("16")[0]
+    assert "was given the job and examples, and got 12 right" in parts_of("16")[0]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/experiments.md"])

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from itertools import pairwise
+from textwrap import indent
 from types import SimpleNamespace
 from urllib.parse import unquote
 
@@ -157,3 +158,16 @@ def test_a_recording_is_of_the_model_that_its_folder_names():
     assert all(recording(file.stem, file.parent.name).name.endswith(file.parent.name) for file in files)
     with pytest.raises(InputError, match="SmolLM3-3B"):
         recording("02_llm_extraction", "..")
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.stem)
+def test_a_check_names_the_students_function_and_a_stand_in_is_the_folded_solution(lesson):
+    every = cells(lesson)
+    for turn, solution, following in zip(every, every[1:], every[2:], strict=False):
+        if "your-turn" in turn.metadata.get("tags", ()):
+            name = re.match(r"def (\w+)", turn.source)[1]
+            assert turn.outputs[-1].data["text/plain"] == f"○ {name}: not started."
+        if "stand-in" in following.metadata.get("tags", ()):
+            (code,) = re.findall(r"(?s)```python\n(.*?)\n```", solution.source)
+            assert following.source.endswith(f"\nif not passes:\n\n{indent(code, '    ')}")
+            assert following.metadata.jupyter.source_hidden and "\npasses = quick_check(" in turn.source

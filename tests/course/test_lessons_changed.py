@@ -19,7 +19,7 @@ class Babbler(gridlab.Llm):
     def complete(self, messages, tools):
         return "Well, that depends."
 
-gridlab.connect = lambda spec: Babbler()
+gridlab.connect = lambda spec, **settings: Babbler()
 LIVE = "babbler"
 """
 KEEP_EACH_SLIDERS_PICTURES = """
@@ -36,13 +36,13 @@ def _pictures_of(panel):
 _sliders = []
 
 def _keep(panel, still):
-    if type(panel.children[0]).__name__ == "SelectionSlider":
+    if type(panel.children[0]).__name__ in ("SelectionSlider", "Dropdown"):
         _sliders.append((panel, _pictures_of(panel)))
 
 gridlab.ui.widgets.show = _keep
 """
 MOVE_THE_SLIDERS_AGAIN = """
-assert all("<svg" in picture for _, pictures in _sliders for picture in pictures.values())
+assert not any("gridlab-error" in picture for _, pictures in _sliders for picture in pictures.values())
 [_pictures_of(panel) == pictures for panel, pictures in _sliders]
 """
 
