@@ -9,9 +9,17 @@ from support import HOSTILE, Scripted
 from typer.testing import CliRunner
 
 from gridlab import Llm, connect
-from gridlab.cli import app, experiments as _eval
+from gridlab.cli import app
 from gridlab.errors import BudgetError, InputError, NoPlanError, RateLimitError
-from gridlab.evaluation import Strategy, evaluate, judge, make_errands, strategies, wilson_interval
+from gridlab.evaluation import (
+    Strategy,
+    evaluate,
+    judge,
+    make_errands,
+    strategies,
+    wilson_interval,
+    wish_strategies,
+)
 from gridlab.verify import RouteVerifier
 from gridlab.world import Action
 
@@ -55,8 +63,10 @@ def test_the_judge_agrees_with_the_errands_formula():
         spoilt = [route[: random.randrange(len(route))] + random.choices(MOVES, k=k % 2) for k in range(20)]
         for moves in (route, back, careless, route[:-1], ["jump"], *spoilt):
             kinds.add(kind := judge(errand, moves)[0])
-            assert (kind == "ok") == verifier.verify("\n".join(f"({move})" for move in moves)).ok
-    assert len(kinds) == 7
+            assert (kind in ("ok", "an extra stop")) == verifier.verify(
+                "\n".join(f"({move})" for move in moves)
+            ).ok
+    assert len(kinds - {"an extra stop"}) == 7
 
 
 @pytest.mark.parametrize(("right", "total"), [(81, 263), (0, 20), (1, 29), (12, 12)])
@@ -92,10 +102,32 @@ def test_a_failures_picture_says_what_was_asked_and_why_it_was_refused():
     assert "<script" not in picture.svg
 
 
-def test_the_default_budget_pays_for_the_commands_default_run():
-    command, function = signature(_eval.evaluate).parameters, signature(evaluate).parameters
-    most = command["count"].default * sum(each.most_calls for each in strategies(Scripted("up")).values())
-    assert command["max_calls"].default == function["max_calls"].default == most
+@pytest.mark.parametrize(
+    ("flags", "count", "known"), [(["--errands"], 20, strategies), ([], 10, wish_strategies)]
+)
+def test_the_default_budget_pays_for_the_commands_default_run(flags, count, known, monkeypatch):
+    llm = Wanderer()
+    monkeypatch.setattr("gridlab.cli.common.connect", lambda *_, **__: llm)
+    report = json.loads(CliRunner().invoke(app, ["eval", "--json", *flags]).stdout)
+    assert report["finished"] and report["strategies"][0]["errands"] == count
+    most = count * sum(each.most_calls for each in known(llm).values())
+    assert most <= signature(evaluate).parameters["max_calls"].default
+
+
+def test_a_strategy_gets_the_answer_key_only_if_it_asks():
+    with pytest.raises(AttributeError, match="stops"):
+        evaluate(ERRANDS[0], Strategy("peeking", searched), progress=False)
+    assert not evaluate(ERRANDS[0], Strategy("oracle", searched, sees_answers=True), progress=False).failures
+
+
+def test_extra_stops_are_not_right_but_a_longer_order_is():
+    for errand in ERRANDS[:20]:
+        route = searched(errand)
+        there_and_back = [route[0], MOVES[MOVES.index(route[0]) - 2]]
+        for moves in (2 * route, there_and_back + route, route + there_and_back):
+            assert judge(errand, moves)[0] == "an extra stop"
+    greedy = evaluate(ERRANDS, strategies()["greedy"], progress=False)
+    assert any(attempt.ok and attempt.excess > 0 for attempt in greedy.attempts)
 
 
 def test_a_run_that_finishes_no_errand_says_so_and_shows_no_table():
@@ -144,7 +176,9 @@ def test_the_command(tmp_path):
 
 
 def test_results_by_level():
-    small_only = Strategy("small only", lambda errand: searched(errand) if errand.level == 1 else [])
+    small_only = Strategy(
+        "small only", lambda errand: searched(errand) if errand.level == 1 else [], sees_answers=True
+    )
     result = evaluate(make_errands(5, levels=[2, 1]), [small_only], progress=False)
     assert result.summary()[0]["levels"] == {1: (2, 2), 2: (0, 3)}
     assert repr(result.level_table()) == "strategy    level 1  level 2\nsmall only  2 of 2   0 of 3"
@@ -152,7 +186,7 @@ def test_results_by_level():
 
 @pytest.mark.parametrize("spelt", [str.upper, lambda move: Action[move.upper()], list(MOVES).index])
 def test_moves_may_be_actions_or_capitals(spelt):
-    strategy = Strategy("mine", lambda errand: map(spelt, searched(errand)))
+    strategy = Strategy("mine", lambda errand: map(spelt, searched(errand)), sees_answers=True)
     assert not evaluate(ERRANDS[:2], [strategy], progress=False).failures
 
 
@@ -199,7 +233,7 @@ def test_a_crash_names_the_strategy():
 
 def test_an_interrupt_stops_the_cell_and_keeps_what_was_finished():
     def interrupted(errand):
-        if errand is ERRANDS[1]:
+        if errand == ERRANDS[1].question:
             raise KeyboardInterrupt
         return []
 

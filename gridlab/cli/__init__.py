@@ -6,7 +6,8 @@ import typer
 
 from gridlab import __version__
 from gridlab.cli.diagnosis import doctor
-from gridlab.cli.experiments import evaluate, evolve
+from gridlab.cli.evaluating import evaluate
+from gridlab.cli.evolving import evolve
 from gridlab.cli.plans import htn, plan, verify
 from gridlab.cli.teaching import grade, handout, new_course
 

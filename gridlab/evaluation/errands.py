@@ -1,10 +1,12 @@
-"""Seeded errands with their right answers, and the judge, which shares no code with the planners."""
+"""Seeded errands in mazes, their right answers, and their judge."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise, permutations
 from random import Random
 
 from gridlab.errors import InputError, LimitError
+from gridlab.evaluation.walking import OFFSETS, cell_after, steps_from
 from gridlab.language import Request, Stop
 from gridlab.planning import plan_request
 from gridlab.solvers import distances_from
@@ -20,6 +22,14 @@ _INDIRECTLY = {
     "piano_music": "the sound of black and white keys",
     "rock_music": "the sound of electric guitars",
 }
+
+
+@dataclass(frozen=True)
+class Question:
+    """An errand without its answer key."""
+
+    world: World = field(repr=False)
+    text: str
 
 
 @dataclass(frozen=True)
@@ -54,8 +64,47 @@ class Errand:
             visits = f"F {first}{later}"
         return f"{visits}{' & G !red' if self.avoid else ''} & F G start"
 
+    @property
+    def question(self) -> Question:
+        return Question(self.world, self.text)
+
     def draw(self, **overlays: object) -> Picture:
         return self.world.draw(targets=self.stops, avoid=self.avoid, **overlays)
+
+    def judge(self, moves: Iterable[str]) -> tuple[str, list[Cell]]:
+        """Return "ok" or the first fault, and the cells walked up to it."""
+        first, *others = self.stops
+        path = [self.world.start]
+        for move in moves:
+            if not isinstance(move, str) or move not in OFFSETS:
+                return "not a move", path
+            there = cell_after(self.world, path[-1], move)
+            if there is None:
+                return "hit a wall", path
+            path.append(there)
+            if there in self.avoid:
+                return "entered red", path
+        if not {first, *others} <= set(path):
+            return "missed a stop", path
+        if self.ordered and not set(others) <= set(path[path.index(first) :]):
+            return "wrong order", path
+        if path[-1] != self.world.start:
+            return "not home", path
+        if not self._goes_straight_from_stop_to_stop(path):
+            return "an extra stop", path
+        return "ok", path
+
+    def _goes_straight_from_stop_to_stop(self, path: Sequence[Cell]) -> bool:
+        """Whether, for some order of the stops, the walk takes a shortest way from each to the next."""
+        home = self.world.start
+        steps = {cell: steps_from(self.world, cell, self.avoid) for cell in [home, *self.stops]}
+        for order in permutations(self.stops):
+            if self.ordered and order[0] != self.stops[0]:
+                continue
+            arrivals = list(accumulate(steps[a][b] for a, b in pairwise([home, *order, home])))
+            if arrivals[-1] == len(path) - 1 and [path[time] for time in arrivals] == [*order, home]:
+                return True
+        return False
 
 
 def make_errands(count: int, *, seed: int = 0, levels: int | Sequence[int] = LEVELS) -> list[Errand]:
@@ -102,30 +151,3 @@ def _errand(level: int, random: Random, indirect: bool) -> Errand:
     text += " Then return home."
     best = plan_request(world, Request(stops, before, tuple(avoid))).length
     return Errand(level, world, text, items, ordered, tuple(sorted(avoid)), best, indirect)
-
-
-_OFFSETS = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}
-
-
-def judge(errand: Errand, moves: Iterable[str]) -> tuple[str, list[Cell]]:
-    """ "ok" or the first fault, and the cells walked up to it."""
-    world, (first, *others) = errand.world, errand.stops
-    path = [world.start]
-    for move in moves:
-        if not isinstance(move, str) or move not in _OFFSETS:
-            return "not a move", path
-        here = path[-1]
-        there = here[0] + _OFFSETS[move][0], here[1] + _OFFSETS[move][1]
-        inside = 0 <= there[0] < world.rows and 0 <= there[1] < world.cols
-        if not inside or there in world.blocked or (min(here, there), max(here, there)) in world.walls:
-            return "hit a wall", path
-        path.append(there)
-        if there in errand.avoid:
-            return "entered red", path
-    if not {first, *others} <= set(path):
-        return "missed a stop", path
-    if errand.ordered and not set(others) <= set(path[path.index(first) :]):
-        return "wrong order", path
-    if path[-1] != world.start:
-        return "not home", path
-    return "ok", path

@@ -1,19 +1,26 @@
 """What an experiment found, as tables and pictures."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import sqrt
 from statistics import mean
 from typing import Any
 
-from gridlab.evaluation.errands import Errand, judge
+from gridlab.evaluation.errands import Errand
+from gridlab.evaluation.wishes import LabelledWish
 from gridlab.text import escape, why_stopped
 from gridlab.ui import Chart, Table, interval_chart, slider
-from gridlab.world import Picture
+from gridlab.world import Cell, Picture
 from gridlab.world.picture import captioned
 
 _Z = 1.96  # for 95%
+Task = Errand | LabelledWish
+
+
+def judge(task: Task, moves: Iterable[str]) -> tuple[str, list[Cell]]:
+    """Return "ok" or the first fault, and the cells walked up to it."""
+    return task.judge(moves)
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
@@ -33,7 +40,7 @@ class Attempt:
     """
 
     strategy: str
-    errand: Errand = field(repr=False)
+    errand: Task = field(repr=False)
     outcome: str
     moves: tuple[str, ...] = ()
     calls: int = 0
@@ -43,6 +50,12 @@ class Attempt:
     @property
     def ok(self) -> bool:
         return self.outcome == "ok"
+
+    @property
+    def excess(self) -> float:
+        """The share by which the walk is longer than the shortest."""
+        walked = len(judge(self.errand, self.moves)[1]) - 1
+        return (walked - self.errand.best) / max(self.errand.best, 1)
 
     def draw(self, cell_size: int | None = None) -> Picture:
         """The walk as far as it got, with a cross where a wrong one ended, above the errand and the note."""
@@ -83,7 +96,7 @@ class Evaluation:
         """
         rows: list[dict[str, Any]] = []
         for name, own in self._by_strategy().items():
-            excess = [len(each.moves) / each.errand.best - 1 for each in own if each.ok]
+            excess = [each.excess for each in own if each.ok]
             counts = {
                 "right": len(excess),
                 "errands": len(own),
@@ -127,7 +140,7 @@ class Evaluation:
         for row in self.summary():
             share, (low, high) = row["right"] / row["errands"], row["interval"]
             percents[row["strategy"]] = 100 * share, 100 * low, 100 * high
-        label = "errands done (%), with 95% intervals" + (f"\nmodel: {self.model}" if self.model else "")
+        label = "tasks done (%), with 95% intervals" + (f"\nmodel: {self.model}" if self.model else "")
         return interval_chart(percents, title="How often each strategy is right", x_label=label)
 
     def show_failures(self) -> None:
