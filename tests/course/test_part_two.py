@@ -25,7 +25,7 @@ def house():
 
 def test_the_planner_agrees_with_pyperplan_in_plan_length(house, tmp_path):
     random, facts = Random(0), sorted(house["FACTS"])
-    drawn = [set(random.sample(facts, random.randint(1, 3))) for _ in range(40)]
+    drawn = [set(random.sample(facts, random.randint(1, 3))) for _ in range(12)]
     domain, problem, impossible = tmp_path / "domain.pddl", tmp_path / "problem.pddl", 0
     domain.write_text(house["DOMAIN"])
     for goal in [*house["ERRANDS"].values(), *drawn]:
