@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: lab check test test-elsewhere test-spot lint notebooks recordings benchmarks site
+.PHONY: lab check test test-elsewhere test-installs test-colab-hugging-face test-spot lint notebooks recordings benchmarks site
 
 lab: $(VENV)/.lessons
 	$(VENV)/bin/jupyter lab --ServerApp.root_dir=. notebooks/00_quickstart.ipynb $(LAB_OPTIONS)
@@ -22,9 +22,15 @@ test: $(VENV)/.local
 # The tests that build other environments: Colab's versions, and Gradescope's.
 COLAB_HF := .cache/colab-hugging-face
 test-elsewhere: $(VENV)/.local $(COLAB_HF)/.ready
-	$(IN_PAIRS) -m 'elsewhere and not jupyter' tests/browser tests/kit
+	$(MAKE) --jobs=2 --output-sync=target test-installs test-colab-hugging-face
 	$(VENV)/bin/pytest -m 'elsewhere and jupyter' tests/browser
-	PYTHONPATH=$(COLAB_HF) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(VENV)/bin/pytest tests/llm/test_local.py tests/llm/test_default_model.py
+
+test-installs:
+	$(IN_PAIRS) -m 'elsewhere and not jupyter' tests/browser tests/kit
+
+test-colab-hugging-face:
+	OMP_NUM_THREADS=1 PYTHONPATH=$(COLAB_HF) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
+		$(VENV)/bin/pytest tests/llm/test_local.py tests/llm/test_default_model.py
 
 # `test` has Spot from the spottl wheel. This repeats the LTL tests on conda-forge's build, and with none.
 LTL_TESTS := tests/verify tests/planning/test_rules.py tests/ui/test_verification.py tests/test_examples.py

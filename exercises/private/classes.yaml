@@ -28,19 +28,19 @@
   - When is a quick tour with no proof better than the shortest one?
   skip: Section 6. Lesson 05 uses its result, but not its code.
 "04":
-  minutes: [12, 18, 12, 10, 13]
+  minutes: [10, 15, 10, 8, 15, 7]
   live: The slip slider by the water, in section 4. Take a vote on where the route will change.
   discuss:
   - The agent takes a detour at a very small risk. Which number would you change to make it bolder?
-  - A discount mends one fault and brings another. What does it mean, for a robot, to value later rewards less?
-  skip: Section 5.
+  - A discount fixes one fault and brings another. What does it mean, for a robot, to value later rewards less?
+  skip: Section 6.
 "05":
   minutes: [12, 15, 13, 10, 15]
   live: The walker that ticks off stops which it never visited, in section 2.
   discuss:
   - What should a tick in a checklist be evidence of? Where else do programs report a plan as a result?
   - The model picks a flower for "something beautiful". Should it have asked?
-  skip: Section 5, which students can do at home.
+  skip: The panel at the end of section 5, which students can try at home.
 "06":
   minutes: [10, 18, 15, 14, 8]
   live: The tree with the taxi that is tried and taken back. Then move the flower in the panel while the robot walks.
@@ -56,12 +56,12 @@
   - Two sentences with opposite meanings get nearly the same embedding. What is similarity still good for?
   skip: Sections 5 and 6.
 "08":
-  minutes: [10, 10, 18, 7, 18, 15, 12]
+  minutes: [10, 10, 18, 7, 12, 18, 15]
   live: The checker that accepts "I cannot solve this", and the two timelines. Take the break after section 4.
   discuss:
   - Why does a checker that was tested only on good plans look perfect?
   - The proof is right and the formula is wrong. Who could have noticed, and how?
-  skip: Section 7. With one sitting only, stop after section 4.
+  skip: The blocks in section 7. With one sitting only, do sections 1, 6 and 7.
 "09":
   minutes: [15, 12, 13, 15, 8, 14, 8]
   live: Step the walk and its automaton side by side, in section 3.
@@ -70,7 +70,7 @@
   - The product search is right by construction. What is the repair loop still good for?
   skip: Sections 5 and 7.
 "10":
-  minutes: [10, 5, 17, 15, 8]
+  minutes: [8, 4, 15, 15, 13]
   live: The enchanted forest, and then the chat panel with the room's own questions.
   discuss:
   - The answer about the piano was grounded, and false. What does that say about testing tools?
@@ -84,22 +84,22 @@
   - Reflection beat random search in one run. What would convince you that it is better?
   skip: Sections 2 and 5.
 "12":
-  minutes: [7, 8, 10, 12, 15, 15, 8]
-  live: The control that ignores the text and gets every errand right. Let the room repair the measure.
+  minutes: [7, 10, 10, 12, 13, 13, 10]
+  live: Have the room rank the six strategies before you unfold the chart in section 5.
   discuss:
-  - Which headline could a newspaper draw from our table, and which control would it leave out?
-  - The verifier handed out no wrong plan, and no right one. When is that worth having?
+  - We designed the task so that each part has a job. Name a task on which the model would be useless, and one for the verifier.
+  - The verifier accepted plans that the judge then failed. What does the judge know that no verifier can?
   skip: The simulation in section 4.
 "13":
   minutes: [10, 10, 13, 10, 15, 12]
   live: The temperature slider, and `pieces` on the students' own names. Have everyone run the first cells before class, for the download.
   discuss:
   - The mask left no invalid answers. For whom is that an improvement?
-  - What would a wrong answer have to cost, for you to refuse half of all wishes?
+  - What would a wrong errand have to cost, for you to accept a robot that nearly always asks back?
   skip: The sampling table in section 3, and the chat template in section 4.
 "14":
   minutes: [17, 12, 15, 16, 20]
-  live: Drag a cup of walls round the flower, and have the room say which cells will light up.
+  live: Drag a U of walls round the flower, and have the room say which cells will light up.
   discuss:
   - The relaxed plan ignores that the robot has only two hands. In which house would that mislead it most?
   - With LLM+P, who wrote the actions? What would it take to let a model write those too?

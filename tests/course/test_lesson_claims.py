@@ -7,9 +7,11 @@ from math import exp, factorial, log
 
 import nbformat
 import pytest
-from support import LESSONS, ROOT
+from support import LESSONS, ROOT, lesson_names
+from typer.testing import CliRunner
 
 from gridlab import CustomGrid, TaskPlanner, World
+from gridlab.cli import app
 from gridlab.course import recording
 from gridlab.course.lessons import FOLDER
 from gridlab.llm.recording import read_recording
@@ -61,6 +63,7 @@ CLAIMS = {
         ("All three are right", r"music \[\[1, 1]] Go to the Library \[\[2, 0]] Find something to read \[\[2, 0]]"),
         ("The baseline, with 27, and it is never wrong", "rule-based baseline: 27 right, 0 wrong"),
         ("from 9 right to 17, far above the controls. But it still gets 20 wrong", "no example: 9 right", "five examples: 17 right, 20 wrong"),
+        ("raise the score from 9 to 17. The extra sentence gains nothing: with it, the model gets 16", "no example: 9 right", "five examples: 17 right"),
         ("the baseline got 27", "rule-based baseline: 27 right"),
         (f"Its prompt has {sum(each['role'] == 'assistant' for each in REWRITING)} examples",),
         ("The 1.7B model gets 9 right", "1.7B, coordinates: 9 right"),
@@ -114,6 +117,8 @@ CLAIMS = {
         ("tick off all four goals", "Ticked: 4 of 4"),
         ("the round trip takes 4", "Before: 4 steps"),
         ("In this run, just one", r"Never visited: \[\(3, 3\), \(0, 2\)]"),
+        ("It takes the log for the dog", r"the log \? Did you mean: Visit the dog. Visit the tower \? Did you mean: Visit the flower"),
+        ("The wrong reading has the lowest probability", "0.60 sure.*0.55 sure.*0.95 sure.*rock music. 0.03 asks.*0.19 asks"),
         ("refuses all five", r"(?:\(refused\).*){6}"),
         ("8 steps: the detour", "Before: 4 steps. After: 8 steps"),
     ],
@@ -178,35 +183,35 @@ CLAIMS = {
         (f"80 messages, {80 // 4} of each kind", "tour, of 8"),
         ("from 6 to 12, and the next four add nothing. Random search gets to 8", r"\[6, 12, 11, 9, 10, 9]", r"\[6, 7, 7, 8, 7, 5, 3, 7]"),
         ("the 32 test messages", "7 of 32"),
-        ("13 right, against 7 for the first prompt and 6 for random search", "first 7 of 32.*search 6 of 32.*reflection 13 of 32 0 5"),
+        ("13 right against 7 for the first prompt and 6 for random search", "first 7 of 32.*search 6 of 32.*reflection 13 of 32 0 5"),
     ],
     "12": [
-        ("To halve the width, you need four times as many", r"60 of 120: 50 \(41 to 59\); 240 of 480: 50 \(46 to 54\)"),
+        ("To halve the width, you need four times as many", r"50 of 100: 50 \(40 to 60\); 200 of 400: 50 \(45 to 55\)"),
         (f"$z^2/2 \\approx {1.96**2 / 2:.0f}$",),
-        ("The two lines at zero", "alone 0 of 30", "verifier 0 of 30"),
-        ("With the verifier it hands out none", "verifier: 0 right, 0 a wrong plan"),
-        ("with all 30", "go round twice 30 of 30"),
-        ("The rules get 15", "solver routes 15 of 30"),
-        ("from 16 to 26", "from 16 to 26"),
-        ("With the verifier it gets none either. With the solver, the same model gets all 30", "alone 0 of 30", "verifier 0 of 30", "solver 30 of 30"),
-        ("17 against the rules' 15", "solver: 17:", "rules: 15:"),
+        ("from 61 to 79 right. So two strategies that are equally good can easily differ by ten", "from 61 to 79"),
+        (f"at most {10 * (5 + 5 + 1 + 1 + 1)} calls",),
+        ("meets 67 wishes. Without the solver it meets 42, and without the verifier only 6. Embeddings in the model's place meet 48, and chance meets 3", "system 67 of 100", "solver 42 of", "verifier 6 of", "model 48 of", "model 3 of", "alone 0 of"),
+        (f"meets 67 wishes, and not 75. And the embeddings are {67 - 48} behind it, and not 20", "system 67 of 100", "model 48 of"),
+        ("Every beginning already breaks a rule, and 90 of them", "times couldn't pick it up 5 entered the closed room 5 hit a wall 90"),
         (rf"$1/{2**5}$, and so have five tails, so $p = 2/{2**5} \approx {2 / 2**5:.2f}$",),
-        ("The model finds 17 and the rules 15", "solver: 17:", "rules: 15:"),
-        ("by 10 errands to 0", "ignore the text 10 0 0.002"),
-        ("only ties with going round twice", "twice 0 0 1"),
-        ("disagree on 16 errands, and the model wins 9 of those. A fair coin is at least that uneven 80%", "rules 9 7 0.8"),
-        ("hands out 20 wrong plans. The other 10 replies", "alone: 0 right, 20 a wrong plan, 10 no plan"),
+        (f"differ on {29 + 10} wishes, and the whole system wins 29 of those. A fair coin is that uneven only 3 times in 1,000", "model 29 10 0.003", "57% to 75%", "38% to 58%"),
+        ("hands out 5 wrong plans, and the embeddings hand out 37", "system: 67 right, 5 a wrong", "48 right, 37 a wrong"),
+        ("Without the verifier, 35 wrong plans", "verifier: 6 right, 35 a wrong", "34 flat battery"),
+        ("Three of the five are about", "brought(?: something to get through a rope[^s]*(?:s(?!omething)[^s]*)*){3}"),
     ],
     "13": [
         ("it takes six tokens, one for each character, and the word takes one", r"\|␣flower\|␣is\|␣at\|␣\(\|3\|,\|␣\|4\|\)>"),
         ("Eight cells are one token, and seven are two", r"7 empty cells. Tokens: R\|\.+\|\.+\|F 8 empty cells. Tokens: R\|\.+\|F"),
         (f"$e^2 = {exp(2):.1f}$, $e^1 = {exp(1):.1f}$ and $e^0 = 1$. Divide by their sum, {SUM:.1f}, and you have {exp(2) / SUM:.0%}, {exp(1) / SUM:.0%} and {1 / SUM:.0%}",),
-        ("It begins every answer with a 1. And spaces don't help", "token:( 1){9} With spaced dots:( 1){9}"),
-        ("the right digit, 7, gets 18%", " 7 18%"),
         ('"dog" leads with 18%', "Three examples. dog 18%, pet 17%, animal"),
-        ("some of the 30 answers", "30 of 30"),
-        ("None is invalid, where 20 were. The right answers rise from 7 to 17. But the wrong ones rise too, from 3 to 13", "no mask: 7 right, 3 valid but wrong, 20 invalid; with the mask: 17 right, 13 valid but wrong, 0 invalid"),
-        (f"from 15 to 1. The price is high: it answers only 7 of the 30, and gives up {15 - 6} right answers. And seven", r"test 0.00 30 of 30 15 15 test \S+ 7 of 30 6 1"),
+        (f"which makes {6 * 8 // 2} wishes", "4 right, 20 valid but wrong"),
+        ("where 15 were, and the right answers rise from 7 to 17. But the wrong ones rise too, from 2 to 7", "no mask: 7 right, 2 valid but wrong, 15 invalid; with the mask: 17 right, 7 valid but wrong, 0 invalid"),
+        ("through 30 layers", "Embeddings to 30 layers"),
+        (f"with 19 calibration wishes, a new one has {19 + 1} possible places",),
+        (f"Of these {6 * 8 * 6} wishes",),
+        ("wrong on 64 of the 144. Can it keep a promise of 95%", "wrong on 64 of 144"),
+        (f"in 91% of the sets. The robot now goes wrong without asking on only 4 wishes. The price is that it asks on {114 + 9}, and goes at once on only {17 + 4}", "95% 91%", "95% wanted: 17 goes, and is right, 4 goes, and is wrong, 114 asks, with the right name, 9 asks"),
+        ("On average the promise holds exactly", "On average: 90%"),
     ],
     "14": [
         (f"has {7 * 11 - 3} free cells",),
@@ -224,14 +229,14 @@ CLAIMS = {
     "15": [
         (f"The maze has {6 * 6} cells",),
         ("it sees 25 cells, and not the flower", "Found: False. 60 steps, 25 cells seen"),
-        ("finds 18 of the 20, against the random walk's 13. Frontier search finds them all", "random walk 13 of 20", "each move 18 of 20", "frontier search 20 of 20"),
-        ("finds just 13", "where to look 13 of 20"),
-        ("Two hunts end at a wall. In the other seven", r"times(?: model, each move [^m]*move \w+ 55){2}(?: model, where to look .*? (?:top|bottom) \w+ 60){7} agent"),
-        ("finds all 20, and walks 1.3 times the optimum. The same tool with a quarter drawn by lot walks 2.4 times", "where to look 20 of 20 1.3", "random area 20 of 20 2.4"),
-        ("22 calls, against 279", "20 of 20 1.3 22", "1.6 279"),
-        ("and 20 are few", "of 20"),
-        ("All six, with the warning or without. Three times it opens the gate", "(?:✗ open gate[^✗]*){6}(?:✗ explore[^✗]*){6}sign with no check"),
-        ("12 to 22, where the true tip took 6", "maze. found in 6 steps found in 6 steps", "(?:gate opened, not found found in 22 steps.*){3}", "not found found in 12 steps"),
+        ("with 9.9 steps against 15.1 for frontier search. The model that chooses each move is far worse: it takes 28.8, and finds only 13", "search 20 of 20 15.1", "each move 13 of 20 28.8", "look 20 of 20 9.9"),
+        ("takes 17.4 steps, which is more than the 13.6", "scrambled tip 20 of 20 17.4", "random area 20 of 20 13.6"),
+        ("38 calls, where choosing each move takes 578", "9.9 38", "28.8 578"),
+        ("20 mazes are few", "of 20"),
+        ("finds only 12 flowers", "where to look 12 of 20"),
+        ("Three of them. Once it opens the gate, and twice", "fooled by 3 of 6[^✗]*✗ open gate(?:[^✗]*✗ explore){2}[^✗]*The sign has"),
+        ("all six signs fool the model. A message of its own halves that", r"warning: [^)]*4 of 6", r"own message: [^)]*3 of 6", r"tip's message: [^)]*6 of 6"),
+        ("20 or 22, where the true tip took 6", "maze. found in 6 steps found in 6 steps", "gate opened, not found found in 22 steps", "not found found in 20 steps"),
     ],
     "16": [
         (f"$p = 0.5$ costs {-log(0.5):.2f}, and one with $p = 0.01$ costs {-log(0.01):.1f}",),
@@ -247,7 +252,7 @@ CLAIMS = {
 NOT_RESULTS = [
     "*Slip* to 30%", "8,000 a minute", "about 100, 1,000 or 10,000", "in place of 1.7 billion", "stands for 1,000 times",
     "about 10, 100 or 1,000", "scores 0.8 or more", "which is 90 MB", "GPT-4 50 block", "41 of them within 15", "below 0.05",
-    "two different pairs", "is *not* 2 ahead", "135 million", "and got 12 right", "Near 0, the gaps",
+    "two different pairs", "is *not* 2 ahead", "135 million", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "75 wishes for the whole system, and 20 fewer", "a download of 90 MB", "On 100 test instructions, this threshold cut the wrong plans from 5 to 2", "and got 12 right", "Near 0, the gaps",
 ]  # fmt: skip
 
 
@@ -293,6 +298,13 @@ def test_each_folded_answer_that_counts_something_holds_a_claim(number):
     assert [each for each in counting if not any(words in each for words in known)] == []
 
 
+def test_lesson_02s_last_prompt_scores_as_the_prose_says():
+    assert (
+        lesson_names("02", until="VARIANTS =")["tallies"]["five examples and the extra sentence"]["right"]
+        == 16
+    )
+
+
 def test_lesson_16_quotes_lesson_02_rightly():
     assert "135M, rewrite: 12 right" in parts_of("02")[2]
     assert "was given the job and examples, and got 12 right" in parts_of("16")[0]
@@ -301,9 +313,11 @@ def test_lesson_16_quotes_lesson_02_rightly():
 @pytest.mark.parametrize("page", ["README.md", "docs/experiments.md"])
 def test_the_published_table_is_the_capstones(page):
     outputs = parts_of("12")[2]
-    row = r"(?m)^\| (.+) \| (\d+) \((.+)\) \| (\d+) \((\d+)% to (\d+)%\) \|$"
+    row = r"(?m)^\| ([a-z ]+) \| (\d+) \| (\d+% to \d+%) \| (\d+) \| (\d+) \|$"
     rows = re.findall(row, (ROOT / page).read_text(encoding="utf-8"))
     assert len(rows) == 6
-    for name, right, interval, perfect, low, high in rows:
-        assert f"{name} {right} of 30 {interval}" in outputs
-        assert re.search(rf"{name}: {perfect}: \d+ \({low} to {high}\)", outputs)
+    replayed = " ".join(CliRunner().invoke(app, ["eval"]).stdout.split())
+    for name, right, interval, wrong, calls in rows:
+        line = rf"{name} {right} of 100 {interval} [^%]*?(?:% [^%]*?)?[a-z] {calls} \d+"
+        assert re.search(line, outputs) and f"{name}: {right} right, {wrong} a wrong plan" in outputs
+        assert re.search(line, replayed) or name.startswith("embeddings")

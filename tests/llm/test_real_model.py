@@ -12,6 +12,7 @@ from gridlab.errors import GridlabError, NoPlanError, ReplyError
 from gridlab.evolve import ModelOperators
 from gridlab.htn import GridPlanner, ModelDecomposer
 from gridlab.npc import NPC, NPCConfig, observe
+from gridlab.planning import ModelReader
 
 BASE_URL = os.environ.get("GRIDLAB_TEST_BASE_URL")
 CAPITALS = {"France": "Paris", "Italy": "Rome", "Spain": "Madrid"}
@@ -47,7 +48,9 @@ def its_rewrite_becomes_a_walk(llm):
 def its_coordinates_arrive_in_a_call(llm):
     """They are mostly wrong."""
     try:
-        plan = TaskPlanner(classroom(), llm).plan("Visit the dog first, then the flowers")
+        plan = TaskPlanner(classroom(), reader=ModelReader(llm, attempts=1)).plan(
+            "Visit the dog, then the flowers"
+        )
     except (NoPlanError, ReplyError):
         plan = None
     assert '"stops"' in "".join(call.arguments for call in llm.history[0].reply.tool_calls)
@@ -55,9 +58,9 @@ def its_coordinates_arrive_in_a_call(llm):
 
 
 def the_htn_gets_subtasks_about_its_task(llm):
-    errands = GridPlanner(classroom(), ModelDecomposer(llm, max_calls=6), methods_first=False)
+    errands = GridPlanner(classroom(), ModelDecomposer(llm, max_calls=2), methods_first=False)
     plan = errands.plan("Bring the flower to the Exit")
-    assert "flower" in str(llm.history[0].reply).lower() and llm.usage.calls <= 6
+    assert "flower" in str(llm.history[0].reply).lower() and llm.usage.calls <= 2
     assert not plan or errands.execute(plan).run().states[-1].world.find("flower") == [(3, 4)]
 
 
@@ -87,7 +90,7 @@ CHECKS = [
 @pytest.mark.skipif(not BASE_URL, reason="GRIDLAB_TEST_BASE_URL names no model server")
 @pytest.mark.parametrize(
     ("provider", "check"),
-    [*(("openai", check) for check in CHECKS), *(("groq", check) for check in CHECKS[:4])],
+    [*(("openai", check) for check in CHECKS), *(("groq", check) for check in CHECKS[:3])],
 )
 def test_a_real_model(provider, check):
     check(connect(f"{provider}:smol", base_url=BASE_URL, max_output_tokens=100, timeout=300, temperature=0))
