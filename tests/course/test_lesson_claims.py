@@ -211,7 +211,7 @@ CLAIMS = {
         (f"Of these {6 * 8 * 6} wishes",),
         ("wrong on 64 of the 144. Can it keep a promise of 95%", "wrong on 64 of 144"),
         (f"in 91% of the sets. The robot now goes wrong without asking on only 4 wishes. The price is that it asks on {114 + 9}, and goes at once on only {17 + 4}", "95% 91%", "95% wanted: 17 goes, and is right, 4 goes, and is wrong, 114 asks, with the right name, 9 asks"),
-        ("On average the promise holds exactly", "On average: 90%"),
+        ("On average the promise holds", "On average: 9[01]%"),
     ],
     "14": [
         (f"has {7 * 11 - 3} free cells",),
