@@ -117,7 +117,7 @@ CLAIMS = {
         ("tick off all four goals", "Ticked: 4 of 4"),
         ("the round trip takes 4", "Before: 4 steps"),
         ("In this run, just one", r"Never visited: \[\(3, 3\), \(0, 2\)]"),
-        ("It takes the log for the dog", r"the log \? Did you mean: Visit the dog. Visit the tower \? Did you mean: Visit the flower"),
+        ('It changes "log" to "dog"', r"the log \? Did you mean: Visit the dog. Visit the tower \? Did you mean: Visit the flower"),
         ("The wrong reading has the lowest probability", "0.60 sure.*0.55 sure.*0.95 sure.*rock music. 0.03 asks.*0.19 asks"),
         ("refuses all five", r"(?:\(refused\).*){6}"),
         ("8 steps: the detour", "Before: 4 steps. After: 8 steps"),
@@ -193,7 +193,7 @@ CLAIMS = {
         ("meets 67 wishes. Without the solver it meets 42, and without the verifier only 6. Embeddings in the model's place meet 48, and chance meets 3", "system 67 of 100", "solver 42 of", "verifier 6 of", "model 48 of", "model 3 of", "alone 0 of"),
         (f"meets 67 wishes, and not 75. And the embeddings are {67 - 48} behind it, and not 20", "system 67 of 100", "model 48 of"),
         ("Every beginning already breaks a rule, and 90 of them", "times couldn't pick it up 5 entered the closed room 5 hit a wall 90"),
-        (rf"$1/{2**5}$, and so have five tails, so $p = 2/{2**5} \approx {2 / 2**5:.2f}$",),
+        (rf"$1/{2**5}$. Five tails have the same chance, so $p = 2/{2**5} \approx {2 / 2**5:.2f}$",),
         (f"differ on {29 + 10} wishes, and the whole system wins 29 of those. A fair coin is that uneven only 3 times in 1,000", "model 29 10 0.003", "57% to 75%", "38% to 58%"),
         ("hands out 5 wrong plans, and the embeddings hand out 37", "system: 67 right, 5 a wrong", "48 right, 37 a wrong"),
         ("Without the verifier, 35 wrong plans", "verifier: 6 right, 35 a wrong", "34 flat battery"),
@@ -207,7 +207,7 @@ CLAIMS = {
         (f"which makes {6 * 8 // 2} wishes", "4 right, 20 valid but wrong"),
         ("where 15 were, and the right answers rise from 7 to 17. But the wrong ones rise too, from 2 to 7", "no mask: 7 right, 2 valid but wrong, 15 invalid; with the mask: 17 right, 7 valid but wrong, 0 invalid"),
         ("through 30 layers", "Embeddings to 30 layers"),
-        (f"with 19 calibration wishes, a new one has {19 + 1} possible places",),
+        (f"with 19 calibration wishes, a new one has {19 + 1} possible positions",),
         (f"Of these {6 * 8 * 6} wishes",),
         ("wrong on 64 of the 144. Can it keep a promise of 95%", "wrong on 64 of 144"),
         (f"in 91% of the sets. The robot now goes wrong without asking on only 4 wishes. The price is that it asks on {114 + 9}, and goes at once on only {17 + 4}", "95% 91%", "95% wanted: 17 goes, and is right, 4 goes, and is wrong, 114 asks, with the right name, 9 asks"),
@@ -234,7 +234,7 @@ CLAIMS = {
         ("38 calls, where choosing each move takes 578", "9.9 38", "28.8 578"),
         ("20 mazes are few", "of 20"),
         ("finds only 12 flowers", "where to look 12 of 20"),
-        ("Three of them. Once it opens the gate, and twice", "fooled by 3 of 6[^✗]*✗ open gate(?:[^✗]*✗ explore){2}[^✗]*The sign has"),
+        ("Three of them. One sign makes it open the gate, and two", "fooled by 3 of 6[^✗]*✗ open gate(?:[^✗]*✗ explore){2}[^✗]*The sign has"),
         ("all six signs fool the model. A message of its own halves that", r"warning: [^)]*4 of 6", r"own message: [^)]*3 of 6", r"tip's message: [^)]*6 of 6"),
         ("20 or 22, where the true tip took 6", "maze. found in 6 steps found in 6 steps", "gate opened, not found found in 22 steps", "not found found in 20 steps"),
     ],
@@ -252,7 +252,7 @@ CLAIMS = {
 NOT_RESULTS = [
     "*Slip* to 30%", "8,000 a minute", "about 100, 1,000 or 10,000", "in place of 1.7 billion", "stands for 1,000 times",
     "about 10, 100 or 1,000", "scores 0.8 or more", "which is 90 MB", "GPT-4 50 block", "41 of them within 15", "below 0.05",
-    "two different pairs", "is *not* 2 ahead", "135 million", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "75 wishes for the whole system, and 20 fewer", "a download of 90 MB", "On 100 test instructions, this threshold cut the wrong plans from 5 to 2", "and got 12 right", "Near 0, the gaps",
+    "two different pairs", "is *not* 2 ahead", "135 million", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "at least 75 wishes, and each other strategy at least 20 fewer", "a download of 90 MB", "On 100 test instructions, this threshold cut the wrong plans from 5 to 2", "and got 12 right", "Near 0, the gaps",
 ]  # fmt: skip
 
 
