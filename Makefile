@@ -23,7 +23,7 @@ test: $(VENV)/.local
 COLAB_HF := .cache/colab-hugging-face
 test-elsewhere: $(VENV)/.local $(COLAB_HF)/.ready
 	$(MAKE) --jobs=2 --output-sync=target test-installs test-colab-hugging-face
-	$(VENV)/bin/pytest -m 'elsewhere and jupyter' tests/browser
+	$(VENV)/bin/pytest -m 'elsewhere and jupyter' tests/browser $(NBCLASSIC_OPTIONS)
 
 test-installs:
 	$(IN_PAIRS) -m 'elsewhere and not jupyter' tests/browser tests/kit

@@ -280,8 +280,9 @@ def test_the_planner_asks_it_only_what_the_rules_cannot_read(llm):
     assert json.loads(result.stdout)["reader"] == llm.name
 
 
+@pytest.mark.elsewhere
 def test_changing_only_live_runs_a_handout_on_a_local_model(loaded, tmp_path):
-    """`make test-elsewhere` repeats this on Colab's versions. Like Colab, it has no llguidance."""
+    """`make test-elsewhere` runs this on Colab's versions. Like Colab, it has no llguidance."""
     assert CliRunner().invoke(app, ["handout", "--out", str(tmp_path)]).exit_code == 0
     lesson = nbformat.read(tmp_path / "notebooks" / "05_plan_and_execute.ipynb", as_version=4)
     for cell in lesson.cells:
