@@ -95,7 +95,7 @@ def steps_prompt(wish: Wish) -> list[Message]:
 
 
 def _in_words(wish: Wish) -> str:
-    """Return all that the solver and the verifier know, in a third of the tokens that `describe` takes."""
+    """Return all that the solver and the verifier know, more briefly than `describe` says it."""
     world = wish.world
     lines = [f"{world.rows} rows, {world.cols} columns. Start: {world.start}."]
     things = [f"{item} {cell}" for cell, held in world.cells.items() for item in held.items]

@@ -69,10 +69,15 @@ def _read(errand: Question, reply: str) -> list[str]:
     steps = RouteVerifier(errand.world, "true").get_plan(reply)
     if not steps:
         raise ReplyError("The reply holds no moves.")
-    unclear = [step for step in steps if isinstance(step, BadStep) and step.line is not None]
-    if unclear:
-        raise ReplyError(f"The reply can't be read as moves: {unclear[0].reason}.")
-    return [step.text if isinstance(step, BadStep) else step[-1] for step in steps]
+    moves = []
+    for step in steps:
+        if not isinstance(step, BadStep):
+            moves.append(step[-1])  # its last word is the direction
+        elif step.line is None:
+            moves.append(step.text)  # a step, but not a move: the judge will name it
+        else:
+            raise ReplyError(f"The reply can't be read as moves: {step.reason}.")
+    return moves
 
 
 def _alone(llm: Llm, prompt: str, errand: Question) -> list[str]:

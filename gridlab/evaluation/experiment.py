@@ -169,6 +169,8 @@ def _judged(strategy: Strategy, errand: Task, answer: Answer) -> Attempt:
     note = answer.note
     if outcome == "not a move":
         others = [move for move in answer.moves if move not in DIRECTIONS]
-        odd = min(others, key=lambda move: move.startswith("pick "))
+        # Picking is a step of a wish, so it is to blame only if nothing else is.
+        not_picks = [move for move in others if not move.startswith("pick ")]
+        odd = (not_picks or others)[0]
         note = f"{odd!r} is none of {', '.join(DIRECTIONS)}."
     return Attempt(strategy.name, errand, outcome, answer.moves, answer.calls, answer.tokens, note)
