@@ -202,6 +202,8 @@ class Sources:
         except ReplyError as error:
             return _unusable(decomposer.name, subtasks, error), False
         seen.add(tuple(map(plain, subtasks)))
+        if self.candidates == 1:  # a score orders the candidates, so a lone one isn't worth the call
+            return Candidate(decomposer.name, subtasks, is_proposal=True), True
         try:
             score = decomposer.score(question, subtasks)
         except ReplyError:  # it may work all the same, but the others go first

@@ -89,6 +89,11 @@ def test_a_good_enough_candidate_ends_the_asking():
     assert planner.execute(plan).run().states[-1].world.find("flower") == [(3, 4)]
 
 
+def test_a_lone_candidate_is_not_scored():
+    llm = ByPrompt(split=[GOOD])
+    assert planner_for(llm, candidates=1).plan(TASK).verified and llm.usage.calls == 1
+
+
 def test_candidates_are_tried_best_first():
     llm = ByPrompt(split=["- move up", GOOD, "- drop the flower"], score=["0.1", "0.5", "0.7"])
     tree = planner_for(llm).plan(TASK).tree

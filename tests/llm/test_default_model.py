@@ -75,7 +75,8 @@ def test_cached_and_uncached_replies_agree(llm):
         tokens, _ = _tokenized(messages, tokenizer)
         for _ in range(8):
             with torch.inference_mode():
-                scores = network(torch.tensor([tokens]), use_cache=False, logits_to_keep=1).logits
+                row = torch.tensor([tokens], device=network.device)
+                scores = network(row, use_cache=False, logits_to_keep=1).logits
             tokens.append(int(scores.argmax()))
         return tokenizer.decode(tokens[-8:], skip_special_tokens=True, clean_up_tokenization_spaces=False)
 
