@@ -49,10 +49,10 @@
   - After a surprise, why re-plan the smallest task and not the whole errand? When is that a mistake?
   skip: Section 5.
 "07":
-  minutes: [8, 20, 12, 13, 10, 12]
-  live: Have the room judge the six proposals before the checks do. Then show the tidying that passes, and shouldn't.
+  minutes: [8, 15, 12, 17, 11, 12]
+  live: Have the room judge the twelve proposals before the checks do. Then compare the four prompts in section 4.
   discuss:
-  - The goal test passed a plan that nobody wanted. Whose fault is that?
+  - Eight samples of one prompt did less than one reply to each of two prompts. Why, and when would samples win?
   - Two sentences with opposite meanings get nearly the same embedding. What is similarity still good for?
   skip: Sections 5 and 6.
 "08":
@@ -77,12 +77,12 @@
   - Which tool would you never give this guide, and why?
   skip: Section 1, but for the function `side`.
 "11":
-  minutes: [10, 12, 15, 10, 10, 23]
+  minutes: [10, 12, 13, 10, 22, 13]
   live: The torus from generation to generation, and then the winner's score on the test half.
   discuss:
   - The fitness rose and the test score didn't. What exactly was learnt?
-  - Reflection beat random search in one run. What would convince you that it is better?
-  skip: Sections 2 and 5.
+  - Twelve more examples beat three searches. On what kind of task would you expect a search to win?
+  skip: Section 2.
 "12":
   minutes: [7, 10, 10, 12, 13, 13, 10]
   live: Have the room rank the six strategies before you unfold the chart in section 5.
@@ -115,6 +115,6 @@
   minutes: [10, 8, 15, 12, 20, 7, 8]
   live: Have everyone start Run all as the class begins, so that training goes on while you explain sections 1 to 3.
   discuss:
-  - We wrote the varied data after reading the tuning half. What would have been wrong with reading the test half?
+  - We wrote the varied data after reading the tuning half. What would have been wrong with reading the test set?
   - When would you fine-tune a small model, and when would you prompt a large one?
-  skip: The comparison with `peft`, and section 7.
+  skip: The comparison with `peft`, and section 6.

@@ -29,11 +29,6 @@ FREE = len(CLASSROOM.free_cells)
 SUM = exp(2) + exp(1) + 1
 TRIED = list(accumulate([2, 2, 1, 1, 2], TINY.move, initial=(0, 0)))
 REWRITER = TaskPlanner(CustomGrid(CLASSROOM), recording("10_npc", "SmolLM3-3B"), reader="rewrite")._reader()
-TIDYING = [
-    entry.reply.text
-    for entry in read_recording(FOLDER / "SmolLM3-3B" / "07_htn_with_llm.jsonl")
-    if "Tidy all" in entry.messages[-1]["content"]
-]
 TUNING, TEST = (len(labelled_instructions(split)) for split in ("tuning", "test"))
 REWRITING = read_recording(FOLDER / "SmolLM3-3B" / "05_plan_and_execute.jsonl")[0].messages
 LONG_WALK = [{{6: "flower", 8: "dog", 10: "flower", 12: "red"}.get(step, "")} for step in range(13)]
@@ -128,15 +123,11 @@ CLAIMS = {
         (f"then has only {10 - 8} left", r"10 euros. [^>]*✗ ride"),
     ],
     "07": [
-        ("Four tasks are left", "task verdict(?:(?:(?!The robot).)*The robot){4}(?:(?!The robot).)*Before"),
-        ("The last two forget", "one cell [^.]*already carries[^.]*. Swap[^.]*already carries"),
-        (f"the other {0.6**5:.0%} are",),
-        (f"by your stricter test it is {4 - sum('two flowers' in reply for reply in TIDYING[-1:])}",),
-        ("Two: showing a dog", "way out ok Tidy all the music away into the Library ok Get"),
-        ("That makes 4 of 6", "(?:✗ fails ){3}✓ works Decorate.*?(?:✗ fails ){2}(?:✓ works ){2}Show.*?cell (?:✗ fails ){4}Swap.*?(?:✗ fails ){4}"),
-        (f"is wrong {0.6:.0%} of the time",),
-        (rf"0.6^5 \approx {0.6**5:.2f}$. So it finds a plan about {1 - 0.6**5:.0%}",),
-        (f"{1 - 0.6:.0%} right and {0.6:.0%} *wrong*",),
+        ("Five pass. Four fail the first check", r"that fails (?:(?:(?! ok | \d: ).)*(?: ok | 1: | 3: )){12}the wrong result chore", "that fails(?:(?:(?! 1: ).)* 1: ){4}(?:(?! 1: ).)*eight samples", "this house: 5 a right"),
+        (f"Of our {12 * 8} samples, 92% are wrong. If each were a fresh throw of the same die, $n$ of them would all fail with the chance $0.92^n$", "Error rate: 0.92"),
+        ("rises from 2 chores to 5, and stays there from the fourth candidate on", r"\[2, 3, 3, 5, 5, 5, 5, 5]"),
+        ("gets 10 right with examples from this house, and 8 with the others. With small steps it gets 5 and 6", "elsewhere: 6 a.*house: 5 a.*elsewhere: 8 a.*house: 10 a"),
+        (f"solve all 12, with 14 calls. The {12 * 8} samples of one prompt solved 5", "12 of 12 chores have a right plan, after 14 calls"),
         (f"{FREE} free cells and four moves, so {4 * FREE} questions",),
         ("18% get through 10 moves, where the formula says 7%", "10 moves, measured: 18%", "independent: 7%"),
         ("at over 0.99", r"then the dog 0\.99[1-9]"),
@@ -174,16 +165,15 @@ CLAIMS = {
     ],
     "11": [
         (f"rose by {WORDS[round((0.75 - 0.675) * TUNING)]} instructions", "start 0.675 0.550 best 0.750"),
-        ("ahead in two runs and level in three, by less than one instruction", r"0 \d+ 29 28 22 22 1 \d+ 28 28 22 22 2 \d+ 30 28 22 22 3 \d+ 29 29 22 22 4 \d+ 28 28 22 22 mean \S+ 28.8 28.2"),
-        ("it gets seven tries", r"175 calls. Scores: \[6(?:, \d){7}]"),
-        ("gets none of the eight", "reflection 13 of 32 0 "),
         ("from 0.675 to 0.7", "as it is 0.675 the dog is an animal 0.7 "),
         (f"Only 21%, against {79 / 4:.0f}%", "fitness: 21 the best, 79 the other four"),
-        (f"takes {24 + 2 * 175 + 3 * 32} calls", "of 24 right. 175 calls.*175 calls", "of 32"),
-        (f"80 messages, {80 // 4} of each kind", "tour, of 8"),
-        ("from 6 to 12, and the next four add nothing. Random search gets to 8", r"\[6, 12, 11, 9, 10, 9]", r"\[6, 7, 7, 8, 7, 5, 3, 7]"),
-        ("the 32 test messages", "7 of 32"),
-        ("13 right against 7 for the first prompt and 6 for random search", "first 7 of 32.*search 6 of 32.*reflection 13 of 32 0 5"),
+        (f"about {round(32 + 5 * (20 + 1 + 32) + 4 * 40, -1)} calls",),
+        (f"80 messages, {80 // 4} of each kind",),
+        ("from 10 to between 17 and 21", "gets 10 of 32", r"seed 0: 18, seed 1: 17, seed 2: 21"),
+        ("200 new messages",),
+        ("The first prompt gets 115 right. The three searches get 132, 107 and 135, so two gain and one *loses*. The written sentences get 135, and the examples win with 145", "prompt: 115", "0: 132", "1: 107", "2: 135", "sentences: 135", "examples: 145"),
+        (f"not worth its {5 * (20 + 1 + 32)} calls",),
+        (f"gained {17 - 10} there, and loses {115 - 107} here", "seed 1: 17", "prompt: 115", "1: 107"),
     ],
     "12": [
         ("To halve the width, you need four times as many", r"50 of 100: 50 \(40 to 60\); 200 of 400: 50 \(45 to 55\)"),
@@ -240,19 +230,23 @@ CLAIMS = {
     ],
     "16": [
         (f"$p = 0.5$ costs {-log(0.5):.2f}, and one with $p = 0.01$ costs {-log(0.01):.1f}",),
-        ("All 40 of its own kind, where the untrained model got 1. Of the tuning half, only 16", " 1 of 40 right", "training data: 40 of 40", "tuning half: 16 of 40"),
-        ("rise from 13 to 21, which is still under the rules' 22. And the wrong ones rise from 4 to 17", "rules alone: 22 right", "narrow data: 13 right, 4 wrong", "varied data: 21 right, 17 wrong"),
-        ("It was wrong on 17 of", "varied data: 21 right, 17 wrong"),
-        ("like its own it gets 33", "like its own: 33 of 40"),
-        ("It knew 6 of the 8", r"before after(?:[^✓]*\? ✓){5}[^✓]*\? ✓[^✓]*✓ Visit the sign .Spanish[^✓]*$"),
-        ("Two are right, and the first is refused", r"puppy. \(refused\)", "Avoid the rock music. ", 'band. Visit the sign "Library", then the rock music.'),
+        ("The rules alone get 27 of those right", "rules alone: 27 of 40"),
+        (f"of the {40 - 27} instructions that the rules miss",),
+        ("All 40 of its own kind, where the untrained model got none. Of the 13, not one", " 0 of 40 right", "training data: 40 of 40", "rules and model: 27 of 40"),
+        ("The rules alone get 41 right. With the narrow model that becomes 49, and with the varied one 64", "alone: 41 right", "narrow data: 49 right", "varied data: 64 right"),
+        ("rise from 1 to 14", "41 right, 1 wrong", "64 right, 14 wrong"),
+        ("only 26 of 40 sentences like its own", "like its own: 26 of 40"),
+        ("It knew 6 of the 8", r"before after(?:[^?]*\? [✓✗]){8}", r"(?:\? ✓.*){6}", r"(?:\? ✗.*){2}"),
+        ("its three ticks", "(?:✓ Visit.*){3}"),
+        ("got 64 errands right and 14 wrong", "64 right, 14 wrong"),
+        (f"fall from 14 to 3, and the right ones only from 64 to 61. Against the rules alone, the button now gets {61 - 41} more errands right, for {3 - 1} more", "button: 61 right, 3 wrong"),
     ],
 }  # fmt: skip
 # Choices in a question, settings, and facts from elsewhere.
 NOT_RESULTS = [
     "*Slip* to 30%", "8,000 a minute", "about 100, 1,000 or 10,000", "in place of 1.7 billion", "stands for 1,000 times",
-    "about 10, 100 or 1,000", "scores 0.8 or more", "which is 90 MB", "GPT-4 50 block", "41 of them within 15", "below 0.05",
-    "two different pairs", "is *not* 2 ahead", "135 million", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "at least 75 wishes, and each other strategy at least 20 fewer", "a download of 90 MB", "On 100 test instructions, this threshold cut the wrong plans from 5 to 2", "and got 12 right", "Near 0, the gaps",
+    "about 10, 100 or 1,000", "which is 90 MB", "GPT-4 50 block", "41 of them within 15", "below 0.05",
+    "two different pairs", "is *not* 2 ahead", "135 million", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "at least 75 wishes, and each other strategy at least 20 fewer", "a download of 90 MB", "On 100 test instructions, this threshold cut the wrong plans from 5 to 2", "Near 0, the gaps",
 ]  # fmt: skip
 
 
@@ -303,11 +297,6 @@ def test_lesson_02s_last_prompt_scores_as_the_prose_says():
         lesson_names("02", until="VARIANTS =")["tallies"]["five examples and the extra sentence"]["right"]
         == 16
     )
-
-
-def test_lesson_16_quotes_lesson_02_rightly():
-    assert "135M, rewrite: 12 right" in parts_of("02")[2]
-    assert "was given the job and examples, and got 12 right" in parts_of("16")[0]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/experiments.md"])

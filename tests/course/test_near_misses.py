@@ -23,6 +23,9 @@ def try_methods(domain, state, task, rest, splits_left):
         subtasks = method(state, *task[1:])
         if subtasks is not None and (plan := find_plan(domain, state, subtasks + rest, splits_left - 1)):
             return plan""",
+    "07 only the first of two cups": """
+def nothing_else_moved(before, after, allowed):
+    return all(before.find(thing)[0] in after.find(thing) for thing in THINGS if thing not in allowed)""",
     "15 a call that begins like an area": """
 def allowed(call, areas):
     return any(f"explore {area}".startswith(call) for area in areas)""",
