@@ -44,7 +44,8 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGEST_UNBROKEN = 14
 _PAGE_STYLE = """body{font:15px/1.5 system-ui,sans-serif;max-width:56em;margin:2em auto;padding:0 1em}
 table{border-collapse:collapse}td,th{padding:3px 14px 3px 0}tbody tr{border-top:1px solid #8884}
-summary{cursor:pointer}body>div{margin:1.5em 0}"""
+summary{cursor:pointer}body>div{margin:1.5em 0}
+body{overflow-wrap:break-word}table{display:block;overflow-x:auto}svg{max-width:100%}"""
 
 
 def escape(text: str) -> str:

@@ -137,9 +137,21 @@ def test_no_formula_keeps_a_tex_command(site):
     assert [each for each in formulas if "\\" in each] == []
 
 
-def test_the_search_finds_a_lesson(site, offline):
+def test_a_notebook_downloads_from_a_folder(site, offline):
+    offline.goto((site / "slides" / "03_tsp.html").as_uri())
+    offline.get_by_role("link", name="Read the lesson").click()
+    with offline.expect_download() as download:
+        offline.get_by_role("link", name="Download this notebook").click()
+    assert download.value.suggested_filename == "03_tsp.ipynb"
+    assert text_of(download.value.path()) == text_of(site / "downloads" / "notebooks" / "03_tsp.ipynb")
+    cut_off = "all => all.filter(code => code.scrollWidth > code.clientWidth).length"
+    assert offline.locator(".highlight pre").evaluate_all(cut_off) == 0
+
+
+@pytest.mark.parametrize("words", ["admissible", "A*"])
+def test_the_search_finds_a_lesson(site, offline, words):
     offline.goto((site / "index.html").as_uri())
-    offline.get_by_placeholder("Search").fill("admissible")
+    offline.get_by_placeholder("Search").fill(words)
     offline.keyboard.press("Enter")
     offline.locator("#search-results").get_by_role("link", name="14 · A* and PDDL").first.click()
     expect(offline.locator("h1")).to_contain_text("A* and PDDL")
@@ -159,7 +171,7 @@ def test_a_deck_turns_its_slides_and_each_slide_fits(site, offline):
         assert offline.locator("section img").count() >= 2
         assert offline.locator("summary").count() >= 2
         assert "What to remember" in offline.locator("h2").all_text_contents()[-1] or name.startswith("00")
-        assert offline.locator("section > h2:only-child").count() == 0
+        assert offline.locator("section > h2:only-child, .beside:empty").count() == 0
         assert offline.evaluate(fit) == []
         assert not re.search("slider|next cell", "".join(offline.locator("section").all_text_contents()))
 
