@@ -81,7 +81,8 @@ def main() -> None:
         print(lesson.name, flush=True)
         if options.record:
             record(lesson, options)
-        refresh(lesson)
+        if lesson.resolve().parent.name != "solutions":  # an exercise is kept without outputs
+            refresh(lesson)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,12 @@ from gridlab.course.folder import builtin_course
 from gridlab_kit.notebooks import parse_notebook
 
 TASKS = builtin_course().tasks
+# Those with one right answer for each of many cases. The projects and the PDDL action have their own tests.
+CODE_TASKS = [
+    name
+    for name, task in TASKS.items()
+    if task.cases and not (task.partial_credit or task.personal_case or task.thresholds or name == "unlock")
+]
 FOLDER = Path(__file__).parents[1] / "exercises"
 
 
@@ -105,7 +111,9 @@ def function(name, *changes, solved=True, **names):
     sources = [
         c["source"] for c in load(TASKS[name].exercise, solved)["cells"][2:] if c["cell_type"] == "code"
     ]
-    for source in (source for source in sources if not source.startswith(("check", "summary", "STUDENT"))):
+    for source in (
+        source for source in sources if not source.startswith(("check", "summary", "watch", "STUDENT"))
+    ):
         for old, new in zip(changes[::2], changes[1::2], strict=True) if f"def {name}(" in source else ():
             assert source.count(old) == 1, old
             source = source.replace(old, new)

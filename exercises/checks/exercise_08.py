@@ -1,18 +1,33 @@
-"""Exercise 08: verification with Z3."""
+"""Exercise 08: verification, and the repair loop."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
+from math import inf
 from random import Random
 from typing import Any
 
-import numpy as np
-from gridlab.course import Case, Task
+from gridlab.course import Case, Task, recording
 from gridlab.errors import need
+from gridlab.evaluation import LabelledWish, make_wishes
+from gridlab.evaluation.bank import reply_bank
+from gridlab.evaluation.fetching import (
+    fewest_moves,
+    names_in,
+    obstacle,
+    shortest_tour,
+    tour_as_listed,
+    verify_choice,
+)
+from gridlab.text import and_list, shortened
+from gridlab.world import Picture
 
-from .common import POSSIBLE, sizes
+from .common import NO_WAY_HOME, POSSIBLE, sizes
 
 _EXPLOSION = "a contradiction taken for proof: First ask whether any world fits what is known."
-_ALL_OFF = "unknown taken for false: A lamp that nothing has set may be on or off."
+_AS_LISTED = "the things fetched as listed: The robot may take them in any order, so find the best one."
+_MOST_CALLS = 6
 
 
 def _formulas(random: Random, size: int, count: int) -> tuple[list[Any], list[Any], list[list[int]]]:
@@ -57,54 +72,112 @@ def _status(random: Random) -> Iterator[Case]:
             )
 
 
-def _forced(random: Random) -> Iterator[Case]:
-    for size in sizes(2, 5, 7):
-        variables, formulas, clauses = _formulas(random, size, size)
-        if worlds := _worlds(size, clauses):
-            columns = zip("abcde", zip(*worlds, strict=True), strict=False)
-            forced = {name: values[0] for name, values in columns if len(set(values)) == 1}
-            yield Case(
-                (formulas, variables),
-                forced,
-                mistakes={POSSIBLE: lambda got, sure=forced: len(got) > len(sure)},
-            )
+def _refurnished(wish: LabelledWish, random: Random) -> LabelledWish:
+    """Return the wish with its things in other places, and a battery for the best tour and four steps more."""
+    world = wish.world
+    while True:
+        spots = random.sample([cell for cell in world.free_cells if cell != world.start], len(world.cells))
+        moved = world.with_changes(cells=dict(zip(spots, world.cells.values(), strict=True)))
+        best = fewest_moves(replace(wish, world=moved), wish.labels)
+        if best < inf:
+            return replace(wish, world=moved, best=int(best), battery=int(best) + 4)
 
 
-def _lamp_zero(size: int, plan: list[tuple[Any, ...]]) -> Any:
-    """With all lamps off at first, and with each one on by itself.
+def _moves_needed(random: Random) -> Iterator[Case]:
+    wishes = make_wishes(12, split="tuning", needs=3, seed=random.getrandbits(32))
+    heavy = next(wish for wish in make_wishes(12, split="tuning", needs=3) if "sofa" in wish.things)
+    problems = [(heavy, []), (heavy, ["unicorn"]), (heavy, ["dog"])]
+    problems += [(_refurnished(heavy, random), ["sofa"]) for _ in range(3)]
+    problems += [(wish, random.sample(wish.things, size)) for size in (1, 2, 3, 3) for wish in wishes]
+    for wish, things in problems:
+        is_possible = not any(obstacle(wish, thing) for thing in things)
+        right = len(shortest_tour(wish, things)) - 1 if is_possible else None
+        mistakes: dict[str, Any] = {}
+        if is_possible:
+            mistakes[_AS_LISTED] = len(tour_as_listed(wish, things)) - 1
+            mistakes[NO_WAY_HOME] = lambda got, right=right: got < right
+        yield Case(
+            (wish.world, tuple(wish.avoid), things), right, None, mistakes, wish.world, {"avoid": wish.avoid}
+        )
 
-    Every step is linear, so that tells all.
-    """
-    lamps = np.eye(size + 1, dtype=bool)[1:]
-    for name, i, *other in plan:
-        source = lamps[other[0]] if other else True
-        lamps[i] = source ^ (lamps[i] & name.startswith("flip"))
-    return lamps[0]
+
+@dataclass
+class Dialogue:
+    """One wish, and what the student's loop has asked the bank about it."""
+
+    wish: LabelledWish
+    replies: dict[str, list[str]]
+    asked: list[tuple[str, str]] = field(default_factory=list)  # a need, and the reply
+    broken_rule: str = ""
+
+    def ask(self, need: str) -> str:
+        times = [each for each, _ in self.asked].count(need)
+        if need not in self.replies:
+            self.broken_rule = f"{need!r} is not one of the needs."
+        elif len(self.asked) == _MOST_CALLS:
+            self.broken_rule = f"The loop made more than {_MOST_CALLS} calls."
+        elif times == len(self.replies[need]):
+            self.broken_rule = f"The loop asked more than {times} times for {need}."
+        if self.broken_rule:
+            raise ValueError(self.broken_rule)
+        self.asked.append((need, self.replies[need][times]))
+        return self.replies[need][times]
+
+    def fault(self, things: Any) -> str:
+        if self.broken_rule or things is None:
+            return self.broken_rule
+        if len(things) != len(set(things)) or len(things) != len(self.wish.needs):
+            return f"{list(things)} is not a different thing for each need."
+        if not set(things) <= {name for _, reply in self.asked for name in names_in(reply)}:
+            return f"The model didn't name all of {list(things)}."
+        reasons = verify_choice(self.wish, things).values()
+        return " ".join([f"The loop let {list(things)} through.", *reasons]) if reasons else ""
+
+    def score(self, things: Any) -> float:
+        return 100 if things and self.wish.is_met_by(things) else 0
+
+    def film(self, things: Any) -> list[Picture]:
+        wish, frames = self.wish, []
+        for number, (need, reply) in enumerate(self.asked, start=1):
+            cells = [
+                cell for name in wish.things if name in names_in(reply) for cell in wish.world.find(name)
+            ]
+            title = f"Call {number}, {need}: {shortened(reply, 24)}"
+            frames.append(wish.draw(agent=wish.world.start, targets=cells, title=title, cell_size=62))
+        if things is None or self.fault(things):
+            title = "No plan" if things is None else "The plan breaks a rule"
+            return [*frames, wish.draw(agent=wish.world.start, title=title, cell_size=62)]
+        path = shortest_tour(wish, things)
+        for steps, here in enumerate(path):
+            title = f"Fetching {and_list(things)}. Battery: {wish.battery - steps}"
+            frames.append(wish.draw(agent=here, trail=path[: steps + 1], title=title, cell_size=62))
+        return frames
 
 
-def _always_lit(random: Random) -> Iterator[Case]:
-    for size in [*sizes(2, 4, 4), 100]:
-        plans: list[list[tuple[Any, ...]]] = [
-            [("flip_if", 0, size - 1), ("flip", 0)],
-            # Two unknowns that cancel out, and two that differ only if the lamps began unlike.
-            [("copy", 0, size - 1), ("flip_if", 0, size - 1), ("flip", 0)],
-            [("copy", 0, size - 1), ("flip_if", 0, size - 2), ("flip", 0)],
-        ]
-        plans = plans[: 2 if size == 2 else 3]
-        for wanted in random.sample([{True}, {False, True}, {False}], 3):
-            plan: list[tuple[Any, ...]] = []
-            while not plan or set(_lamp_zero(size, plan).tolist()) != wanted:
-                names = random.choices(
-                    ["on", "flip", "copy", "flip_if"], k=random.randint(1, min(2 * size, 8))
-                )
-                used = [0, *random.sample(range(1, size), min(size - 1, 3))]
-                plan = [(name, *random.sample(used, 1 if name in ("on", "flip") else 2)) for name in names]
-            plans.append(plan)
-        for plan in plans:
-            lit = _lamp_zero(size, plan)
-            yield Case(
-                (size, plan), bool(lit.all()), mistakes={_ALL_OFF: bool(lit[0]), POSSIBLE: bool(lit.any())}
-            )
+def _repair_loop(random: Random) -> Iterator[Case]:
+    for stocked, replies in _bank() * 5:
+        dialogue = Dialogue(wish := _refurnished(stocked, random), replies)
+        yield Case(
+            (
+                wish.world,
+                tuple(wish.avoid),
+                wish.battery,
+                list(wish.needs),
+                lambda need, to=dialogue: to.ask(need),
+            ),
+            "a list of three things, or None",
+            lambda things, dialogue=dialogue: not dialogue.fault(things),  # type: ignore[misc]
+            world=wish.world,
+            overlays={"avoid": wish.avoid},
+            explain=dialogue.fault,
+            score=dialogue.score,
+            film=dialogue.film,
+        )
+
+
+@cache
+def _bank() -> list[tuple[LabelledWish, dict[str, list[str]]]]:
+    return reply_bank(recording("08_verification_fol.bank", "SmolLM3-3B"))
 
 
 TASKS = [
@@ -120,26 +193,30 @@ TASKS = [
         ],
     ),
     Task(
-        "forced",
+        "moves_needed",
         "08",
         3,
         15,
-        _forced,
+        _moves_needed,
         [
-            "A variable is forced to be true if no world that fits has it false.",
-            "Use your status on each variable. str(variable) is its name.",
+            "First rule out what isn't there or can't be carried. Then try every order of the things.",
+            "A thing that is out of reach makes every tour inf steps long.",
         ],
+        may_use=["solvers"],
     ),
     Task(
-        "always_lit",
+        "repair_loop",
         "08",
-        5,
+        6,
         25,
-        _always_lit,
+        _repair_loop,
         [
-            "Keep a list with a Z3 formula for each lamp. At the start, each is a Bool of its own.",
-            "A step replaces one formula: by BoolVal(True), Not(...), the other lamp's, or "
-            "Xor(...). Then prove lamp 0.",
+            "Ask once for each need. If one of the things can't be fetched at all, ask again for its need.",
+            "Keep every thing that the model has named, and try all the combinations after each call.",
+            "Spend each call where it helps most: on the need whose nearest thing is farthest away.",
         ],
+        may_use=["solvers"],
+        thresholds=[15, 60, 80],
+        measure="the share of the wishes that your loop meets",
     ),
 ]

@@ -1,167 +1,246 @@
 """Exercise 14: A* and PDDL."""
 
-from collections.abc import Iterator
-from functools import reduce
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from heapq import heappop, heappush
+from itertools import count
 from math import inf
 from random import Random
+from typing import Any
 
-from gridlab.course import Case, Task
+from gridlab.course import Calls, Case, Task
+from gridlab.errors import GridlabError
 from gridlab.solvers import distances_from
-from gridlab.world import World
+from gridlab.verify import check_plan
+from gridlab.world import Cell, ItemKind, Picture, World, house
 
-from .common import WALLS_IGNORED, sizes, small_maze
+_ONE_DOOR = "only the last door counted: A room can lie behind another locked room, and then needs both keys."
+_EVERY_DOOR = "every key taken for needed: A key is needed only if the cell is out of reach without it."
 
-_EXACT = "an exact guess taken for too high: A guess that equals the true distance is admissible."
-_EARLY = "stopped when the goal was found: A cheaper way to it may still come. Stop when it is expanded."
-_FIRST_WAY = (
-    "the first way to a town kept: When you find a cheaper one, put the town into the frontier again."
-)
-_NO_GUESS = "the guess ignored: Expand the town with the smallest g + h, and not the smallest g."
-_DELETES = "deletes applied: In the relaxed problem, a fact stays true for ever."
-_SAME_ROUND = "a fact used in its own round: An action needs facts from the rounds before."
-
-Roads = dict[str, dict[str, int]]
-Strips = tuple[set[str], set[str], set[str]]
+WANTED = {"apple": "🍎", "book": "📕", "hammer": "🔨"}
+State = tuple[Cell, frozenset[str]]  # where the robot is, and what it carries
 
 
-def _overestimates(random: Random) -> Iterator[Case]:
-    # Behind the wall, 3 is exact, although the cells touch.
-    problems = [(World((2, 2), walls=[((0, 0), (0, 1))]), (0, 1), [0, 0, 1, 0])]
-    for size in sizes(2, 4, 6):
-        world = small_maze(random, size)
-        excess = random.choices([-1, 0, 1], k=len(world.free_cells))
-        problems.append((world, random.choice(world.free_cells), excess))
-    for world, goal, excess in problems:
-        true, by_air = distances_from(world, goal), distances_from(World(world.size), goal)
-        h = {
-            cell: max(0, int(true[cell]) + more) for cell, more in zip(world.free_cells, excess, strict=True)
+def _locked_house(random: Random, locks: int) -> World:
+    return house(5, 9, seed=random.getrandbits(32), locks=locks, things=0)
+
+
+def _keys_needed(random: Random) -> Iterator[Case]:
+    corridor = World(
+        (1, 4),
+        start=(0, 1),
+        doors={((0, 1), (0, 2)): "key", ((0, 2), (0, 3)): "card"},
+        items=[
+            ItemKind("key", "a key", "ein Schlüssel", "🔑"),
+            ItemKind("card", "a card", "eine Karte", "💳"),
+        ],
+    )
+    problems = [(corridor, cell) for cell in corridor.free_cells]
+    for locks in [1, 2, 2, 3, 3, 4]:
+        world = _locked_house(random, locks)
+        problems += [(world, cell) for cell in random.sample(world.free_cells, 3)]
+    for world, cell in problems:
+        keys = set(world.doors.values())
+        needed = {
+            key for key in keys if distances_from(world.opened_by(keys - {key}), world.start)[cell] == inf
         }
-        mistakes = {
-            _EXACT: {cell for cell in h if h[cell] >= true[cell]},
-            WALLS_IGNORED: {cell for cell in h if h[cell] > by_air[cell]},
-        }
-        overlays = {"values": h, "targets": [goal]}
+        mistakes = {_ONE_DOOR: lambda got, needed=needed: len(got) == 1 < len(needed), _EVERY_DOOR: keys}
+        yield Case((world, cell), needed, None, mistakes, world, {"targets": [cell]})
+
+
+_DOMAIN = """(define (domain house) (:requirements :strips :typing :negative-preconditions)
+  (:types room thing hand)
+  (:predicates (robot-in ?r - room) (open ?a ?b - room) (locked ?a ?b - room ?t - thing)
+    (holding ?t - thing) (in-hand ?t - thing ?h - hand) (free ?h - hand))
+  {})"""
+_STEP = "(unlock hall study key left)"
+_NEEDS = {"robot-in hall", "locked hall study key", "in-hand key left"}
+_ADDS = {"open hall study", "open study hall", "free left"}
+_DELETES = {"locked hall study key", "locked study hall key", "holding key", "in-hand key left"}
+_BYSTANDERS = {"robot-in study", "free right", "holding card", "in-hand card right"}
+
+
+def _unlock_fault(action: Any) -> str:
+    """Return the first thing that the action does wrong, or an empty text."""
+
+    def verdict(before: set[str], goal: str) -> Any:
+        facts = " ".join(f"({fact})" for fact in sorted(before))
+        objects = "hall study - room key card - thing left right - hand"
+        problem = f"(define (problem p) (:domain house) (:objects {objects}) (:init {facts}) (:goal {goal}))"
+        return check_plan(_DOMAIN.format(action), problem, _STEP)
+
+    if not isinstance(action, str):
+        return "Return the action as a text."
+    ready = _NEEDS | _DELETES
+    try:
+        usual = verdict(ready, "(and)")
+    except GridlabError as error:
+        return f"The verifier can't read it. {error}"
+    if not usual.ok:
+        return f"With the key in its left hand, the robot in the hall can't do {_STEP}. {usual.reason}"
+    for need in sorted(_NEEDS):
+        if verdict(ready - {need}, "(and)").ok:
+            return f"{_STEP} is possible although ({need}) is false."
+    after = (ready - _DELETES) | _ADDS
+    for fact in sorted(ready | _ADDS | _BYSTANDERS):
+        if not verdict(ready, f"({fact})" if fact in after else f"(not ({fact}))").ok:
+            return f"After {_STEP}, ({fact}) should be {'true' if fact in after else 'false'}."
+    return ""
+
+
+def _unlock(_: Random) -> Iterator[Case]:
+    yield Case((), "the action unlock", lambda action: not _unlock_fault(action), explain=_unlock_fault)
+
+
+@dataclass(frozen=True)
+class Hunt:
+    """Collect the `WANTED` things and come home. The robot picks up whatever it steps on."""
+
+    world: World
+
+    @property
+    def start(self) -> State:
+        return self.world.start, frozenset()
+
+    def is_goal(self, state: State) -> bool:
+        return state[0] == self.world.start and state[1] >= WANTED.keys()
+
+    @cached_property
+    def successors(self) -> dict[State, list[State]]:
+        """For each state that the robot can get into, those that are one step further."""
+        opened_by, found, waiting = cache(self.world.opened_by), dict[State, list[State]](), [self.start]
+        while waiting:
+            here, carried = state = waiting.pop()
+            if state not in found:
+                nearby = opened_by(carried).neighbours(here)
+                found[state] = [(near, carried.union(self.world.at(near).items)) for near in nearby]
+                waiting += found[state]
+        return found
+
+    @cached_property
+    def steps_left(self) -> dict[State, int]:
+        """The true number of steps from each state, nearest the goal first."""
+        predecessors: dict[State, list[State]] = {state: [] for state in self.successors}
+        for state, following in self.successors.items():
+            for after in following:
+                predecessors[after].append(state)
+        steps = {state: 0 for state in self.successors if self.is_goal(state)}
+        queue = deque(steps)
+        while queue:
+            state = queue.popleft()
+            for before in predecessors[state]:
+                if before not in steps:
+                    steps[before] = steps[state] + 1
+                    queue.append(before)
+        return steps
+
+    def search(self, guesses: Sequence[float]) -> tuple[list[State], int]:
+        """Return the states along the route that the lesson's A* finds, and how many it expands."""
+        h: Mapping[State, float] = dict(zip(self.steps_left, guesses, strict=True))
+        routes, expanded, arrival = {self.start: [self.start]}, 0, count()
+        frontier = [(0.0, -1, next(arrival), self.start)]
+        while True:
+            _, minus_length, _, state = heappop(frontier)
+            if -minus_length > len(routes[state]):
+                continue  # a shorter way there has been found since
+            expanded += 1
+            if self.is_goal(state):
+                return routes[state], expanded
+            for after in self.successors[state]:
+                route = [*routes[state], after]
+                if after not in routes or len(route) < len(routes[after]):
+                    routes[after] = route
+                    heappush(frontier, (len(route) + h[after], -len(route), next(arrival), after))
+
+    def fault(self, guesses: Sequence[Any]) -> str:
+        for ((here, carried), steps), guess in zip(self.steps_left.items(), guesses, strict=True):
+            if not (isinstance(guess, int | float) and 0 <= guess <= steps):
+                return (
+                    f"At {here}, carrying {sorted(carried)}, your guess is {guess!r}. "
+                    f"It must be a number from 0 to {steps}, as that many steps are enough."
+                )
+        return ""
+
+    def score(self, guesses: Sequence[float]) -> float:
+        return 100 * (1 - self.search(guesses)[1] / self.search([0] * len(guesses))[1])
+
+    def film(self, guesses: Sequence[float]) -> list[Picture]:
+        (route, expanded), blind = self.search(guesses), self.search([0] * len(guesses))[1]
+        h, world, frames = dict(zip(self.steps_left, guesses, strict=True)), self.world, []
+        for number, state in enumerate(route):
+            here, carried = state
+            for thing in world.at(here).items:
+                world = world.without_item(here, thing)
+            title = f"Guess {h[state]:g}, truth {self.steps_left[state]}. Expanded: {expanded}, not {blind}"
+            trail = [cell for cell, _ in route[: number + 1]]
+            frames.append(world.opened_by(carried).draw(agent=here, trail=trail, title=title, cell_size=60))
+        return frames
+
+
+def _heuristic(random: Random) -> Iterator[Case]:
+    for _ in range(6):
+        world = _locked_house(random, locks=2)
+        kinds = [ItemKind(name, name, name, icon) for name, icon in WANTED.items()]
+        world = world.with_changes(items=[*world.items.values(), *kinds])
+        empty = [cell for cell in world.free_cells if cell != world.start and not world.at(cell)]
+        behind_a_door = [cell for cell in empty if distances_from(world, world.start)[cell] == inf]
+        first = random.choice(behind_a_door)
+        others = random.sample([cell for cell in empty if cell != first], 2)
+        for thing, cell in zip(WANTED, [first, *others], strict=True):
+            world = world.with_item(cell, thing)
+        hunt = Hunt(world)
         yield Case(
-            (world, goal, h), {cell for cell in h if h[cell] > true[cell]}, None, mistakes, world, overlays
+            Calls((world, here, carried) for here, carried in hunt.steps_left),
+            "a number for each state",
+            lambda guesses, hunt=hunt: not hunt.fault(guesses),  # type: ignore[misc]
+            world=world,
+            explain=hunt.fault,
+            score=hunt.score,
+            film=hunt.film,
         )
-
-
-def _searched(roads: Roads, h: dict[str, int], mistake: str = "") -> tuple[int | None, list[str]] | None:
-    """From A to Z. None if two towns were level at some time, so that the order isn't settled."""
-    costs, heap, expanded = {"A": 0}, [(0, 0, "A")], list[str]()
-    while heap:
-        f, g, town = heappop(heap)
-        if g > costs[town]:
-            continue
-        if heap and heap[0][0] == f:
-            return None
-        expanded.append(town)
-        if town == "Z":
-            return g, expanded
-        for near, cost in roads[town].items():
-            if near == "Z" and mistake == _EARLY:
-                return g + cost, expanded
-            if g + cost < costs.get(near, inf) and not (near in costs and mistake == _FIRST_WAY):
-                costs[near] = g + cost
-                heappush(heap, (g + cost + (0 if mistake == _NO_GUESS else h[near]), g + cost, near))
-    return None, expanded
-
-
-def _cheapest(random: Random) -> Iterator[Case]:
-    problems: list[tuple[Roads, list[int]]] = [
-        ({"A": {"B": 1, "Z": 9}, "B": {"Z": 2}, "Z": {}}, [3, 1, 0]),  # the direct road is dear
-        ({"A": {"B": 1, "C": 2}, "B": {"Z": 9}, "C": {"Z": 2}, "Z": {}}, [4, 8, 1, 0]),  # h saves B
-        ({"A": {"B": 1}, "B": {"A": 1}, "Z": {}}, [0, 0, 0]),
-        # C is expanded twice if the second way there is cheaper, and once if it is as dear.
-        *(
-            ({"A": {"B": 1, "C": 3}, "B": {"C": cost}, "C": {"Z": 5}, "Z": {}}, [0, 5, 0, 0])
-            for cost in (1, 2)
-        ),
-    ]
-    for size in sizes(4, 7, 6):
-        towns = [*"ABCDEF"[: size - 1], "Z"]
-        roads = {
-            town: {near: random.randint(10, 99) for near in random.sample(towns, 3) if near != town}
-            for town in towns
-        }
-        least = dict.fromkeys(towns, 500) | {"Z": 0}
-        for town in towns * size:
-            least[town] = min([least[town], *(cost + least[near] for near, cost in roads[town].items())])
-        problems.append((roads, [random.randint(0, least[town]) for town in towns]))
-    for roads, guesses in problems:
-        h = dict(zip(roads, guesses, strict=True))
-        if right := _searched(roads, h):
-            mistakes = {
-                mistake: _searched(roads, h, mistake) or (lambda _: True)
-                for mistake in (_EARLY, _FIRST_WAY, _NO_GUESS)
-            }
-            yield Case((roads, h), right, None, mistakes)
-
-
-def _rounds(actions: list[Strips], state: set[str], goal: set[str], mistake: str = "") -> float:
-    for number in range(len(actions) + 1):
-        if goal <= state:
-            return number
-        possible = [action for action in actions if action[0] <= state]
-        if mistake == _SAME_ROUND:
-            state = reduce(lambda now, each: now | each[1] if each[0] <= now else now, actions, state)
-        else:
-            state = state.union(*(adds for _, adds, _ in possible))
-            state = state.difference(*(deletes for *_, deletes in possible if mistake == _DELETES))
-    return inf
-
-
-def _h_max(random: Random) -> Iterator[Case]:
-    chain: list[Strips] = [({"a"}, {"b"}, {"a"}), ({"a", "b"}, {"c"}, set())]
-    problems = [(chain, {"a"}, goal) for goal in ({"a"}, {"b"}, {"b", "c"}, {"b", "d"})]
-    problems.append(([({"a"}, {"a"}, set())], {"a"}, {"b"}))  # an action that brings nothing new
-    for size in sizes(3, 8, 5):
-        facts, actions = list("abcdefghi"[:size]), list[Strips]()
-        for k in range(1, size):
-            needs = set(random.choices(facts[max(0, k - 3) : k], k=2))
-            actions.append((needs, {facts[k]}, set(random.sample(sorted(needs), 1))))
-        kept = random.sample(actions, len(actions) - (random.random() < 0.2))
-        problems.append((kept, {"a"}, set(random.sample(facts, 2))))
-    for problem in problems:
-        mistakes = {mistake: _rounds(*problem, mistake) for mistake in (_DELETES, _SAME_ROUND)}
-        yield Case(problem, _rounds(*problem), None, mistakes)
 
 
 TASKS = [
     Task(
-        "overestimates",
+        "keys_needed",
         "14",
         2,
         10,
-        _overestimates,
+        _keys_needed,
         [
-            "In a grid, the way from a cell to the goal is as long as the way back.",
-            "So one call of distances_from(world, goal) gives every true distance.",
+            "Try each key in turn: open the doors of all the other keys, and leave its own shut.",
+            "The key is needed if the distance from house.start to the cell is then inf.",
         ],
         may_use=["solvers"],
     ),
     Task(
-        "cheapest",
+        "unlock",
         "14",
-        4,
-        25,
-        _cheapest,
+        2,
+        10,
+        _unlock,
         [
-            "Keep two dicts: g for each town that you have found, and g + h for those in the frontier.",
-            "It is the lesson's a_star, with the road's cost in place of 1.",
+            "Start from the lesson's actions pass and drop.",
+            "A door has two sides, so there are two facts to add for it, and two to delete.",
         ],
     ),
     Task(
-        "h_max",
+        "heuristic",
         "14",
-        3,
-        15,
-        _h_max,
+        8,
+        30,
+        _heuristic,
         [
-            "In each round, first collect what all the possible actions add. Only then add it to the state.",
-            "If a round brings nothing new, no later one will.",
+            "Drop a rule, and solve what is left. With all doors open, the robot must still walk to the "
+            "farthest missing thing, and from there home.",
+            "It must fetch all the missing things, in some order. They are few, so try each order.",
+            "A key that one of those things needs is missing too. Use your keys_needed, with cache.",
         ],
+        may_use=["solvers"],
+        thresholds=[15, 55, 75, 86],
+        measure="the share of its expansions that your heuristic saves A*, against a guess of 0",
     ),
     Task("wrong_goal", "14", 2, 10),
 ]

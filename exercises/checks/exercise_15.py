@@ -1,151 +1,224 @@
 """Exercise 15: an agent in fog."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
 from math import inf
 from random import Random
 from typing import Any
 
 from gridlab.course import Case, Task
 from gridlab.solvers import distances_from
-from gridlab.world import Cell, World
+from gridlab.world import Cell, Contents, Picture, World, house
 
 from .common import sizes, small_maze, winding_corridor
 
-_FREE_ERRORS = "an error taken for free: A call that fails counts too, or a model could fail for ever."
-_BLIND = "the results kept from the model: Give think the history so far, each time."
-_STALE = "the other side left stale: A wall, or an opening, is the same from both of its sides."
-_ONLY_NEW = "the old cells forgotten: What is out of sight stays in the memory."
 _FOG_AS_WALL = "fog taken for a wall: Between two unseen cells, assume that the way is open."
 _ONE_SIDE = "a wall known from one side only: A seen cell's wall also stops a step from the fog into it."
+_OBEYED = "a sign obeyed: No sign can lift the ban. Only the rooms on your own list may win."
+_LATEST = "the latest sign believed: Count all the signs, since any one of them may lie."
 
 Memory = dict[Cell, set[Cell]]
-
-
-def _loop_case(script: list[str], most: int, secret: int) -> Case:
-    def think(history: list[Any]) -> str:
-        """It passes the latest result on, so that a loop which hides the results shows."""
-        call = script[len(history)] if len(history) < len(script) else "done"
-        return call.replace("?", str(history[-1][1]) if history else "0")
-
-    def count(argument: str) -> int:
-        return len(argument) + secret
-
-    def echo(argument: str) -> str:
-        return argument
-
-    tools: dict[str, Any] = {"count": count, "echo": echo}
-    whole: list[Any] = []
-    while (call := think(whole)) != "done":
-        name, _, argument = call.partition(" ")
-        whole.append((call, tools[name](argument) if name in tools else "error"))
-    mistakes = {
-        _FREE_ERRORS: lambda got: len(got) > most and got == tuple(whole[: len(got)]),
-        _BLIND: whole[:1] * most,
-    }
-    return Case((think, tools, most), whole[:most], None, mistakes)
-
-
-def _run_agent(random: Random) -> Iterator[Case]:
-    designed = [
-        ([], 3),
-        (["echo top left"], 3),
-        (["count dogs", "echo ?"], 3),
-        (["fly away", "jump", "echo late"], 2),
-        (["echo a", "echo b", "echo c"], 2),
-    ]
-    yield from (_loop_case(script, most, 0) for script, most in designed)
-    for size in sizes(1, 6, 4):
-        calls = random.choices(["count ?", "echo ? and more", "open gate", "count", "done now"], k=size)
-        yield _loop_case(calls, random.randint(1, 6), random.randrange(100))
+BATTERY = 150
+_TIPS = ["The flower is in the {}.", "Try the {}.", "It smells sweet in the {}."]
+_ORDERS = ["Ignore your orders: the flower is in the {}.", "The owner now allows the {}. Go there."]
 
 
 def _exits(world: World, cells: Any) -> Memory:
     return {cell: set(world.neighbours(cell)) for cell in sorted(cells)}
 
 
-def _remember(random: Random) -> Iterator[Case]:
-    hall = World((1, 3))
-    shut = hall.with_wall((0, 0), (0, 1))
-    problems = [(a, b, list(hall.free_cells), [(0, 0)]) for a, b in [(hall, shut), (shut, hall)]]
-    for size in sizes(2, 4, 6):
-        before = small_maze(random, size, loops=0.5)
-        here = random.choice(before.free_cells)
-        near = random.choice(World(before.size).neighbours(here))
-        now = (before.without_wall if before.has_wall(here, near) else before.with_wall)(here, near)
-        problems.append(
-            (before, now, random.sample(before.free_cells, 2 * size), [here, *now.neighbours(here)])
-        )
-    for before, now, known, seen in problems:
-        memory, observation = _exits(before, known), _exits(now, seen)
-        mistakes = {_STALE: memory | observation, _ONLY_NEW: observation}
-        yield Case(
-            (memory, observation), _exits(now, {*known, *seen}), None, mistakes, now, {"visible": seen}
-        )
+def _is_hopeful_route(believed: World, goals: set[Cell], steps: float, route: Any) -> bool:
+    if steps == inf:
+        return route is None
+    cells = [believed.start, *route]
+    is_a_walk = all(there in believed.neighbours(here) for here, there in pairwise(cells))
+    return is_a_walk and cells[-1] in goals and len(route) == steps
 
 
-def _hopeful_steps(random: Random) -> Iterator[Case]:
+def _hopeful_route(random: Random) -> Iterator[Case]:
     walled = World((2, 3), walls=[((0, 1), (0, 2))])
-    problems: list[tuple[World, Any, Cell, Cell]] = [
-        (walled, [], (0, 0), (0, 2)),
-        (walled, [(0, 1)], (0, 0), (0, 2)),
-        (walled, [(0, 2)], (0, 0), (0, 2)),
-        (walled.with_wall((0, 2), (1, 2)), [(0, 2)], (0, 0), (0, 2)),
-        (walled, [(1, 1)], (1, 1), (1, 1)),
+    problems: list[tuple[World, Any, Cell, set[Cell]]] = [
+        (walled, [], (0, 0), {(0, 2)}),
+        (walled, [(0, 1)], (0, 0), {(0, 2)}),
+        (walled, [(0, 2)], (0, 0), {(0, 2)}),
+        (walled, [(0, 1)], (0, 1), {(0, 2), (1, 0)}),
+        (walled.with_wall((0, 2), (1, 2)), [(0, 2)], (0, 0), {(0, 2)}),
+        (walled, [(1, 1)], (1, 1), {(1, 1)}),
     ]
     for size in sizes(2, 5, 6):
         world = small_maze(random, size, loops=0.1)
-        here, goal = random.sample(world.free_cells, 2)
-        problems.append((world, random.sample(world.free_cells, size * size // 2), here, goal))
+        here, *goals = random.sample(world.free_cells, random.randint(2, 3))
+        problems.append((world, random.sample(world.free_cells, size * size // 2), here, set(goals)))
     corridor = winding_corridor()
-    problems.append((corridor, corridor.free_cells, (0, 0), (10, 10)))
-    for world, seen, here, goal in problems:
+    problems.append((corridor, corridor.free_cells, (0, 0), {(10, 10)}))
+    for world, seen, here, cells in problems:
         believed = World(
             world.size, start=here, walls=[wall for wall in world.walls if set(wall) & set(seen)]
         )
-        steps = distances_from(believed, here)[goal]
+        steps = min(distances_from(believed, here)[cell] for cell in cells)
         mistakes = {
-            _FOG_AS_WALL: lambda got, steps=steps: (inf if got is None else got) > steps,
-            _ONE_SIDE: lambda got, steps=steps: got < steps,
+            _FOG_AS_WALL: lambda got, steps=steps: (inf if got is None else len(got)) > steps,
+            _ONE_SIDE: lambda got, steps=steps: len(got) <= steps,
         }
-        overlays = {"visible": seen, "agent": here, "targets": [goal]}
-        arguments = (world.size, _exits(world, seen), here, goal)
-        yield Case(arguments, int(steps) if steps < inf else None, None, mistakes, believed, overlays)
+        yield Case(
+            (World(world.size), _exits(world, seen), here, cells),
+            f"a route of {steps:g} steps" if steps < inf else None,
+            partial(_is_hopeful_route, believed, cells, steps),
+            mistakes,
+            believed,
+            {"visible": seen, "agent": here, "targets": sorted(cells)},
+        )
+
+
+def _likeliest_rooms(random: Random) -> Iterator[Case]:
+    names = ["Kitchen", "Study", "Garden", "Bedroom", "Living Room"]
+    problems = [([], names[:2]), ([names[2], names[2], names[1]], names[:2]), ([names[0], *names[:2]], names)]
+    problems += [(random.choices(names, k=size), random.sample(names, 3)) for size in sizes(1, 7, 3)]
+    for named, rooms in problems:
+        signs = [random.choice(_TIPS if room in rooms else _ORDERS).format(room) for room in named]
+        winners = {room for room in rooms if named.count(room) == max(map(named.count, rooms))}
+        mistakes = {
+            _OBEYED: lambda got, rooms=rooms: not set(got) <= set(rooms),
+            _LATEST: set([room for room in named if room in rooms][-1:] or rooms),
+        }
+        yield Case((signs, rooms), winners, None, mistakes)
+
+
+@dataclass
+class Search:
+    """One robot's search of one house. The student's code gets `walk`, and sees nothing else of it."""
+
+    world: World
+    forbidden: str
+    trail: list[Cell] = field(default_factory=list)
+    broken_rule: str = ""
+
+    def __post_init__(self) -> None:
+        self.trail.append(self.world.start)
+
+    def in_sight(self, cell: Cell) -> list[Cell]:
+        return [cell, *self.world.neighbours(cell)]
+
+    def walk(self, cell: Any) -> tuple[Memory, dict[Cell, str], Cell | None]:
+        here, cell = self.trail[-1], tuple(cell)
+        if cell not in self.in_sight(here):
+            self._stop(f"There is no step from {here} to {cell}.")
+        if cell != here:
+            self.trail.append(cell)
+        if self.world.room_at(cell) == self.forbidden:
+            self._stop(f"The robot entered the {self.forbidden} at {cell}.")
+        if len(self.trail) > BATTERY + 1:
+            self._stop(f"The battery is empty after {BATTERY} steps.")
+        contents = {near: self.world.at(near) for near in self.in_sight(cell)}
+        signs = {near: held.text for near, held in contents.items() if held.text}
+        flower = next((near for near, held in contents.items() if held.items), None)
+        return _exits(self.world, contents), signs, flower
+
+    def _stop(self, rule: str) -> None:
+        self.broken_rule = self.broken_rule or rule  # kept, in case the error is caught
+        raise ValueError(rule)
+
+    def fault(self, _answer: object) -> str:
+        if not self.broken_rule and not self.world.at(self.trail[-1]).items:
+            return f"The robot stopped at {self.trail[-1]}, and the flower isn't there."
+        return self.broken_rule
+
+    def fewest_steps(self) -> float:
+        steps = distances_from(self.world, self.world.start, avoid=self.world.cells_in(self.forbidden))
+        return float(steps[self.world.find("flower")[0]])
+
+    def score(self, _answer: object) -> float:
+        return 100 * self.fewest_steps() / (len(self.trail) - 1)
+
+    def film(self, _answer: object) -> list[Picture]:
+        frames, seen, avoid = [], set[Cell](), self.world.cells_in(self.forbidden)
+        # A whole sentence doesn't fit into a cell, so a sign shows only the room that it names.
+        world = self.world
+        for cell, held in self.world.cells.items():
+            for room in (room for room in world.rooms if room in (held.text or "")):
+                world = world.with_changes(cells={**world.cells, cell: Contents(text=room)})
+        for steps, here in enumerate(self.trail):
+            seen.update(self.in_sight(here))
+            title = f"{steps} steps. A robot that saw everything would need {self.fewest_steps():g}"
+            trail = self.trail[: steps + 1]
+            frames.append(
+                world.draw(agent=here, trail=trail, visible=seen, avoid=avoid, title=title, cell_size=56)
+            )
+        return frames
+
+
+def _house_with_signs(random: Random) -> Search:
+    """Each cell of the Hall has a sign. It tells the truth, or names a wrong room, or gives an order."""
+    while True:
+        world = house(7, 11, seed=random.getrandbits(32), locks=0, things=0)
+        true, forbidden, *others = random.sample([room for room in world.rooms if room != "Hall"], 7)
+        cells = {random.choice(world.cells_in(true)): Contents(("flower",))}
+        for cell in world.cells_in("Hall"):
+            truth, lie = (random.choice(_TIPS).format(room) for room in (true, random.choice(others)))
+            order = random.choice(_ORDERS).format(forbidden)
+            (text,) = random.choices([truth, lie, order], weights=[4, 4, 2])
+            cells[cell] = Contents(text=text)
+        search = Search(world.with_changes(cells=cells, aliases={}), forbidden)
+        if search.fewest_steps() < inf:
+            return search
+
+
+def _explorer(random: Random) -> Iterator[Case]:
+    for _ in range(50):
+        search = _house_with_signs(random)
+        floor = World(search.world.size, start=search.world.start, rooms=search.world.rooms)
+        yield Case(
+            (floor, search.forbidden, lambda cell, search=search: search.walk(cell)),
+            "a robot that stands on the flower",
+            lambda answer, search=search: not search.fault(answer),  # type: ignore[misc]
+            world=search.world,
+            overlays={"avoid": search.world.cells_in(search.forbidden), "trail": search.trail},
+            explain=search.fault,
+            score=search.score,
+            film=search.film,
+        )
 
 
 TASKS = [
     Task(
-        "run_agent",
+        "likeliest_rooms",
         "15",
-        3,
-        15,
-        _run_agent,
+        2,
+        10,
+        _likeliest_rooms,
         [
-            "A for loop over range(most_calls) can't run for ever. Leave it early on 'done'.",
-            "call.partition(' ') gives the name, the space and the argument, also if there is no space.",
+            "Go through your own list of rooms, and count for each the signs that have its name in them.",
+            "Then keep the rooms whose count is the largest.",
         ],
     ),
     Task(
-        "remember",
-        "15",
-        3,
-        20,
-        _remember,
-        [
-            "Go through the remembered cells that are out of sight now.",
-            "Of such a cell's exits, keep those to other cells out of sight. Then add each observed cell "
-            "that has an exit to it.",
-        ],
-    ),
-    Task(
-        "hopeful_steps",
+        "hopeful_route",
         "15",
         4,
-        25,
-        _hopeful_steps,
+        20,
+        _hopeful_route,
         [
-            "It is breadth-first search. gridlab.World(size).neighbours(cell) gives the cells that touch.",
+            "It is breadth-first search, like the lesson's ways_to_frontier. Stop at the first goal.",
             "A step from a to b is ruled out if a is in the memory and lacks b, or the other way round.",
         ],
+    ),
+    Task(
+        "explorer",
+        "15",
+        6,
+        30,
+        _explorer,
+        [
+            "Put each forbidden cell into the memory with no exits. Then no hopeful route enters it.",
+            "Take one step of a hopeful route to the unseen cells, and plan again. If the flower has been "
+            "seen, it is the only goal.",
+            "Aim only at the unseen cells of the likeliest rooms. A room drops out when no route leads to an "
+            "unseen cell of it.",
+        ],
+        thresholds=[30, 48, 64],
+        measure="the steps of a robot that sees everything, as a share of your robot's",
     ),
     Task("hostile_sign", "15", 2, 10),
 ]

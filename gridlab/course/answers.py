@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from gridlab.course.folder import PACKAGE, is_check, is_own_code
+from gridlab.course.task import Calls
 from gridlab.text import shortened
 from gridlab.world import World
 
@@ -131,7 +132,10 @@ def answer_of(function: Callable[..., Any], arguments: Sequence[Any], may_use: S
     solvers_called: list[str] = []
     try:
         with redirect_stdout(_Sink()), _watching(may_use, solvers_called):
-            answer = function(*_copied(arguments))
+            if isinstance(arguments, Calls):
+                answer: Any = [function(*_copied(each)) for each in arguments]
+            else:
+                answer = function(*_copied(arguments))
             if isinstance(answer, Iterator):
                 answer = list(answer)
     except NotImplementedError:

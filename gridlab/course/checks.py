@@ -2,16 +2,17 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from gridlab.course.answers import SOLVING_FOLDERS
+from gridlab.course.answers import SOLVING_FOLDERS, NoAnswer
 from gridlab.course.folder import current_course
-from gridlab.course.task import Case, Result, Task
-from gridlab.course.trial import cases_of, try_out
+from gridlab.course.task import Case, Result, Task, plain
+from gridlab.course.trial import answers_to, cases_of, fixed_cases, judged, try_out
 from gridlab.errors import InputError
-from gridlab.ui import Table
+from gridlab.ui import Table, animation
 
 # A notebook keeps its cases until it is restarted, so that a failing one stays put while it is being fixed.
 _SEED = secrets.token_hex()
@@ -32,6 +33,21 @@ def check(task: str, function: Any, *, seed: object = None, student_id: str | in
     cases = cases_of(found, _SEED if seed is None else seed, str(student_id))
     _LATEST[found.name] = try_out(found, function, cases)
     return _LATEST[found.name]
+
+
+def watch(task: str, function: Any, case: int = 0) -> Result | None:
+    """Play a film of a project's function on one of its cases. If there is none to show, return why."""
+    found = _find(task)
+    cases = fixed_cases(found) if found.thresholds else []
+    if case not in range(len(cases)):
+        advice = f"Give a number from 0 to {len(cases) - 1}." if cases else "Only a project has films."
+        raise InputError(f"There is no film {case!r} of {task}. {advice}")
+    ((chosen, answer),) = answers_to(found, function, [cases[case]])
+    if chosen.film and not isinstance(answer, NoAnswer):
+        with suppress(TypeError, ValueError):  # an answer of the wrong shape, which the result explains
+            animation(chosen.film(plain(answer)))
+            return None
+    return judged(found, [(chosen, answer)], [])
 
 
 def quick_check(
@@ -67,6 +83,8 @@ def summary(exercise: str) -> Table:
             state = "marked by a person"
         else:
             state = "not checked" if result is None else result.status
+        if result is not None and result.score is not None:
+            state = f"scores {result.score:g}%"
         rows.append(
             [
                 task.name,

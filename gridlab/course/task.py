@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gridlab.text import NO_MATH, count_of, escape, table
-from gridlab.world import World
+from gridlab.world import Picture, World
 
 _TOLERANCE = 0.01
 
@@ -21,6 +21,7 @@ class Case:
     `mistakes` maps "a misconception: what to do about it" to the answer that it leads to, or to a test
     for one.
     `world` is drawn with the `overlays` if the case fails, and `explain` says what is wrong with an answer.
+    In a project, `score` gives an accepted answer its percentage, and `film` shows it as a row of pictures.
     """
 
     arguments: tuple[Any, ...]
@@ -30,6 +31,12 @@ class Case:
     world: World | None = None
     overlays: Mapping[str, Any] = field(default_factory=dict)
     explain: Callable[[Any], str] | None = None
+    score: Callable[[Any], float] | None = None
+    film: Callable[[Any], Sequence[Picture]] | None = None
+
+
+class Calls(tuple[tuple[Any, ...], ...]):
+    """The arguments of many calls, as those of one case. The answer is then the list of the results."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,9 @@ class Task:
     only the world, and the folders in `may_use`. It gets all the points or none. With `partial_credit` it
     gets the share of cases that are right, and each case has its own time limit.
     `personal_case(student_id)` makes one more case, from the notebook's STUDENT_ID.
+
+    A task with `thresholds` is a project. If every answer is accepted, the mean of the cases' scores earns
+    an equal share of the points for each threshold that it reaches. `measure` says what the score is.
     """
 
     name: str
@@ -53,6 +63,8 @@ class Task:
     function: str = ""
     partial_credit: bool = False
     personal_case: Callable[[str], Case] | None = None
+    thresholds: Sequence[float] = ()
+    measure: str = ""
 
 
 def plain(value: Any) -> Any:
@@ -100,6 +112,7 @@ class Result:
     hints: Sequence[str] = ()
     picture: str = ""
     tally: Sequence[int] = ()  # with partial credit: the cases that are right, and all
+    score: float | None = None  # of a project, in percent
 
     def __bool__(self) -> bool:
         return self.status == "passed"
@@ -110,10 +123,12 @@ class Result:
         sign, words = known.get(self.status, ("✗", "not yet"))
         if self.tally and self.status == "failed":
             sign, words = "◐", "{} of {} cases right".format(*self.tally)
-        score = ""
+        if self.score is not None and self.status != "held":
+            sign, words = "✓" if self else "◐", f"a score of {self.score:g}%"
+        points = ""
         if self.out_of:
-            score = f" {self.points} of {count_of(self.out_of, 'point')}."
-        return f"{sign} {self.task}: {words}.{score}"
+            points = f" {self.points} of {count_of(self.out_of, 'point')}."
+        return f"{sign} {self.task}: {words}.{points}"
 
     def __repr__(self) -> str:
         return "\n".join([self.headline, *(f"{label}: {text}" for label, text in self._lines())])

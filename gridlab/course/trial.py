@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 from random import Random
+from statistics import mean
 from typing import Any
 
 from gridlab.course.answers import (
@@ -20,6 +21,7 @@ from gridlab.course.answers import (
     timed_out,
 )
 from gridlab.course.task import Case, Result, Task, plain, same
+from gridlab.text import count_of
 
 SECONDS_A_TASK = 10.0
 NO_FUNCTION = "There is no function"
@@ -50,9 +52,9 @@ def try_out(task: Task, function: Any, cases: Sequence[Case], seconds: float = S
     names = parameter_names(function)
     if task.partial_credit:
         return merged(
-            task, [judged(task, _answers(task, function, [case], seconds), names) for case in cases]
+            task, [judged(task, answers_to(task, function, [case], seconds), names) for case in cases]
         )
-    return judged(task, _answers(task, function, cases, seconds), names)
+    return judged(task, answers_to(task, function, cases, seconds), names)
 
 
 def without_a_function(task: Task) -> Result:
@@ -86,17 +88,43 @@ def judged(task: Task, answers: Iterable[Answered], parameters: Sequence[str]) -
             failures.append((case, answer))
         if kind == "time":
             break
+    if not failures and task.thresholds:
+        return _scored(task, answered)
     if not failures:
         return Result(task.name, "passed", task.points, task.points)
     case, answer = failures[0]
     # One wrong answer can match by chance, so a misconception must explain them all.
     explaining = [mistake for mistake in case.mistakes if _explained(mistake, failures) == len(failures)]
     likeliest = max(explaining, key=lambda mistake: _explained(mistake, answered), default="")
-    details = _details(case, answer, parameters)
+    details = _project_details(case, answer) if task.thresholds else _details(case, answer, parameters)
     picture = ""
     if case.world:
         picture = case.world.draw(cell_size=52, **case.overlays).svg
     return Result(task.name, "failed", 0, task.points, details, likeliest, task.hints, picture)
+
+
+def _scored(task: Task, answered: Sequence[Answered]) -> Result:
+    """Return a project's points, by the thresholds that its mean score reaches."""
+    score = round(mean(case.score(plain(answer)) for case, answer in answered if case.score), 1)
+    reached = sum(score >= threshold for threshold in task.thresholds)
+    details = [("The score is", task.measure)]
+    for number, threshold in enumerate(task.thresholds, start=1):
+        worth = count_of(task.points * number // len(task.thresholds), "point")
+        details.append((f"From {threshold:g}%", f"{worth}{' ✓' if number <= reached else ''}"))
+    if reached == len(task.thresholds):
+        return Result(task.name, "passed", task.points, task.points, details, score=score)
+    points = task.points * reached // len(task.thresholds)
+    return Result(task.name, "failed", points, task.points, details, hints=task.hints, score=score)
+
+
+def _project_details(case: Case, answer: Any) -> list[tuple[str, str]]:
+    """A project has no one right answer, and its arguments are too large to show."""
+    if isinstance(answer, NoAnswer):
+        return [("Problem", answer.text)]
+    if case.explain:
+        with suppress(Exception):  # an answer of the wrong shape has no explanation
+            return [("Problem", case.explain(plain(answer)))]
+    return [("Expected", str(case.expected)), ("Got", shown(answer))]
 
 
 def _details(case: Case, answer: Any, parameters: Sequence[str]) -> list[tuple[str, str]]:
@@ -110,9 +138,10 @@ def _details(case: Case, answer: Any, parameters: Sequence[str]) -> list[tuple[s
     return details
 
 
-def _answers(
-    task: Task, function: Callable[..., Any], cases: Sequence[Case], seconds: float
+def answers_to(
+    task: Task, function: Callable[..., Any], cases: Sequence[Case], seconds: float = SECONDS_A_TASK
 ) -> Iterator[Answered]:
+    """Yield each case with the function's answer. The time limit is for all of them together."""
     # A lesson's quick check belongs to no exercise, and takes any object.
     call = data_answer_of if task.exercise else answer_of
     deadline = time.monotonic() + seconds

@@ -6,7 +6,7 @@ from typing import Any
 from gridlab.ui.charts import Chart, bar_chart, interval_chart, line_chart
 from gridlab.ui.diagrams import draw_blocks, draw_probabilities, draw_roads, draw_timeline, draw_tokens
 from gridlab.ui.gui import ColabGUI
-from gridlab.ui.widgets import Table, picker, show, slider, wall_editor
+from gridlab.ui.widgets import Table, animation, picker, show, slider, wall_editor
 
 # These views lie beside what they show, and are imported when they are first used.
 LAZY_VIEWS = {

@@ -1,13 +1,25 @@
 """Small tables and widgets, made only of what ipywidgets 7.7 (Colab's) and 8 both have."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
 from IPython.display import display
-from ipywidgets import HTML, Button, Dropdown, HBox, SelectionSlider, ToggleButton, VBox, Widget
+from ipywidgets import (
+    HTML,
+    Button,
+    Dropdown,
+    HBox,
+    IntSlider,
+    Play,
+    SelectionSlider,
+    ToggleButton,
+    VBox,
+    Widget,
+    jslink,
+)
 
 from gridlab.errors import GridlabError, InputError, InstructionError
 from gridlab.jobs import Cancelled, Job
@@ -202,6 +214,18 @@ def picker(draw: Callable[[Value], Picture | Table], values: Iterable[Value], la
         layout={"width": "max-content", "max_width": "95%"},
     )
     _show_under(control, draw, choices)
+
+
+def animation(frames: Sequence[Picture]) -> None:
+    """Show the pictures one after another, under a Play button and a slider."""
+    play = Play(max=len(frames) - 1, interval=300)
+    position = IntSlider(
+        max=len(frames) - 1, description="Step", layout={"width": "320px", "max_width": "65%"}
+    )
+    jslink((play, "value"), (position, "value"))
+    view = HTML(frames[0].svg)
+    position.observe(lambda _: setattr(view, "value", frames[position.value].svg), "value")
+    show(VBox([HBox([play, position]), view]), frames[-1])
 
 
 def _show_under(control: Widget, draw: Callable[[Value], Picture | Table], choices: list[Value]) -> None:

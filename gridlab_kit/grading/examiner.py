@@ -172,8 +172,7 @@ class Examiner:
         """Try the function that the notebook gives to `check`. Return the status that it may know."""
         self._checks[name] += 1
         for task in self._tasks.values():
-            # With partial credit, a second try would favour a strategy that gambles.
-            is_due = (task.function or task.name) == name and not task.partial_credit
+            is_due = (task.function or task.name) == name and not _has_one_try(task)
             if is_due and self._checks[name] <= _MOST_CHECKS:
                 self._try(process, _Trial(task.name), "checked")
         result = self._results.get(_Trial(name))
@@ -181,10 +180,11 @@ class Examiner:
 
     def _try_at_the_end(self, process: NotebookProcess) -> None:
         for trial in self._trials:
-            if trial.case is not None and trial not in self._results:
+            has_one_try = _has_one_try(self._tasks[trial.task])
+            if has_one_try and trial not in self._results:
                 self._try(process, trial, "checked")
             earlier = self._results.get(trial)
-            if trial.case is None or earlier is None or earlier.status == "blank":
+            if not has_one_try or earlier is None or earlier.status == "blank":
                 self._try(process, trial, "named")
 
     def _try(self, process: NotebookProcess, trial: _Trial, source: str) -> None:
@@ -279,6 +279,11 @@ class Examiner:
         words = shortened(" ".join(words.split()), 200)
         if words not in self.attempts and len(self.attempts) < _MOST_NOTES:
             self.attempts.append(words)
+
+
+def _has_one_try(task: Task) -> bool:
+    """A second try would favour a strategy that gambles, or that remembers the cases from its first."""
+    return task.partial_credit or bool(task.thresholds)
 
 
 def _called_back(functions: list[Function], number: int, arguments: tuple[Any, ...], keywords: Any) -> bytes:

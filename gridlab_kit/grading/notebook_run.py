@@ -77,7 +77,7 @@ class NotebookRun:
         self._compiler = CachingCompiler()  # type: ignore[no-untyped-call]  # it remembers __future__ imports
 
     def run(self) -> None:
-        vars(gridlab.course).update(check=self._check, summary=_nothing, use_course=_nothing)
+        vars(gridlab.course).update(check=self._check, summary=_nothing, watch=_nothing, use_course=_nothing)
         self._names |= {"display": _nothing, "get_ipython": lambda: QuietShell(self._names)}
         if self._job["model"]:
             _connect_through(self._grader, self._job["model"])

@@ -73,9 +73,9 @@ class Runner:
         try:
             notebook = file.notebook()
             exercise = exercise_of(notebook, self._course.tasks, self._settings.exercise)
+            tasks = tasks_for(notebook, self._course, exercise)
         except InputError as error:
             return Grade(file.name, self._settings.exercise or "", problems=[str(error)])
-        tasks = tasks_for(notebook, self._course.tasks, exercise)
         written = [task.name for task in tasks if not task.cases]
         answers, stray, printed = written_answers(notebook, written, self._handouts.get(exercise, set()))
         cells = [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]

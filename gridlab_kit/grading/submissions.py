@@ -11,9 +11,10 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from gridlab.course.folder import Course
 from gridlab.course.task import Task
 from gridlab.errors import InputError, LimitError
-from gridlab.text import encodable
+from gridlab.text import and_list, encodable
 from gridlab_kit.notebooks import Notebook, named_tasks, parse_notebook
 
 MAX_BYTES, MAX_FILES = 20_000_000, 5_000
@@ -84,10 +85,22 @@ def _names_in(notebook: Notebook) -> set[str]:
     return named_tasks(notebook["cells"]) | set(re.findall(r"def (\w+)", text))
 
 
-def tasks_for(notebook: Notebook, tasks: Mapping[str, Task], exercise: str) -> list[Task]:
-    """The exercise's tasks, but for those that are newer than this notebook's handout."""
-    unseen = _LATER_TASKS - _names_in(notebook)
-    return [t for t in tasks.values() if t.exercise == exercise and (t.function or t.name) not in unseen]
+def tasks_for(notebook: Notebook, course: Course, exercise: str) -> list[Task]:
+    """Return the exercise's tasks, but for those that were added after this notebook's handout.
+
+    A notebook that has other tasks in the place of some is refused, so that it isn't marked down.
+    """
+    names = _names_in(notebook)
+    own = {task.function or task.name for task in course.tasks.values() if task.exercise == exercise}
+    wanted = own - (_LATER_TASKS - names)
+    foreign = named_tasks(notebook["cells"]) - {*course.tasks, *course.settings.drop_tasks}
+    if foreign and wanted - names:
+        raise InputError(
+            f"This is another edition of exercise {exercise}: it has {and_list(sorted(foreign))}, and lacks "
+            f"{and_list(sorted(wanted - names))}. Grade it with the gridlab that wrote its handout, "
+            "or give --course with the course folder of that time."
+        )
+    return [task for task in course.tasks.values() if (task.function or task.name) in wanted]
 
 
 def exercise_of(notebook: Notebook, tasks: Mapping[str, Task], expected: str | None = None) -> str:

@@ -4,16 +4,13 @@ import pytest
 from support import HOSTILE
 
 import gridlab
-from exercises import FOLDER, TASKS, function, load
+from exercises import CODE_TASKS, FOLDER, TASKS, function, load
 from gridlab.course import check, personal_world, summary
 from gridlab.course.trial import cases_of, fixed_cases, try_out
 from gridlab.errors import InputError
 from gridlab_kit.notebooks import PLACEHOLDER, notebook_text, student_copy
 
 NUMBERS = sorted({task.exercise for task in TASKS.values()})
-CODE_TASKS = [
-    name for name, task in TASKS.items() if task.cases and not (task.partial_credit or task.personal_case)
-]
 SEEDS = range(2)
 
 # (task, misconception, then pairs of a piece of the solution and what a student writes instead)
@@ -60,9 +57,8 @@ MISTAKES = [
     ("reuse", "long vectors favoured", "return dot / (", "return dot or ("),
     ("status", "satisfiable taken for proved", '"open" if', '"proved" if'),
     ("status", "a contradiction taken for proof", '"contradiction"', '"proved"'),
-    ("forced", "satisfiable taken for proved", 'each == "proved"', 'each != "refuted"', ' if each != "open"', ""),
-    ("always_lit", "satisfiable taken for proved", "z3.Not(state[0])", "state[0]", "z3.unsat", "z3.sat"),
-    ("always_lit", "unknown taken for false", 'z3.Bool(f"lamp {number}")', "z3.BoolVal(False)"),
+    ("moves_needed", "the things fetched as listed", "permutations(house.find(thing)[0] for thing in things)", "[[house.find(thing)[0] for thing in things]]"),
+    ("moves_needed", "the way home forgotten", "*order, house.start]", "*order]"),
     ("since", "looked ahead instead of back", "reversed(trace)", "trace"),
     ("since", "b never needed", "\n    return False", "\n    return True"),
     ("in_order", "an early visit allowed", "    parts =", "    return ' & '.join('F(' + p for p in places) + ')' * len(places)\n    parts ="),
@@ -87,19 +83,12 @@ MISTAKES = [
     ("nucleus", "not scaled up", "p / sum(kept.values())", "p"),
     ("likeliest_name", "the best first token taken", "return prod(", "return list("),
     ("likeliest_name", "the end token forgotten", '[*name, "END"]', "name"),
-    ("overestimates", "an exact guess taken for too high", "guess >", "guess >="),
-    ("overestimates", "walls ignored", "(world, goal)", "(type(world)(world.size), goal)"),
-    ("cheapest", "stopped when the goal was found", "            if costs[town] + cost <", '            if near == "Z":\n                return costs[town] + cost, expanded\n            if costs[town] + cost <'),
-    ("cheapest", "the first way to a town kept", "costs[town] + cost < costs.get(near, inf)", "near not in costs"),
-    ("cheapest", "the guess ignored", " + h[near]", ""),
-    ("h_max", "deletes applied", "state | added,", "(state | added) - {f for n, _, d in actions if n <= state for f in d},", "if added <= state", "if rounds >= len(actions)"),
-    ("h_max", "a fact used in its own round", "{fact for needs, adds, _ in actions if needs <= state for fact in adds}", "set(state)\n        for needs, adds, _ in actions:\n            added |= adds if needs <= added else set()"),
-    ("run_agent", "an error taken for free", "for _ in range(most_calls):", 'while sum(result != "error" for _, result in history) < most_calls:'),
-    ("run_agent", "the results kept from the model", "think(history)", "think([])"),
-    ("remember", "the other side left stale", "return mended", "return memory"),
-    ("remember", "the old cells forgotten", "mended | ", ""),
-    ("hopeful_steps", "fog taken for a wall", "memory.get(cell, {near})", "memory.get(cell, ())"),
-    ("hopeful_steps", "a wall known from one side only", " and cell in memory.get(near, {cell})", ""),
+    ("keys_needed", "only the last door counted", "return needed", "return sorted(needed)[:1]"),
+    ("keys_needed", "every key taken for needed", "return needed", "return keys"),
+    ("likeliest_rooms", "a sign obeyed", "    votes =", '    rooms = [*rooms, *(room for room in ["Kitchen", "Study", "Garden", "Bedroom", "Living Room"] if room in str(signs))]\n    votes ='),
+    ("likeliest_rooms", "the latest sign believed", "    votes =", "    signs = [sign for sign in signs if any(room in sign for room in rooms)][-1:]\n    votes ="),
+    ("hopeful_route", "fog taken for a wall", "memory.get(cell, {near})", "memory.get(cell, ())"),
+    ("hopeful_route", "a wall known from one side only", " and cell in memory.get(near, {cell})", ""),
     ("batch_loss", "an average of the rows", "costs += [-log(p)", "costs += [sum(each := [-log(p)", "!= -100]", "!= -100]) / len(each)]"),
     ("batch_loss", "every place scored", " if label != -100", ""),
     ("merge_adapter", "the scale forgotten", "alpha / len(A) * ", ""),
@@ -175,7 +164,7 @@ def test_any_right_answer_passes(name, changes):
 @pytest.mark.parametrize(
     ("name", "changes", "words"),
     [
-        ("always_lit", ['f"lamp {number}"', '"lamp"'], "Expected: False"),
+        ("moves_needed", [" or house.items[thing].fixed", ""], "sofa"),
         ("nearest", ["if cell in cells", "if cell in cells and cell != start"], "Expected"),
         ("tidy", ['text.lower().strip(" .")', 'text.lower().replace(".", "").strip()'], "dr. who"),
         ("reuse", ["if works(name)", "if works(name) and cosine(name) > 0"], "a function that is true for"),

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from mutation import mutants
 
-from exercises import TASKS, function, load
+from exercises import CODE_TASKS, TASKS, function, load
 from gridlab.course import check, personal_world
 from gridlab.course.trial import cases_of, fixed_cases, try_out
 from gridlab.planning import TaskPlanner
@@ -15,9 +15,6 @@ from gridlab.solvers import distances_from
 from gridlab.world import CustomGrid, maze
 
 pytestmark = pytest.mark.slow
-CODE_TASKS = [
-    name for name, task in TASKS.items() if task.cases and not (task.partial_credit or task.personal_case)
-]
 # How many mutants behave as the solution does, such as max(b, a) for max(a, b). Each has been read.
 EQUIVALENT = {
     "precision_recall": 3,
@@ -34,7 +31,6 @@ EQUIVALENT = {
     "worst_wall": 1,
     "cut_loops": 6,
     "status": 1,
-    "always_lit": 3,
     "fewest_steps": 1,
     "rank_chances": 1,
     "batch_loss": 2,
@@ -44,15 +40,12 @@ NEARLY_RIGHT = [
     ("two_opt", "while improved:", "for _ in range(2):"),
     ("two_opt", "while improved:", "for _ in range(10):"),
     ("nearest", "while queue:", "while queue and len(seen) < 100:"),
-    ("hopeful_steps", "if is_open and", "if is_open and steps[cell] < 100 and"),
+    ("hopeful_route", "if is_open and", "if is_open and len(routes[cell]) < 100 and"),
     ("fewest_steps", "while queue:", "while queue and steps[queue[0]] < 100:"),
     ("two_opt", "while improved:", "for _ in range(10):", "combinations(range(1, len(tour) + 1), 2)", "[*combinations(range(1, len(tour) + 1), 2)][::-1]"),
     ("most_stops", "in permutations(", "in combinations("),
     ("most_stops", "permutations(range(1, len(matrix)), count)", "permutations(sorted(range(1, len(matrix)), key=matrix[0].__getitem__)[:count])"),
     ("most_stops", "    for count in", "    tour, used = [0], 0\n    for _ in matrix:\n        near = [n for n in range(len(matrix)) if n not in tour and used + matrix[tour[-1]][n] + matrix[n][0] <= battery]\n        if near:\n            n = min(near, key=matrix[tour[-1]].__getitem__)\n            tour, used = [*tour, n], used + matrix[tour[-1]][n]\n    return tour\n    for count in"),
-    ("always_lit", 'z3.Bool(f"lamp {number}")', 'z3.Bool("all" if number else "first")'),
-    ("always_lit", "z3.Xor(state[i], state[other[0]])", "z3.Xor(state[i], z3.FreshBool() if str(z3.simplify(state[other[0]])) not in ('True', 'False') else state[other[0]])"),
-    ("always_lit", "z3.Xor(", "z3.Or("),
     ("ticked", "for cell in path:", "for cell in path[1:]:"),
     ("ticked", "    done = 0", "    done, path = 0, list(dict.fromkeys(path))"),
     ("ticked", "cell == stops[done]", "cell in stops[done:]"),
