@@ -8,8 +8,8 @@ from math import inf
 from random import Random
 from typing import Any
 
+from gridlab import errors
 from gridlab.course import Case, Task, recording
-from gridlab.errors import need
 from gridlab.evaluation import LabelledWish, make_wishes
 from gridlab.evaluation.bank import reply_bank
 from gridlab.evaluation.fetching import (
@@ -32,7 +32,7 @@ _MOST_CALLS = 6
 
 def _formulas(random: Random, size: int, count: int) -> tuple[list[Any], list[Any], list[list[int]]]:
     """Variables, random clauses for Z3, and the same clauses as signed numbers."""
-    z3 = need("z3")
+    z3 = errors.need("z3")
     variables = [z3.Bool(name) for name in "abcde"[:size]]
     clauses = [
         [
@@ -73,7 +73,7 @@ def _status(random: Random) -> Iterator[Case]:
 
 
 def _refurnished(wish: LabelledWish, random: Random) -> LabelledWish:
-    """Return the wish with its things in other places, and a battery for the best tour and four steps more."""
+    """Return the wish with its things in other places, and a battery with four steps to spare."""
     world = wish.world
     while True:
         spots = random.sample([cell for cell in world.free_cells if cell != world.start], len(world.cells))

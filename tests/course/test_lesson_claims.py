@@ -171,6 +171,7 @@ CLAIMS = {
         (f"80 messages, {80 // 4} of each kind",),
         ("from 10 to between 17 and 21", "gets 10 of 32", r"seed 0: 18, seed 1: 17, seed 2: 21"),
         ("200 new messages",),
+        (f"{5 * 5} mutations of our text on a torus of 5 × 5",),
         ("The first prompt gets 115 right. The three searches get 132, 107 and 135, so two gain and one *loses*. The written sentences get 135, and the examples win with 145", "prompt: 115", "0: 132", "1: 107", "2: 135", "sentences: 135", "examples: 145"),
         (f"not worth its {5 * (20 + 1 + 32)} calls",),
         (f"gained {17 - 10} there, and loses {115 - 107} here", "seed 1: 17", "prompt: 115", "1: 107"),
@@ -246,7 +247,7 @@ CLAIMS = {
 NOT_RESULTS = [
     "*Slip* to 30%", "8,000 a minute", "about 100, 1,000 or 10,000", "in place of 1.7 billion", "stands for 1,000 times",
     "about 10, 100 or 1,000", "which is 90 MB", "GPT-4 50 block", "41 of them within 15", "below 0.05",
-    "two different pairs", "is *not* 2 ahead", "135 million", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "at least 75 wishes, and each other strategy at least 20 fewer", "a download of 90 MB", "On 100 test instructions, this threshold cut the wrong plans from 5 to 2", "Near 0, the gaps",
+    "two different pairs", "is *not* 2 ahead", "135 million", "the label −100", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "at least 75 wishes, and each other strategy at least 20 fewer", "a download of 90 MB", "On 100 test instructions, this threshold cut the wrong plans from 5 to 2", "Near 0, the gaps",
 ]  # fmt: skip
 
 

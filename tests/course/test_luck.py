@@ -31,6 +31,8 @@ EQUIVALENT = {
     "worst_wall": 1,
     "cut_loops": 6,
     "status": 1,
+    "moves_needed": 3,
+    "hopeful_route": 1,
     "fewest_steps": 1,
     "rank_chances": 1,
     "batch_loss": 2,
