@@ -18,7 +18,6 @@ from gridlab.evaluation.fetching import (
     obstacle,
     shortest_tour,
     tour_as_listed,
-    verify_choice,
 )
 from gridlab.text import and_list, shortened
 from gridlab.world import Picture
@@ -130,7 +129,9 @@ class Dialogue:
             return f"{list(things)} is not a different thing for each need."
         if not set(things) <= {name for _, reply in self.asked for name in names_in(reply)}:
             return f"The model didn't name all of {list(things)}."
-        reasons = verify_choice(self.wish, things).values()
+        reasons = [reason for thing in things if (reason := obstacle(self.wish, thing))]
+        if not reasons and (moves := len(shortest_tour(self.wish, things)) - 1) > self.wish.battery:
+            reasons.append(f"The tour takes {moves} moves, and the battery allows {self.wish.battery}.")
         return " ".join([f"The loop let {list(things)} through.", *reasons]) if reasons else ""
 
     def score(self, things: Any) -> float:

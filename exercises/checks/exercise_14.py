@@ -53,7 +53,7 @@ def _keys_needed(random: Random) -> Iterator[Case]:
 _DOMAIN = """(define (domain house) (:requirements :strips :typing :negative-preconditions)
   (:types room thing hand)
   (:predicates (robot-in ?r - room) (open ?a ?b - room) (locked ?a ?b - room ?t - thing)
-    (holding ?t - thing) (in-hand ?t - thing ?h - hand) (free ?h - hand))
+    (lies ?t - thing ?r - room) (holding ?t - thing) (in-hand ?t - thing ?h - hand) (free ?h - hand))
   {})"""
 _STEP = "(unlock hall study key left)"
 _NEEDS = {"robot-in hall", "locked hall study key", "in-hand key left"}
@@ -73,6 +73,8 @@ def _unlock_fault(action: Any) -> str:
 
     if not isinstance(action, str):
         return "Return the action as a text."
+    if action.count("(") != action.count(")"):
+        return f"It has {action.count('(')} opening brackets, and {action.count(')')} closing ones."
     ready = _NEEDS | _DELETES
     try:
         usual = verdict(ready, "(and)")
@@ -91,7 +93,12 @@ def _unlock_fault(action: Any) -> str:
 
 
 def _unlock(_: Random) -> Iterator[Case]:
-    yield Case((), "the action unlock", lambda action: not _unlock_fault(action), explain=_unlock_fault)
+    yield Case(
+        (),
+        "an action that does what the task says",
+        lambda action: not _unlock_fault(action),
+        explain=_unlock_fault,
+    )
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def _hopeful_route(random: Random) -> Iterator[Case]:
         )
         steps = min(distances_from(believed, here)[cell] for cell in cells)
         mistakes = {
-            _FOG_AS_WALL: lambda got, steps=steps: (inf if got is None else len(got)) > steps,
+            _FOG_AS_WALL: lambda got, steps=steps: (inf if got is None else len(got)) > steps > 0,
             _ONE_SIDE: lambda got, steps=steps: len(got) <= steps,
         }
         yield Case(
@@ -211,7 +211,6 @@ TASKS = [
         30,
         _explorer,
         [
-            "Put each forbidden cell into the memory with no exits. Then no hopeful route enters it.",
             "Take one step of a hopeful route to the unseen cells, and plan again. If the flower has been "
             "seen, it is the only goal.",
             "Aim only at the unseen cells of the likeliest rooms. A room drops out when no route leads to an "

@@ -97,7 +97,9 @@ def _notebook_page(notebook: Notebook, path: str, course: Course, source: str | 
         else:
             shown = ({"text/html": output_html(each)} for each in cell.get("outputs", ()))
             outputs = [{"output_type": "display_data", "data": data, "metadata": {}} for data in shown]
-            cells.append({**cell, "outputs": outputs})
+            is_folded = cell["metadata"].get("jupyter", {}).get("source_hidden")
+            tags = ["hide-input"] if is_folded else []
+            cells.append({**cell, "outputs": outputs, "metadata": {"tags": tags}})
     heading, _, rest = cells[0]["source"].partition("\n")
     cells[0]["source"] = f'{heading}\n\n<p class="buttons">{bar}</p>\n{rest}'
     metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}

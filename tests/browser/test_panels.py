@@ -168,3 +168,18 @@ def test_each_panel_is_legible_in_a_theme(jupyter, page, theme):
         count, faint = panel.evaluate(FAINT_TEXTS)
         assert count > 3
         assert faint == []
+
+
+def test_a_film_plays_and_a_list_changes_its_table(jupyter, page):
+    code = """
+from gridlab.ui import Table, animation, picker
+
+animation([world.draw(agent=(0, col % 2), title=f"Frame {col}") for col in range(3)])
+picker(lambda word: Table(["word"], [[word.upper()]]), ["first", "second"], "Word")
+"""
+    run_code(jupyter, page, code)
+    expect(page.get_by_role("img", name="Frame 0")).to_be_visible()
+    page.locator(".widget-play button").first.click()
+    expect(page.get_by_role("img", name="Frame 2")).to_be_visible()
+    page.locator(".widget-dropdown select").select_option("second")
+    expect(page.get_by_role("cell", name="SECOND", exact=True)).to_be_visible()

@@ -125,7 +125,7 @@ CLAIMS = {
     "07": [
         ("Five pass. Four fail the first check", r"that fails (?:(?:(?! ok | \d: ).)*(?: ok | 1: | 3: )){12}the wrong result chore", "that fails(?:(?:(?! 1: ).)* 1: ){4}(?:(?! 1: ).)*eight samples", "this house: 5 a right"),
         (f"Of our {12 * 8} samples, 92% are wrong. If each were a fresh throw of the same die, $n$ of them would all fail with the chance $0.92^n$", "Error rate: 0.92"),
-        ("rises from 2 chores to 5, and stays there from the fourth candidate on", r"\[2, 3, 3, 5, 5, 5, 5, 5]"),
+        ("rises from 2 chores to 5", r"\[2, 3, 3, 5, 5, 5, 5, 5]"),
         ("gets 10 right with examples from this house, and 8 with the others. With small steps it gets 5 and 6", "elsewhere: 6 a.*house: 5 a.*elsewhere: 8 a.*house: 10 a"),
         (f"solve all 12, with 14 calls. The {12 * 8} samples of one prompt solved 5", "12 of 12 chores have a right plan, after 14 calls"),
         (f"{FREE} free cells and four moves, so {4 * FREE} questions",),
@@ -236,7 +236,7 @@ CLAIMS = {
         ("All 40 of its own kind, where the untrained model got none. Of the 13, not one", " 0 of 40 right", "training data: 40 of 40", "rules and model: 27 of 40"),
         ("The rules alone get 41 right. With the narrow model that becomes 49, and with the varied one 64", "alone: 41 right", "narrow data: 49 right", "varied data: 64 right"),
         ("rise from 1 to 14", "41 right, 1 wrong", "64 right, 14 wrong"),
-        ("only 26 of 40 sentences like its own", "like its own: 26 of 40"),
+        ("of 40 new sentences from its own generator, it gets only 26", "like its own: 26 of 40"),
         ("It knew 6 of the 8", r"before after(?:[^?]*\? [✓✗]){8}", r"(?:\? ✓.*){6}", r"(?:\? ✗.*){2}"),
         ("its three ticks", "(?:✓ Visit.*){3}"),
         ("got 64 errands right and 14 wrong", "64 right, 14 wrong"),

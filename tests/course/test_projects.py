@@ -48,7 +48,7 @@ def test_each_idea_reaches_its_threshold_and_no_higher_one(name, changes, points
         ("explorer", ["route[0]", "route[-1]"], "There is no step from"),
         ("explorer", ["route[0]\n    walk(here)", "route[0]"], "and the flower isn't there"),
         ("explorer", ["route[0]", "min(exits[here] - closed.keys())"], "The battery is empty"),
-        ("repair_loop", ["<= battery", "<= battery + 2"], "too far away for the battery"),
+        ("repair_loop", ["<= battery", "<= battery + 2"], "and the battery allows"),
         ("repair_loop", ["moves(best) <= battery", "True"], "through."),
         ("repair_loop", ["== 6", "== 7"], "more than 6 calls"),
         ("repair_loop", ["count(need) < 3", "count(need) < 4"], "more than 3 times"),
