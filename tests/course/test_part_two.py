@@ -72,7 +72,7 @@ def test_frontier_search_finds_each_flower_that_can_be_reached_and_keeps_to_the_
 def test_interrupted_training_goes_on_to_the_same_weights(tmp_path):
     need_the_local_extra()
     names = lesson_names("16", until="def train(")
-    pairs, loss_on, batches = [(f"Cell {n}", f"Visit {n}") for n in range(20)], names["loss_on"], []
+    pairs, loss_on, batches = [(f"Cell {n}", f"Visit {n}") for n in range(7 * 8)], names["loss_on"], []
 
     def interrupted_once(batch):
         batches.append(batch)
@@ -80,12 +80,12 @@ def test_interrupted_training_goes_on_to_the_same_weights(tmp_path):
             raise KeyboardInterrupt
         return loss_on(batch)
 
-    names.update(MOST_STEPS=7, FOLDER=tmp_path / "whole", show_progress=lambda *_: None)
-    whole = names["train"](pairs, 7)
+    names.update(FOLDER=tmp_path / "whole", show_progress=lambda *_: None)
+    whole = names["train"](pairs)
     names.update(FOLDER=tmp_path / "stopped", loss_on=interrupted_once)
     with pytest.raises(KeyboardInterrupt):
-        names["train"](pairs, 7)
-    resumed = names["train"](pairs, 7)
+        names["train"](pairs)
+    resumed = names["train"](pairs)
     assert batches[7] == batches[5]  # the first step after the checkpoint
     assert all(resumed[name].allclose(whole[name], atol=1e-6) for name in whole)
     assert not any(whole[name].equal(names["BLANK"][name]) for name in whole)
