@@ -7,14 +7,17 @@ from typing import Any
 
 from gridlab.course import Case, Task, same
 from gridlab.htn import Domain, HtnPlanner
+from gridlab.world import Cell, World
 
-from .common import sizes
+from .common import sizes, small_maze
 
 _EMPTY_TASK = (
     "a finished task taken for an action: A task with no subtasks has [], and only an action has None."
 )
-_FROM_THE_TOP = "re-planned from the top: Take the smallest task around the failure, not the largest."
-_NO_CLIMBING = "a hopeless task chosen: If the task around the action is hopeless, go up another level."
+_FULL_HAND = (
+    "a full hand ignored: The robot has one hand. Put down what it holds, and fetch that again later."
+)
+_LEFT_BEHIND = "its own thing left behind: At the end, the robot must hold what it held at the start."
 _FIRST_ONLY = "no backtracking after a success: Try every method, also when an earlier one has worked."
 _OVERDRAWN = "preconditions checked only at the end: The cash may not be below 0 after any action."
 
@@ -40,16 +43,53 @@ def _actions_of(random: Random) -> Iterator[Case]:
         )
 
 
-def _to_replan(random: Random) -> Iterator[Case]:
-    for depth in sizes(1, 4, 9):
-        record: list[tuple[str, list[str] | None]] = []
-        tree = _tree(random, depth, [], record)
-        action, above = random.choice([(name, above) for name, above in record if above])
-        good = random.randint(0, len(above))
-        hopeless = {*above[good:], *(name for name in above[: max(good - 1, 0)] if random.random() < 0.3)}
-        usable = [name for name in above if name not in hopeless]
-        mistakes = {_FROM_THE_TOP: next(iter(usable), None), _NO_CLIMBING: above[-1]}
-        yield Case((tree, action, hopeless), above[good - 1] if good else None, mistakes=mistakes)
+def _swap_fault(world: World, here: Cell, carrying: str | None, a: str, b: str, subtasks: Any) -> str:
+    """Carry the subtasks out, and return what goes wrong, or an empty text."""
+    if not (world.find(a) and world.find(b)):
+        return "" if subtasks is None else "One of the two isn't on the board, so the method doesn't apply."
+    now, held = world, carrying
+    for number, (name, argument) in enumerate(subtasks, start=1):
+        if name == "walk" and argument in world.free_cells:
+            here = argument
+        elif name == "pick" and held:
+            return f"The hand is full at subtask {number}: it holds the {held}."
+        elif name == "pick" and argument in now.at(here).items:
+            now, held = now.without_item(here, argument), argument
+        elif name == "drop" and held and argument == held:
+            now, held = now.with_item(here, held), None
+        else:
+            return f"Subtask {number}, {(name, argument)}, can't be done at {here}."
+    if (now.find(a), now.find(b)) != (world.find(b), world.find(a)):
+        return f"The {a} and the {b} have not changed places."
+    if held != carrying:
+        return f"The robot ends with {held} in its hand, and began with {carrying}."
+    moved = [item for item in world.items if item not in (a, b) and now.find(item) != world.find(item)]
+    return f"The {moved[0]} has moved too." if moved else ""
+
+
+def _swap(random: Random) -> Iterator[Case]:
+    for size in sizes(2, 4, 2):
+        for holds, missing in [(False, ""), (True, ""), (False, "a"), (True, "b")]:
+            a, b, other, own = random.sample(["dog", "flower", "piano_music", "rock_music"], 4)
+            world = small_maze(random, size)
+            here, *cells = random.sample(world.free_cells, 4)
+            for role, item, cell in zip("abc", [a, b, other], cells, strict=True):
+                world = world if role == missing else world.with_item(cell, item)
+            arguments = (world, here, own if holds else None, a, b)
+            fault = partial(_swap_fault, *arguments)
+            mistakes = {
+                _FULL_HAND: lambda got, fault=fault: fault(got).startswith("The hand is full"),
+                _LEFT_BEHIND: lambda got, fault=fault: fault(got).startswith("The robot ends with"),
+            }
+            yield Case(
+                arguments,
+                None if missing else f"subtasks that swap the {a} and the {b}",
+                lambda got, fault=fault: not fault(got),  # type: ignore[misc]
+                mistakes,
+                world,
+                {"agent": here},
+                fault,
+            )
 
 
 def _every_plan(methods: dict[str, list[list[Any]]], cash: int) -> list[tuple[int, ...]]:
@@ -109,14 +149,14 @@ TASKS = [
         ],
     ),
     Task(
-        "to_replan",
+        "swap",
         "06",
         3,
         20,
-        _to_replan,
+        _swap,
         [
-            "First write a function that returns the names from the root down to the action, or None.",
-            "Then go through those names backwards, leaving out the action itself.",
+            "Look both cells up first. Then carry a to b's cell, and b to a's.",
+            "If the hand is full, put one subtask before all that, and two after it.",
         ],
     ),
     Task(

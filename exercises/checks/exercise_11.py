@@ -1,42 +1,21 @@
 """Exercise 11: prompt evolution."""
 
 from collections.abc import Iterator
-from itertools import product
+from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 import numpy as np
 from gridlab.course import Case, Task
-from gridlab.evolve import neighbourhood
-from gridlab.world import Cell, World
+from gridlab.world import Action, Cell, Picture, World, maze
 
-from .common import SWAPPED, sizes
+from .common import sizes
 
-_NO_WRAP = "no wrap-around: On a torus, the row above row 0 is the last one. Use %."
 _UNEQUAL_TIES = "ties broken by position: Equal fitnesses must get equal chances. Give them their mean rank."
 _WORST_FIRST = "the ranks upside down: The worst has rank 1, so that the best gets the largest slice."
-_NEEDS_BOTH = "beaten only if worse at both: Equal in one and worse in the other is beaten too."
 
-
-def _around(random: Random) -> Iterator[Case]:
-    for size in [*sizes(3, 6, 6), *random.sample(range(7, 40), 4)]:
-        rows, cols = random.sample([size, size + random.randint(1, 3)], 2)
-        cell = random.choice([(0, 0), (rows - 1, cols - 1), (0, random.randrange(cols)), (1, 1)])
-
-        def ring(rows: int, cols: int, cell: Cell = cell) -> set[Cell]:
-            along = [
-                neighbourhood((at, 0), 1, (length, 1)) for at, length in zip(cell, (rows, cols), strict=True)
-            ]
-            return {(a, b) for (a, _), (b, _) in product(*along)} - {cell}
-
-        cells, turned = ring(rows, cols), ring(cols, rows)
-        inside = {other for other in cells if abs(np.subtract(other, cell)).max() == 1}
-        mistakes = {
-            _NO_WRAP: inside,
-            SWAPPED: lambda got, wrong=turned, own=cell: set(got) - {own} <= wrong and len(got) > 6,
-        }
-        yield Case(
-            (cell, (rows, cols)), cells, None, mistakes, World((rows, cols)), {"agent": cell, "avoid": cells}
-        )
+_WAYS = {action.name.lower(): action for action in Action}
+_LENGTH, _FLOWERS, _MOST_MEASUREMENTS = 30, 24, 300
 
 
 def _rank_chances(random: Random) -> Iterator[Case]:
@@ -58,36 +37,73 @@ def _rank_chances(random: Random) -> Iterator[Case]:
         yield Case((fitnesses,), chances, mistakes=mistakes)
 
 
-def _worth_keeping(random: Random) -> Iterator[Case]:
-    for size in sizes(1, 5, 7):
-        front = list(
-            zip(
-                sorted(random.sample(range(10, 40), size)),
-                sorted(random.sample(range(5, 90), size)),
-                strict=True,
-            )
+@dataclass
+class Garden:
+    """A maze with flowers, of which the student's code learns only through `fitness`."""
+
+    world: World
+    measurements: int = 0
+
+    def __post_init__(self) -> None:
+        # Worked out once, as a search measures hundreds of routes.
+        self.leads_to = {
+            cell: {way: self.world.move(cell, action) for way, action in _WAYS.items()}
+            for cell in self.world.free_cells
+        }
+        self.flowers = set(self.world.find("flower"))
+
+    def path(self, moves: Any) -> list[Cell]:
+        if not isinstance(moves, list | tuple) or len(moves) != _LENGTH or not set(moves) <= _WAYS.keys():
+            raise ValueError(f"A route must be a list of {_LENGTH} moves, each one of {list(_WAYS)}.")
+        cells = [self.world.start]
+        for move in moves:
+            cells.append(self.leads_to[cells[-1]][move])
+        return cells
+
+    def flowers_on(self, cells: list[Cell]) -> int:
+        return len(self.flowers.intersection(cells))
+
+    def fitness(self, moves: Any) -> int:
+        self.measurements += 1
+        if self.measurements > _MOST_MEASUREMENTS:
+            raise ValueError(f"Only {_MOST_MEASUREMENTS} measurements are allowed.")
+        return self.flowers_on(self.path(moves))
+
+    def fault(self, moves: Any) -> str:
+        if self.measurements > _MOST_MEASUREMENTS:
+            return f"It made more than {_MOST_MEASUREMENTS} measurements."
+        try:
+            self.path(moves)
+        except ValueError as error:
+            return str(error)
+        return ""
+
+    def score(self, moves: Any) -> float:
+        return 100 * self.flowers_on(self.path(moves)) / _FLOWERS
+
+    def film(self, moves: Any) -> list[Picture]:
+        path, frames = self.path(moves), []
+        for number, here in enumerate(path):
+            trail = path[: number + 1]
+            title = f"{self.flowers_on(trail)} of {_FLOWERS} flowers"
+            frames.append(self.world.draw(agent=here, trail=trail, title=title, cell_size=56))
+        return frames
+
+
+def _evolve(random: Random) -> Iterator[Case]:
+    for _ in range(8):
+        garden = Garden(maze(8, 8, seed=random.getrandbits(32), loops=0.6, items=["flower"] * _FLOWERS))
+        yield Case(
+            (lambda moves, garden=garden: garden.fitness(moves),),
+            f"a list of {_LENGTH} moves",
+            lambda moves, garden=garden: not garden.fault(moves),  # type: ignore[misc]
+            explain=garden.fault,
+            score=garden.score,
+            film=garden.film,
         )
-        losses = random.choices([(0, 7), (3, 0), (2, 5)], k=size)
-        beaten = [
-            (right - fewer, words + more) for (right, words), (fewer, more) in zip(front, losses, strict=True)
-        ]
-        prompts = random.sample(front + beaten + front[:1] * (size % 2), 2 * size + size % 2)
-        kept = {place for place, prompt in enumerate(prompts) if prompt in front}
-        yield Case((prompts,), kept, mistakes={_NEEDS_BOTH: lambda got, kept=kept: set(got) > kept})
 
 
 TASKS = [
-    Task(
-        "around",
-        "11",
-        2,
-        10,
-        _around,
-        [
-            "Try each change of -1, 0 and 1 to the row with each change to the column, except 0 and 0.",
-            "In Python, -1 % 5 is 4, which is just what a torus needs.",
-        ],
-    ),
     Task(
         "rank_chances",
         "11",
@@ -100,15 +116,19 @@ TASKS = [
         ],
     ),
     Task(
-        "worth_keeping",
+        "evolve",
         "11",
-        3,
-        20,
-        _worth_keeping,
+        6,
+        30,
+        _evolve,
         [
-            "Write beats(a, b) first, and then keep what nothing beats.",
-            "Two equal prompts don't beat each other, so both stay.",
+            "Keep the best route, and try small changes to it. Take a child that is only as good, too.",
+            "A move and its opposite, side by side, waste two places. Taking them out costs no measurement.",
+            "Changing one move shifts all the rest of the route. Inserting a few moves, or writing a new "
+            "ending, is often gentler.",
         ],
+        thresholds=[30, 44, 53],
+        measure="the share of the flowers that your routes visit",
     ),
     Task("judge_or_measure", "11", 2, 10),
 ]

@@ -20,9 +20,7 @@ EQUIVALENT = {
     "precision_recall": 3,
     "two_opt": 4,
     "escalator": 5,
-    "to_replan": 1,
     "reuse": 3,
-    "around": 4,
     "vote": 2,
     "write_prompt": 1,
     "nearest": 1,
@@ -89,7 +87,7 @@ def test_every_mutant_that_behaves_otherwise_fails_whatever_the_seed(name):
     assert len(survivors) <= EQUIVALENT.get(name, 0), survivors
 
 
-@pytest.mark.parametrize("name", ["walk_value", "in_order", "around", "pointed_at", "since", "open_sides"])
+@pytest.mark.parametrize("name", ["walk_value", "in_order", "pointed_at", "since", "open_sides"])
 def test_a_table_of_the_cases_of_many_seeds_fails(name):
     solution = function(name)
     seen = {
