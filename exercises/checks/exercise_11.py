@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 from gridlab.course import Case, Task
-from gridlab.world import Action, Cell, Picture, World, maze
+from gridlab.world import Cell, Picture, World, maze
+from gridlab.world.cells import DIRECTIONS
 
 from .common import sizes
 
 _UNEQUAL_TIES = "ties broken by position: Equal fitnesses must get equal chances. Give them their mean rank."
 _WORST_FIRST = "the ranks upside down: The worst has rank 1, so that the best gets the largest slice."
 
-_WAYS = {action.name.lower(): action for action in Action}
 _LENGTH, _FLOWERS, _MOST_MEASUREMENTS = 30, 24, 300
 
 
@@ -47,14 +47,18 @@ class Garden:
     def __post_init__(self) -> None:
         # Worked out once, as a search measures hundreds of routes.
         self.leads_to = {
-            cell: {way: self.world.move(cell, action) for way, action in _WAYS.items()}
+            cell: {way: self.world.move(cell, action) for way, action in DIRECTIONS.items()}
             for cell in self.world.free_cells
         }
         self.flowers = set(self.world.find("flower"))
 
     def path(self, moves: Any) -> list[Cell]:
-        if not isinstance(moves, list | tuple) or len(moves) != _LENGTH or not set(moves) <= _WAYS.keys():
-            raise ValueError(f"A route must be a list of {_LENGTH} moves, each one of {list(_WAYS)}.")
+        if (
+            not isinstance(moves, list | tuple)
+            or len(moves) != _LENGTH
+            or not set(moves) <= DIRECTIONS.keys()
+        ):
+            raise ValueError(f"A route must be a list of {_LENGTH} moves, each one of {list(DIRECTIONS)}.")
         cells = [self.world.start]
         for move in moves:
             cells.append(self.leads_to[cells[-1]][move])

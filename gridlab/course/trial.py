@@ -121,9 +121,9 @@ def _project_details(case: Case, answer: Any) -> list[tuple[str, str]]:
     """A project has no one right answer, and its arguments are too large to show."""
     if isinstance(answer, NoAnswer):
         return [("Problem", answer.text)]
-    if case.explain:
-        with suppress(Exception):  # an answer of the wrong shape has no explanation
-            return [("Problem", case.explain(plain(answer)))]
+    explanation = _explanation(case, answer)
+    if explanation is not None:
+        return [("Problem", explanation)]
     return [("Expected", str(case.expected)), ("Got", shown(answer))]
 
 
@@ -132,10 +132,17 @@ def _details(case: Case, answer: Any, parameters: Sequence[str]) -> list[tuple[s
     if isinstance(answer, NoAnswer):
         return [*details, ("Got", answer.text)]
     details.append(("Got", shown(answer)))
+    explanation = _explanation(case, answer)
+    if explanation is not None:
+        details.append(("Why", explanation))
+    return details
+
+
+def _explanation(case: Case, answer: Any) -> str | None:
     if case.explain:
         with suppress(Exception):  # an answer of the wrong shape has no explanation
-            details.append(("Why", case.explain(plain(answer))))
-    return details
+            return case.explain(plain(answer))
+    return None
 
 
 def answers_to(
