@@ -30,7 +30,7 @@ test-installs:
 
 test-colab-hugging-face:
 	OMP_NUM_THREADS=1 PYTHONPATH=$(COLAB_HF) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
-		$(VENV)/bin/pytest tests/llm/test_local.py tests/llm/test_default_model.py
+		$(VENV)/bin/pytest tests/llm/test_local.py tests/llm/test_downloading.py tests/llm/test_default_model.py
 
 # `test` has Spot from the spottl wheel. This repeats the LTL tests on conda-forge's build, and with none.
 LTL_TESTS := tests/verify tests/planning/test_rules.py tests/ui/test_verification.py tests/test_examples.py

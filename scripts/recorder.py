@@ -8,6 +8,7 @@ from typing import Any
 
 import gridlab
 import gridlab.course
+import gridlab.llm.local
 from gridlab.course.lessons import FOLDER
 from gridlab.llm import Llm, Message, Reply, Tool
 from gridlab.llm.recording import Entry, read_recording, replies_by_prompt, replies_to
@@ -23,6 +24,7 @@ _until_the_kernel_ends = ExitStack()
 def start(spec: str, settings: dict[str, Any], old_model: str, folder: str, keep: bool) -> None:
     """From now on, each recording of `old_model` is the live model, which writes a draft into `folder`."""
     replay = gridlab.course.recording
+    gridlab.llm.local.BATCH_TOKENS = 5_000  # fewer batches end sooner, but need more memory
 
     @cache
     def live(name: str) -> Llm:

@@ -1,23 +1,17 @@
-"""Downloading a local model, and taking it into memory. This file imports torch."""
+"""Taking a local model into memory. This file imports torch."""
 
 from pathlib import Path
-from typing import Any
 
-import huggingface_hub as hub
 import psutil
 import torch
 import transformers
 
 from gridlab.errors import ModelError
 from gridlab.jobs import tell
+from gridlab.llm.downloading import download
 from gridlab.llm.generation import Generator
-from gridlab.llm.hardware import KNOWN_MODELS, Hardware, gigabytes, within_container
+from gridlab.llm.hardware import KNOWN_MODELS, Hardware, within_container
 from gridlab.llm.quantizing import quantize
-
-_FILES: dict[str, Any] = {
-    "allow_patterns": ["*.json", "*.safetensors", "*.jinja", "*.model", "merges.txt"],
-    "ignore_patterns": ["*/*", "consolidated*"],  # other formats of the same weights
-}
 
 
 def load(model: str) -> Generator:
@@ -35,22 +29,14 @@ def load(model: str) -> Generator:
         if Path(model).is_dir():
             folder = model
         else:
-            folder = _downloaded(model, revision)
+            folder = download(model, revision)
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if not tokenizer.chat_template:
             raise ModelError(f"{model} is not a chat model: it has no chat template. Use an Instruct model.")
         network = transformers.AutoModelForCausalLM.from_pretrained(
             folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
         ).to(device)
-    except Exception as error:
-        # huggingface_hub passes on the errors of its HTTP library, which is httpx or httpx2.
-        if type(error).__module__.startswith("httpx"):
-            raise ModelError(
-                f"The download of {model} broke off. Check the connection, and run this again. "
-                "The files that were complete are kept, and it goes on with the others."
-            ) from None
-        if not isinstance(error, OSError | ValueError | hub.errors.DryRunError):
-            raise
+    except (OSError, ValueError) as error:
         raise ModelError(
             f"The model {model} can't be loaded. Check its name, the connection and the free disk space.\n"
             f"The cause: {str(error).strip().splitlines()[0][:300]}"
@@ -75,19 +61,3 @@ def this_hardware() -> Hardware:
         cuda_memory=torch.cuda.mem_get_info()[0] if has_cuda else 0,
         has_mps=torch.backends.mps.is_available(),
     )
-
-
-def _downloaded(model: str, revision: str | None) -> str:
-    try:
-        files = hub.snapshot_download(model, revision=revision, dry_run=True, tqdm_class=_Silent, **_FILES)
-    except hub.errors.DryRunError:  # offline, where an earlier download will do
-        files = []
-    size = sum(file.file_size for file in files if file.will_download)
-    if size:
-        tell(f"Downloading {model}: {gigabytes(size)}. It is kept in {hub.constants.HF_HUB_CACHE}.")
-    return str(hub.snapshot_download(model, revision=revision, local_files_only=not size, **_FILES))
-
-
-class _Silent(hub.utils.tqdm):
-    def __init__(self, *arguments: Any, **settings: Any) -> None:
-        super().__init__(*arguments, **{**settings, "disable": True})

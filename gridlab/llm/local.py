@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from gridlab.llm.generation import Draft, Generator
 
 MAX_PROMPT_TOKENS = 8_000
-_BATCH_PROMPTS, _BATCH_TOKENS = 16, 3_000
+_BATCH_PROMPTS = 16
+BATCH_TOKENS = 3_000  # of the prompts in one batch, which bounds its memory
 # Some chat templates tell the date, which would change the replies each day.
 _ASKS_FOR_THE_DATE = re.compile(r"""strftime_now\(\s*["'](?P<format>[^"']*)["']\s*\)""")
 _FIXED_DATE = date(2025, 7, 1)
@@ -156,7 +157,7 @@ class LocalLlm(Llm):
         with suppress(LimitError):  # a prompt that is too long is refused when its turn comes
             for each in waiting[: _BATCH_PROMPTS - 1]:
                 draft = self._draft(each, tools)
-                if _tokens_in([*batch.values(), draft]) > _BATCH_TOKENS:
+                if _tokens_in([*batch.values(), draft]) > BATCH_TOKENS:
                     break
                 batch[each] = draft
         return batch

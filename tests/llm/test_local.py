@@ -2,7 +2,6 @@
 
 import json
 import re
-from importlib import import_module
 
 import nbformat
 import pytest
@@ -16,7 +15,7 @@ from gridlab.cli import app
 from gridlab.errors import BudgetError, InputError, LimitError, ModelError
 from gridlab.llm import local as _local
 from gridlab.llm.base import as_messages
-from gridlab.llm.hardware import KNOWN_MODELS, Hardware
+from gridlab.llm.hardware import Hardware
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PAIRS = [("France", "Paris"), ("Italy", "Rome"), ("Spain", "Madrid")]
@@ -236,34 +235,11 @@ def test_thinking_needs_a_model_that_can(loaded):
         connect(f"local:{SMALL}", thinking=True).ask("Hello")
 
 
-def test_a_download_that_breaks_off_says_to_run_again(loaded, monkeypatch):
-    import httpx
-
-    def break_off(*_):
-        raise httpx.RemoteProtocolError("peer closed connection")
-
-    monkeypatch.setattr("gridlab.llm.loading._downloaded", break_off)
-    with pytest.raises(ModelError, match=r"broke off.*run this again"):
-        import_module("gridlab.llm.loading").load(SMALL)
-
-
 def test_too_little_memory_is_refused_before_the_download(loaded, monkeypatch):
     monkeypatch.setattr("gridlab.llm.loading.this_hardware", lambda: Hardware(memory=5e9))
-    monkeypatch.setattr("gridlab.llm.loading._downloaded", lambda *_: pytest.fail("downloaded"))
+    monkeypatch.setattr("gridlab.llm.loading.download", lambda *_: pytest.fail("downloaded"))
     with pytest.raises(ModelError, match=r"needs 7\.0 GB.*5\.0 GB is free.*local:HuggingFaceTB/SmolLM2-1.7B"):
         connect("local")
-
-
-def test_the_size_is_said_before_the_download(loaded, tmp_path, monkeypatch, capsys):
-    from gridlab.llm import loading as _loading
-
-    def no_real_download(*given, dry_run=False, **settings):
-        return real(*given, dry_run=True, **settings) if dry_run else capsys.readouterr().err
-
-    real = _loading.hub.snapshot_download
-    monkeypatch.setattr(_loading.hub.constants, "HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(_loading.hub, "snapshot_download", no_real_download)
-    assert f"Downloading {SMALL}: 0.3 GB" in _loading._downloaded(SMALL, KNOWN_MODELS[SMALL][0])
 
 
 def test_a_folder_without_a_model(loaded, tmp_path):
