@@ -16,6 +16,8 @@ from gridlab.llm.recording import Entry, read_recording, replies_by_prompt, repl
 # A recording such as "08_verification_fol.sampled" is made with the settings of its ending.
 VARIANTS = {
     ".sampled": {"temperature": 1, "seed": 0},
+    ".tuning": {"max_output_tokens": 2},
+    ".test": {"max_output_tokens": 2},
     ".thinking": {"thinking": True, "max_output_tokens": 2_000},
 }
 _until_the_kernel_ends = ExitStack()

@@ -1,6 +1,6 @@
 """Seeded wishes, made of the needs in needs.yaml."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from math import inf
 from pathlib import Path
@@ -18,6 +18,7 @@ from gridlab.world.cells import MAX_PLAN_STEPS
 
 _DISTRACTORS = 4
 _MOST_TRIES = 100
+Need = Mapping[str, Any]  # its "wordings", and its "things" with their icons
 
 
 def make_wishes(
@@ -42,11 +43,19 @@ def make_wishes(
         )
     if count > MAX_ERRANDS:
         raise LimitError(f"{count:,} wishes are over the limit of {MAX_ERRANDS:,}. Ask for fewer.")
-    return [_wish(split, needs, spare, world, Random(f"{split}/{seed}/{n}")) for n in range(count)]
+    randoms = [Random(f"{split}/{seed}/{number}") for number in range(count)]
+    return [random_wish(needs_of(split), needs, spare, world, random) for random in randoms]
 
 
-def _wish(split: str, count: int, spare: int | None, given: World | None, random: Random) -> LabelledWish:
-    catalogue = _catalogue()[split]
+def needs_of(split: str) -> list[Need]:
+    """Return the needs of the split "tuning" or "test"."""
+    return list(_catalogue()[split])
+
+
+def random_wish(
+    catalogue: Sequence[Need], count: int, spare: int | None, given: World | None, random: Random
+) -> LabelledWish:
+    """Return a wish for `count` of the catalogue's needs, in the given world or else in a new house."""
     for _ in range(_MOST_TRIES):
         needs = random.sample(catalogue, count)
         others = [pair for need in catalogue if need not in needs for pair in need["things"].items()]
