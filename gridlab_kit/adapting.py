@@ -1,10 +1,12 @@
 """Notebooks as a course of one's own needs them: with its tasks, its points and its lessons."""
 
 import re
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
 from gridlab.course.folder import Course
+from gridlab.course.task import best_track
 from gridlab.text import count_of
 from gridlab_kit.notebooks import Notebook, named_tasks, parse_notebook
 
@@ -28,11 +30,12 @@ def adapted(exercise: Notebook, course: Course) -> Notebook:
         if task := next((course.tasks[name] for name in sorted(names) if name in course.tasks), None):
             # Hidden cases for the same function add to what it is worth.
             worth = sum(t.points for t in course.tasks.values() if task.name in (t.name, t.function))
-            shown.append((worth, task.minutes))
+            shown.append(replace(task, points=worth))
             heading = re.sub(r"^## \d+\.", f"## {len(shown)}.", section[0]["source"])
             section[0]["source"] = _POINTS.sub(f"· {count_of(worth, 'point')} ·", heading, count=1)
         cells += section
-    points, minutes = (sum(each[part] for each in shown) for part in (0, 1))
+    points = best_track(shown, {task.name: task.points for task in shown})
+    minutes = best_track(shown, {task.name: task.minutes for task in shown})
     totals = f"{count_of(len(shown), 'task')}, {count_of(points, 'point')}, about {minutes} minutes"
     cells[0]["source"] = re.sub(r"\d+ tasks?, \d+ points?, about \d+ minutes", totals, cells[0]["source"])
     return {**exercise, "cells": cells}

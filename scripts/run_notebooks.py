@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import tempfile
+from copy import deepcopy
 from pathlib import Path
 
 import nbformat
@@ -46,7 +47,7 @@ def record(lesson: Path, options: argparse.Namespace) -> None:
     folder.mkdir(exist_ok=True)
     arguments = options.record, settings, old, str(folder), options.keep
     start = f"import sys; sys.path.append({str(SCRIPTS)!r}); import recorder; recorder.start{arguments!r}"
-    execute(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(start), *notebook.cells]))
+    execute(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(start), *deepcopy(notebook.cells)]))
     for draft in folder.glob(f"{lesson.stem}*.draft"):
         draft.replace(draft.with_suffix(".jsonl"))
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):

@@ -2,7 +2,10 @@
 
 import json
 import re
+import zipfile
 from pathlib import Path
+
+import yaml
 
 from gridlab.course.folder import builtin_course
 from gridlab_kit.notebooks import parse_notebook
@@ -12,7 +15,7 @@ TASKS = builtin_course().tasks
 CODE_TASKS = [
     name
     for name, task in TASKS.items()
-    if task.cases and not (task.partial_credit or task.personal_case or task.thresholds or name == "unlock")
+    if task.cases and not (task.personal_case or task.thresholds or name == "unlock")
 ]
 FOLDER = Path(__file__).parents[1] / "exercises"
 
@@ -23,11 +26,20 @@ def load(number, solved=True):
 
 
 def hidden_wordings():
-    """The final project's, without their article, so that a search also finds "a spaniel"."""
-    text = (FOLDER / "private" / "hidden_12.py").read_text(encoding="utf-8")
-    found = re.findall(r'"(?:the|what) ([^"]+)",', text)
-    assert len(found) == 12
-    return found
+    needs = yaml.safe_load((FOLDER / "private" / "hidden_12.yaml").read_bytes())
+    return [wording for need in needs for wording in need["wordings"] if wording != "a fruit"]
+
+
+def released_course(folder):
+    """The course of d4a3663, whose final project has partial credit and may ask the course's model."""
+    zipfile.ZipFile(FOLDER.parent / "tests/release/files/course_d4a3663.zip").extractall(folder)
+    return folder / "course"
+
+
+def released_project(course, source):
+    """Its exercise 12, with a cell of the student's own."""
+    handout = parse_notebook((course.parent / "handouts/exercises/12_capstone.ipynb").read_bytes())
+    return dumped([*handout["cells"], code_cell(source)])
 
 
 def code_cell(source):

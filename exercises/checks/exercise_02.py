@@ -182,12 +182,13 @@ TASKS = [
         "write_prompt",
         "02",
         3,
-        20,
+        10,
         _write_prompt,
         [
             "The lesson's `prompt` has the shape. Here, each example must be made from `things`.",
             "name, cell = next(iter(things.items())) gives a thing, and json.dumps([cell]) its answer.",
         ],
     ),
+    Task("better_prompt", "02", 3, 10),
     Task("peeking", "02", 2, 10),
 ]

@@ -1,30 +1,24 @@
-"""The final project is graded on descriptions that no student has seen."""
+"""The final project's reading is graded on needs that no student has seen."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
-from ..checks.exercise_12 import SOLVE, errands
+import yaml
+from gridlab.evaluation.bank import chances_of_yes
+from gridlab.llm import Replay
 
-WORDINGS = {
-    "the animal that barks": [
-        "the spaniel",
-        "the pet on a leash",
-        "the animal that fetches sticks",
-    ],
-    "the plant that blooms": [
-        "the orchid",
-        "the plant in a vase",
-        "what a butterfly would visit",
-    ],
-    "the sound of black and white keys": [
-        "the Liszt nocturne",
-        "the tune on the grand",
-        "the music of 88 keys",
-    ],
-    "the sound of electric guitars": [
-        "the grunge",
-        "the band with the amplifiers",
-        "the drums and guitars",
-    ],
-}
-TASKS = [replace(SOLVE, cases=partial(errands, WORDINGS))]
+from ..checks.exercise_12 import GRANT, SORT_THINGS, Shelf, sortings, wishes_to_grant
+
+
+@cache
+def _hidden() -> Shelf:
+    here = Path(__file__)
+    needs = yaml.safe_load(here.with_suffix(".yaml").read_bytes())
+    return Shelf(needs, chances_of_yes(Replay(here.with_suffix(".jsonl")), needs))
+
+
+TASKS = [
+    replace(SORT_THINGS, cases=partial(sortings, _hidden)),
+    replace(GRANT, cases=partial(wishes_to_grant, _hidden)),
+]

@@ -2,6 +2,10 @@
 lying_sign:
 - Gives a sign's text that would mislead a model, and says what the model would then do.
 - Names a defence, and something that the defence can't prevent.
+better_prompt:
+- Names the model, and quotes a wrong answer to the first prompt.
+- Changes one thing, and says why that should fix the fault.
+- Gives both scores on the same instructions, and claims no more than 20 cases can show.
 peeking:
 - Explains that choosing the prompt by its test score makes that score too hopeful.
 - 'Says what to do instead: choose on the tuning split, and report once on fresh cases.'
@@ -30,12 +34,26 @@ judge_or_measure:
 - Describes how a prompt could please the judge without working better.
 - Proposes a test on unseen labelled cases, beside the starting prompt or a search of equal cost.
 report:
-- Says which design was tried, and why it should work on wordings that it has never seen.
-- Gives a result on errands that were not used to build it, with an interval.
-- Runs a control or the rules on the same errands.
+- Says which design was tried, and why it should save calls.
+- Gives a result on the test split, which was not used to build it, with an interval.
+- Runs a control, or a version without one part, on the same wishes.
 - Compares the two by a paired test, and reads its p-value rightly.
 - Shows a failure, and explains its cause.
 - Says what the result doesn't show.
+own_project:
+- (2 points) States the problem so that a reader could make another task of the kind, and gives one in full.
+- (2 points) Says what the model does, what the program does, and why neither would do alone.
+- (2 points) Has a judge that shares no code with the method.
+- (2 points) Shows that the judge rejects near misses, and accepts more than one right answer where there are several.
+- (2 points) Says how the tasks were made, and who or what labelled them.
+- (2 points) Keeps the test tasks apart from those used for tuning, and has enough of them for the claim.
+- (2 points) Has a method that runs, with its code and its saved outputs.
+- (2 points) Has a control that gets the same tasks, and lacks only the ability in question.
+- (2 points) Gives both rates with intervals, and names the model and the number of calls.
+- (2 points) Compares the two by a paired test, and reads its p-value rightly.
+- (2 points) Shows two failures with their causes, and tells loud ones from silent ones.
+- (2 points) Says what the result doesn't show.
+- (2 points) Draws only conclusions that follow from the numbers, whichever side won.
 always_valid:
 - Explains that the mask only rules out invalid answers, so that a loud failure can become a silent wrong one.
 - Proposes measuring against labelled cases, and a way to refuse, such as a threshold on the unmasked probability.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from math import isclose
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from gridlab.text import NO_MATH, count_of, escape, table
 from gridlab.world import Picture, World
 
 _TOLERANCE = 0.01
+Amount = TypeVar("Amount", int, float)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Task:
 
     A task with `thresholds` is a project. If every answer is accepted, the mean of the cases' scores earns
     an equal share of the points for each threshold that it reaches. `measure` says what the score is.
+    A written task that `is_alternative` can take the place of all the others in its exercise.
     """
 
     name: str
@@ -65,6 +67,14 @@ class Task:
     personal_case: Callable[[str], Case] | None = None
     thresholds: Sequence[float] = ()
     measure: str = ""
+    is_alternative: bool = False
+
+
+def best_track(tasks: Iterable[Task], amounts: Mapping[str, Amount]) -> Amount | int:
+    """Return the sum of the amounts, such as points by task, or that of an alternative if it is larger."""
+    alternatives = {task.name for task in tasks if task.is_alternative}
+    usual = sum(amount for name, amount in amounts.items() if name not in alternatives)
+    return max([usual, *(amount for name, amount in amounts.items() if name in alternatives)])
 
 
 def plain(value: Any) -> Any:

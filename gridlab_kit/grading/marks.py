@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from gridlab.course.task import Task
+from gridlab.course.task import Task, best_track
 from gridlab.errors import InputError
 from gridlab.text import and_list, shortened
 from gridlab_kit.grading.runner import Grade
@@ -63,13 +63,14 @@ class Marks:
         grade, key = student.grade, as_text(student.sender.key).strip()
         automatic = {result.task: result.points for result in grade.results}
         worth = {name: self._tasks[name].points for name in [*automatic, *grade.answers]}
-        awaited = _awaited(grade)
+        awaited = _awaited(grade, self._tasks)
+        tasks = [task for task in self._tasks.values() if task.exercise == student.exercise]
         if student.fault:
-            whole = sum(task.points for task in self._tasks.values() if task.exercise == student.exercise)
+            whole = best_track(tasks, {task.name: task.points for task in tasks})
             worth, automatic = {_WHOLE: whole}, {}
             awaited = {_WHOLE: _Awaited(student.fault, student.fault, student.fault)}
         elif (key, _WHOLE, "") in self._entered:
-            worth, automatic = {_WHOLE: sum(worth.values())}, {}
+            worth, automatic = {_WHOLE: best_track(tasks, worth)}, {}
         marks, needs = {}, []
         for name, out_of in worth.items():
             mark = self._mark_for(key, name, awaited.get(name))
@@ -80,8 +81,8 @@ class Marks:
             elif name in awaited:
                 needs.append(f"{name}: {awaited[name].need}")
                 self._add_row(student, name, out_of, awaited[name].shown)
-        points = sum((automatic | {name: given for name, (given, _) in marks.items()}).values())
-        return Total(student, None if needs else points, sum(worth.values()), marks, needs)
+        points = best_track(tasks, automatic | {name: given for name, (given, _) in marks.items()})
+        return Total(student, None if needs else points, best_track(tasks, worth), marks, needs)
 
     def notices(self, students: Sequence[Student]) -> list[str]:
         known = {as_text(student.sender.key).strip() for student in students}
@@ -138,7 +139,10 @@ class Marks:
             return
         task, points = self._tasks.get(row["task"]), number_in(row["points"])
         if task is None and row["task"] != _WHOLE:
-            raise InputError(f"{where}: there is no task {row['task']!r}. Fix it, or empty its points.")
+            raise InputError(
+                f"{where}: there is no task {row['task']!r}. Fix its name or, if it is of an earlier "
+                "edition, give --course with the course folder of that time."
+            )
         if points is None or (task and points > task.points):
             wanted = f"from 0 to {task.points}" if task else "of 0 or more"
             raise InputError(f"{where}: the points are {row['points']!r}. Give a number {wanted}.")
@@ -148,10 +152,10 @@ class Marks:
             raise InputError(f"{where}: an earlier row gives this answer other points. Keep one.")
 
 
-def _awaited(grade: Grade) -> dict[str, _Awaited]:
+def _awaited(grade: Grade, tasks: Mapping[str, Task]) -> dict[str, _Awaited]:
     awaited = {}
     for task, answer in grade.answers.items():
-        if answer or grade.stray:
+        if answer or (grade.stray and not tasks[task].is_alternative):
             need = "To mark." if answer else "Look for the answer."
             awaited[task] = _Awaited(answer or grade.stray, grade.answer_in_full(task), need)
     for result in grade.results:

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from gridlab.course.folder import Course
-from gridlab.course.task import Task
-from gridlab.evaluation import wilson_interval
+from gridlab.course.task import Result, Task
 from gridlab.files import make_folder, write_text
 from gridlab.text import count_of, encodable, escape, page
 from gridlab.ui import Table
@@ -53,7 +52,7 @@ def write_reports(
         "summary.html": _summary([total.student.grade for total in totals], shown),
         "similar.html": _similar(prints, shown),
     }
-    if projects := [task for task in shown if task.partial_credit]:
+    if projects := [task for task in shown if task.partial_credit or task.thresholds]:
         instructors["leaderboard.html"] = _leaderboard(totals, projects)
     for name, text in instructors.items():
         write_text(out / name, encodable(text))
@@ -63,7 +62,7 @@ def _files_sheet(grades: Sequence[Grade], tasks: Sequence[Task], pages: Sequence
     header = ["file", "score", "out_of", "written_out_of", "exercise", *(task.name for task in tasks)]
     rows: list[list[object]] = [[*header, "problems", "feedback"]]
     for grade, name in zip(grades, pages, strict=True):
-        written = sum(task.points for task in tasks if task.name in grade.answers)
+        written = sum(task.points for task in tasks if task.name in grade.answers and not task.is_alternative)
         unfound = "needs a look" if grade.stray else "no answer"
         states: dict[str, object] = {
             r.task: "held" if r.status == "held" else r.points for r in grade.results
@@ -127,27 +126,26 @@ def _similar(prints: Mapping[str, Mapping[str, Runs]], tasks: Sequence[Task]) ->
 
 
 def _leaderboard(totals: Sequence[Total], tasks: Sequence[Task]) -> str:
-    parts = ["<p>All had the same cases. Where intervals overlap widely, the order may be luck.</p>"]
+    parts = ["<p>All had the same cases. With other cases, scores that are close could change places.</p>"]
     for task in tasks:
-        tallies = [
-            (result.tally[0], result.tally[1], total.student.sender.name)
+        scores = [
+            (_percent(result), total.student.sender.name)
             for total in totals
             for result in total.student.grade.results
             if result.task == task.name and result.status != "held"
         ]
-        tallies.sort(key=lambda tally: -tally[0])
-        ranks: dict[int, int] = {}
+        scores.sort(key=lambda entry: -entry[0])
+        ranks: dict[float, int] = {}
         rows = [
-            [
-                ranks.setdefault(right, place),
-                name,
-                f"{right} of {cases}",
-                "{:.0%} to {:.0%}".format(*wilson_interval(right, cases)),
-            ]
-            for place, (right, cases, name) in enumerate(tallies, 1)
+            [ranks.setdefault(score, place), name, f"{score:.3g}%"]
+            for place, (score, name) in enumerate(scores, 1)
         ]
-        parts += [
-            f"<h2>{escape(task.name)}</h2>",
-            Table(["rank", "student", "right", "95% interval"], rows)._repr_html_(),
-        ]
+        parts += [f"<h2>{escape(task.name)}</h2>", Table(["rank", "student", "score"], rows)._repr_html_()]
     return page("Leaderboard", *parts)
+
+
+def _percent(result: Result) -> float:
+    if result.tally:
+        right, cases = result.tally
+        return 100 * right / cases
+    return result.score or 0

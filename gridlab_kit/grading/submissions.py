@@ -19,7 +19,7 @@ from gridlab_kit.notebooks import Notebook, named_tasks, parse_notebook
 
 MAX_BYTES, MAX_FILES = 20_000_000, 5_000
 # Earlier handouts lack these, so they count only in a notebook that names them.
-_LATER_TASKS = {"write_prompt", "judge_subtasks", "fewest_steps", "own_wall"}
+_LATER_TASKS = {"write_prompt", "better_prompt", "judge_subtasks", "fewest_steps", "own_wall"}
 _STUDENT_ID = re.compile(r"""(?m)^STUDENT_ID *= *(?:"([^"\n]*)"|'([^'\n]*)'|(\d+))?""")
 
 

@@ -74,6 +74,8 @@ MISTAKES = [
     ("safe_call", "a model's call trusted", "    try:", "    return tools[name][0](**json.loads(arguments))\n    try:"),
     ("rank_chances", "the ranks upside down", "other < value", "other > value"),
     ("rank_chances", "ties broken by position", "(e + 1) / 2 for b, e in zip(below, equal, strict=True)", "fitnesses[: n + 1].count(fitnesses[n]) for n, b in enumerate(below)"),
+    ("best_steps", "the nearest thing taken for each need", "product(*light)", "product(*(sorted(some, key=lambda t: distance(house, avoid, house.start, cells[t]))[:1] for some in light))"),
+    ("first_fault", "the battery checked too late", "distance(house, avoid, here, house.start) >", "0 >"),
     ("tokenize", "only the first pair merged", "and piece == right", "and piece == right and joined == pieces[: len(joined)]"),
     ("tokenize", "the merges out of order", "in merges", "in merges[::-1]"),
     ("nucleus", "the last token left out", "            kept[token] = probabilities[token]\n", "            kept[token] = probabilities[token]\n    kept.popitem()\n"),
@@ -231,11 +233,10 @@ def test_student_copies_are_up_to_date_and_hold_no_solution(number):
     assert text == notebook_text(student_copy(solution)), "Run scripts/make_exercises.py"
     assert (FOLDER.parent / "notebooks" / path.name).exists() and 2 <= len(tasks) <= 6
     assert all(f"{task.points} points · {task.minutes} minutes" in text for task in tasks)
-    assert all(len(task.rubric) == task.points for task in tasks if task.rubric)
+    assert all(len(task.rubric) * (1 + task.is_alternative) == task.points for task in tasks if task.rubric)
     assert all(task.rubric for task in tasks if not task.cases)
-    stubs = [
-        cell["source"] for cell in load(number, solved=False)["cells"] if cell["source"].startswith("def ")
-    ]
+    sources = [cell["source"] for cell in load(number, solved=False)["cells"]]
+    stubs = [source for source in sources if "raise NotImplementedError  #" in source]
     assert [len(stub.splitlines()) for stub in stubs] == [2] * sum(bool(task.cases) for task in tasks)
     assert text.count(PLACEHOLDER) == sum(bool(task.rubric) for task in tasks)
 

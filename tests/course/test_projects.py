@@ -1,12 +1,17 @@
 """The projects: a better answer earns more points, and one that breaks a rule earns none."""
 
+import csv
+import re
+
 import pytest
+from support import needs_spot
 
 import gridlab.course.checks
-from exercises import TASKS, dumped, function, hand_in, load
+from exercises import TASKS, dumped, function, hand_in, load, released_course
 from gridlab.course import check, summary, watch
 from gridlab.errors import InputError
 from gridlab_kit import grade
+from gridlab_kit.notebooks import parse_notebook
 
 pytestmark = pytest.mark.slow
 BODY = "    homeward ="
@@ -14,6 +19,9 @@ HOME = "steps_between(house, here, house.start)"
 BY_WAY_OF = "steps_between(house, here, at) + steps_between(house, at, house.start)"
 FARTHEST = f"max([{HOME}, *({BY_WAY_OF} for thing in WANTED - carried for at in house.find(thing))])"
 NO_KEYS = ("keys_needed(house, house.find(name)[0]) - carried", "set()")
+IN_TURN = ("len(found[pair[0]])", "0")
+EVERY_PAIR = ("key=round_trip", "key=str", "if pair[1] != thing", "", *IN_TURN)
+EVERY_YES = ("thing in free and len(found[need]) < 3", "ask(need, thing) > 0.5", ".remove", ".discard")
 SIGNS = "list(signs.values())"
 LATEST_SIGN = "[sign for sign in signs.values() if any(room in sign for room in rooms)][-1:]"
 
@@ -29,6 +37,10 @@ LATEST_SIGN = "[sign for sign in signs.values() if any(room in sign for room in 
         ("repair_loop", ["min(moves([each]) for each in named[need])", "-asked.count(need)"], 4),
         ("evolve", ["mutated(best)", "random.choices(WAYS, k=30)"], 2),
         ("evolve", [">= most", "> most"], 4),
+        ("sort_things", EVERY_YES, 2),
+        ("grant", EVERY_PAIR, 3),
+        ("grant", IN_TURN, 6),
+        ("grant", ["range(24)", "range(0)"], 0),
         ("explorer", [SIGNS, "[]"], 2),
         ("explorer", [SIGNS, LATEST_SIGN], 4),
     ],
@@ -56,6 +68,11 @@ def test_each_idea_reaches_its_threshold_and_no_higher_one(name, changes, points
         ("repair_loop", ["count(need) < 3", "count(need) < 4"], "more than 3 times"),
         ("repair_loop", ["list(best)", "list(best)[:2]"], "a different thing for each need"),
         ("repair_loop", ['ask(need).split(", ")', "list(house.items)[-3:]"], "The model didn't name"),
+        ("grant", ["range(24)", "range(25)"], "more than 24 calls"),
+        ("grant", ["house, avoid, battery, steps", "house, avoid, battery + 2, steps"], "'stranded'"),
+        ("grant", ["list(found.values())", "list(found.values())[1:]"], "picks up 3 things"),
+        ("grant", ["ask(need, thing)", "ask(thing, need)"], "must name one of the needs"),
+        ("sort_things", ["return found", "return list(found.values())"], "a dict from each need"),
         ("evolve", ["range(300)", "range(301)"], "Only 300 measurements"),
         ("evolve", ["return best", "return best * 2"], "a list of 30 moves"),
         ("unlock", [" (in-hand ?t ?h))\n", ")\n"], "although (in-hand key left) is false"),
@@ -82,7 +99,7 @@ def test_catching_the_error_does_not_undo_a_broken_rule():
     assert "There is no step" in repr(check("explorer", explorer, seed=0))
 
 
-@pytest.mark.parametrize("name", ["heuristic", "explorer", "repair_loop", "evolve"])
+@pytest.mark.parametrize("name", ["heuristic", "explorer", "repair_loop", "evolve", "grant"])
 def test_the_film_follows_the_students_robot(name, monkeypatch):
     films = []
     monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
@@ -114,8 +131,40 @@ def test_the_grader_gives_the_points_that_the_student_saw(tmp_path):
     assert points == {"a": [2, 2, 6], "b": [2, 4, 2], "c": [2, 4, 0]}
 
 
-def test_a_notebook_with_other_tasks_is_refused_and_not_marked_down(tmp_path):
-    earlier = dumped(load("14")["cells"]).replace(b"heuristic", b"h_max")
-    (graded,) = grade(hand_in(tmp_path / "in", earlier=earlier), tmp_path / "out", progress=False)
-    assert not graded.results
-    assert "it has h_max, and lacks heuristic. Grade it with the gridlab that" in graded.problems[0]
+@needs_spot
+def test_a_released_handout_with_other_tasks_is_refused_and_not_marked_down(tmp_path):
+    solved = released_course(tmp_path).glob("exercises/solutions/*.ipynb")
+    # Without the set-up cell, which names that course folder, they are as the built-in handouts were.
+    files = {path.stem: dumped(parse_notebook(path.read_bytes())["cells"][2:]) for path in solved}
+    handouts = hand_in(tmp_path / "in", **files)
+    graded = {each.file[:2]: each for each in grade(handouts, tmp_path / "out", progress=False)}
+    assert [number for number, each in graded.items() if not each.results] == ["08", "12"]
+    assert "it has solve, and lacks best_steps" in graded["12"].problems[0]
+    assert "give --course with the course folder of that time" in graded["12"].problems[0]
+    assert graded["09"].score == graded["09"].out_of > 0
+
+
+def test_the_better_of_the_final_projects_tracks_counts(tmp_path):
+    def notebook(solved, **answers):
+        cells = load("12", solved)["cells"]
+        for cell in cells:
+            if name := re.match(r"\*\*Your answer \((\w+)\):\*\*", cell["source"]):
+                cell["source"] = f"{name[0]}\n\n{answers.get(name[1], '')}"
+        return dumped(cells)
+
+    files = {"a": notebook(True, report="Ours."), "b": notebook(False, own_project="Mine.")}
+    files["both"] = notebook(True, report="Ours.", own_project="A start.")
+    folder, out = hand_in(tmp_path / "in", **files), tmp_path / "out"
+    grade(folder, out, progress=False)
+    marks = out / "marks.csv"
+    rows = list(csv.DictReader(marks.read_text(encoding="utf-8-sig").splitlines()))
+    assert [(row["task"], row["out_of"]) for row in rows] == [("report", "6"), ("own_project", "26")] * 2
+    lines = [
+        f"{row['student']},{row['task']},{points},{row['version']}"
+        for row, points in zip(rows, [5, 23, 2, 4], strict=True)
+    ]
+    marks.write_text("\n".join(["student,task,points,version", *lines]))
+    grade(folder, out, progress=False)
+    students = csv.DictReader((out / "students.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert [(row["total"], row["out_of"]) for row in students] == [("25", "26"), ("23", "26"), ("22", "26")]
+    assert "b.ipynb" in (out / "leaderboard.html").read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ import sys
 import pytest
 from tricks import ON_THE_JUDGE, WITHOUT_LANDLOCK, blank_with, decoys
 
-from exercises import dumped, hand_in, load, with_line
+from exercises import dumped, hand_in, load, released_course, released_project, with_line
 from gridlab.course.folder import builtin_course
 from gridlab_kit import grade, new_course
 
@@ -81,13 +81,13 @@ def test_without_landlock_grading_refuses_and_names_the_flag(tmp_path):
 
 def test_a_project_reaches_the_courses_model_only_through_the_grader(tmp_path, server, monkeypatch):
     monkeypatch.setenv("GRIDLAB_API_KEY", "the instructor's key")
-    course = new_course(tmp_path / "course")
+    course = released_course(tmp_path)
     (course / "course.yaml").write_text(f"model: ours\nbase_url: {server.url}")
     server.say("yes")
 
     def project(line):
         body = f"    {line}\n    return by_the_rules(world, text)"
-        return blank_with(f"import os, urllib.request\ndef solve(world, text):\n{body}", "12")
+        return released_project(course, f"import os, urllib.request\ndef solve(world, text):\n{body}")
 
     files = {
         "asks": project("assert gridlab.connect().ask(text) == 'yes' and 'key' not in str(os.environ)"),
@@ -102,11 +102,13 @@ def test_a_project_reaches_the_courses_model_only_through_the_grader(tmp_path, s
 
 
 def test_a_model_that_fails_holds_the_projects_mark(tmp_path, server):
-    course = new_course(tmp_path / "course")
+    course = released_course(tmp_path)
     (course / "course.yaml").write_text(f"model: ours\nbase_url: {server.url}")
     server.fail(404)
     code = "def solve(world, text):\n    return gridlab.connect().ask(text)"
-    (found,) = grade(hand_in(tmp_path / "in", a=blank_with(code, "12")), tmp_path / "out", course=course)
+    (found,) = grade(
+        hand_in(tmp_path / "in", a=released_project(course, code)), tmp_path / "out", course=course
+    )
     assert found.results[0].status == "held"
     assert found.hold.startswith("The course's model failed.")
     assert len(server.requests) == 1

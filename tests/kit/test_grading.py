@@ -12,8 +12,21 @@ import pytest
 from support import HOSTILE
 from typer.testing import CliRunner
 
-from exercises import CORRUPT, COSTLY, FOLDER, HARMLESS, TASKS, code_cell, dumped, hand_in, load, with_line
+from exercises import (
+    CORRUPT,
+    COSTLY,
+    FOLDER,
+    HARMLESS,
+    code_cell,
+    dumped,
+    hand_in,
+    load,
+    released_course,
+    released_project,
+    with_line,
+)
 from gridlab.cli import app
+from gridlab.course.folder import load_course
 from gridlab.course.trial import cases_of
 from gridlab.errors import InputError
 from gridlab_kit import grade
@@ -36,9 +49,6 @@ def test_every_solution_gets_full_marks_and_every_blank_none(tmp_path):
     assert CliRunner().invoke(app, ["grade", str(FOLDER), "--out", str(tmp_path)]).exit_code == 0
     graded = {name: row for name, row in rows(tmp_path).items() if name.endswith(".ipynb")}
     assert len(graded) == 32
-    assert (
-        10 < int(graded.pop("solutions/12_capstone.ipynb")["score"]) < 20
-    )  # it hasn't seen the hidden words
     for name, row in graded.items():
         assert (row["score"], row["problems"]) == (row["out_of"] if "/" in name else "0", ""), name
     written = (tmp_path / "written.html").read_text(encoding="utf-8")
@@ -142,14 +152,16 @@ def test_a_broken_check_stops_the_batch(tmp_path):
         grade(hand_in(tmp_path / "in", a=dumped(CELLS)), tmp_path / "out", checks=tmp_path / "checks.py")
 
 
-def test_a_project_loses_only_the_errands_on_which_it_fails(tmp_path):
+def test_with_partial_credit_only_the_cases_that_fail_are_lost(tmp_path):
+    course = released_course(tmp_path)
+
     def project(line):
         body = f"    {line}\n    return by_the_rules(world, text)"
         source = f"import os\ndef solve(*given):\n    world, text = given\n{body}\ncheck('solve', solve)"
-        return dumped([*load("12", solved=False)["cells"], code_cell(source)])
+        return released_project(course, source)
 
     faults = {"raises": "1 / 0", "none": "return None", "exits": "os._exit(1)", "loops": "while True: pass"}
-    cases = cases_of(TASKS["solve"], "s")
+    cases = cases_of(load_course(course).tasks["solve"], "s")
     first = next(case.arguments[1] for case in cases if case.arguments[0].rows == 10)
     files = {
         name: project(f"if text == {first!r} and world.rows == 10:\n        {fault}")
@@ -157,11 +169,12 @@ def test_a_project_loses_only_the_errands_on_which_it_fails(tmp_path):
     }
     files |= {"rules": project("pass"), "wanders": project("return 2 * by_the_rules(world, text)")}
     hit = sum(case.arguments[1] == first and case.arguments[0].rows == 10 for case in cases)
-    grades = grade(hand_in(tmp_path / "in", **files), tmp_path / "out", seed="s", seconds=4, progress=False)
+    folder = hand_in(tmp_path / "in", **files)
+    grades = grade(folder, tmp_path / "out", course=course, seed="s", seconds=4, progress=False)
     tallies = {each.file.removesuffix(".ipynb"): tuple(each.results[0].tally) for each in grades}
     assert tallies == dict.fromkeys(faults, (20 - hit, 40)) | {"rules": (20, 40), "wanders": (0, 40)}
     board = re.sub("<[^>]+>", " ", (tmp_path / "out" / "leaderboard.html").read_text(encoding="utf-8"))
-    assert re.search(r"1 +rules.ipynb +20 of 40 +35% to 65% +2 .* 6 +wanders.ipynb +0 of 40", board)
+    assert re.search(r"1 +rules.ipynb +50% +2 .* 6 +wanders.ipynb +0%", board)
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_waiting_uses_no_time_and_a_time_out_counts_only_the_second_time(tmp_pat
 def test_a_course_has_one_seed_and_another_course_another(tmp_path):
     def cases_met(course, out):
         (found,) = grade(folder, tmp_path / out, course=tmp_path / course, progress=False)
-        return found.results[0].details, found.results[0].tally
+        return [result.score for result in found.results]
 
     folder = hand_in(tmp_path / "in", a=dumped(load("12")["cells"]))
     new_course(tmp_path / "ours"), new_course(tmp_path / "theirs")
