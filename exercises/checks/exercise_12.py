@@ -167,7 +167,8 @@ def _routes(random: Random) -> Iterator[Case]:
 def _fetches_the_nearest(wish: LabelledWish, steps: Any) -> bool:
     picked = [step.removeprefix("pick ") for step in steps if step not in OFFSETS]
     is_nearest = [
-        fewest_moves(wish, [set(some) & set(picked)]) == fewest_moves(wish, [some]) for some in wish.labels
+        fewest_moves(wish, [list(set(some) & set(picked))]) == fewest_moves(wish, [some])
+        for some in wish.labels
     ]
     moves = len(steps) - len(picked)
     return all(is_nearest) and moves == fewest_moves(wish, [[thing] for thing in picked])

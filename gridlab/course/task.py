@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from math import isclose
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from gridlab.text import NO_MATH, count_of, escape, table
 from gridlab.world import Picture, World
 
 _TOLERANCE = 0.01
-Amount = TypeVar("Amount", int, float)
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class Task:
     is_alternative: bool = False
 
 
-def best_track(tasks: Iterable[Task], amounts: Mapping[str, Amount]) -> Amount | int:
+def best_track(tasks: Iterable[Task], amounts: Mapping[str, float]) -> Any:
     """Return the sum of the amounts, such as points by task, or that of an alternative if it is larger."""
     alternatives = {task.name for task in tasks if task.is_alternative}
     usual = sum(amount for name, amount in amounts.items() if name not in alternatives)

@@ -61,6 +61,6 @@ def _download_weights(model: str, file: Any) -> None:
         unfinished.replace(finished)
 
 
-class _Silent(hub.utils.tqdm):
+class _Silent(hub.utils.tqdm):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         super().__init__(*arguments, **{**settings, "disable": True})
