@@ -67,7 +67,9 @@ class Journal:
     def _flush(self) -> None:
         lines = [] if self._has_header and self.size else [json.dumps(header(self._kind, self._version))]
         # The line break comes first, so that it doesn't matter how an editor or a crash left the file's end.
-        text = "".join(f"\n{line}" for line in [*lines, *self._unsaved])[0 if self.size else 1 :]
+        text = "".join(f"\n{line}" for line in [*lines, *self._unsaved])
+        if not self.size:
+            text = text.removeprefix("\n")
         if self.size + len(text) > MAX_JOURNAL_BYTES:
             raise self._full()
         with writing(self._shown), self._path.open("ab") as file:

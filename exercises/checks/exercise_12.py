@@ -180,7 +180,8 @@ def _plan_fault(interview: Interview, steps: Any) -> str:
     if not all(step in OFFSETS or step.startswith("pick ") for step in steps):
         return f"{steps!r} is not a list of moves and picks."
     if fault := _first_fault(interview.wish, steps):
-        return f"It let a plan through for which first_fault gives {fault}."
+        battery = interview.wish.battery
+        return f"It let {list(steps)} through, with a battery of {battery}. The first fault is {fault}."
     picks = sum(step not in OFFSETS for step in steps)
     return "" if picks == _NEEDS else f"Its plan picks up {count_of(picks, 'thing')}, and not {_NEEDS}."
 
@@ -252,12 +253,11 @@ GRANT = Task(
     90,
     partial(wishes_to_grant, _tuning),
     [
-        "Ask nothing about a thing that can't be fetched, nor about one whose need you know already.",
         "The best tour is short, so ask about the near things first.",
         "A need without any thing fails the wish. Ask about such needs before the others.",
     ],
     may_use=["solvers"],
-    thresholds=[5, 40, 70],
+    thresholds=[20, 50, 70],
     measure="the share of the wishes that your robot gets right",
 )
 TASKS = [
@@ -282,7 +282,7 @@ TASKS = [
         _plans,
         [
             "Walk through the steps, and keep the robot's cell, its battery, and what it has picked.",
-            "After each move, compare what is left with distance(house, avoid, here, house.start).",
+            "After each move, compare what is left with distance[here, house.start].",
         ],
         may_use=["solvers"],
     ),

@@ -87,7 +87,7 @@ def message_of(error: BaseException) -> str:
 
 
 def did_you_mean(suggestions: Sequence[str]) -> str:
-    return "".join(["\nDid you mean:" * bool(suggestions), *(f"\n  {each}" for each in suggestions)])
+    return "\n  ".join(["\nDid you mean:", *suggestions]) if suggestions else ""
 
 
 @contextmanager

@@ -102,7 +102,9 @@ class NotPlainDataError(TypeError):
 
 
 def timed_out(seconds: float) -> NoAnswer:
-    return NoAnswer("time", f"no result after {seconds:g} seconds. Is there an endless loop?")
+    return NoAnswer(
+        "time", f"no result after {seconds:g} seconds. Is there an endless loop, or is it too slow?"
+    )
 
 
 @contextmanager

@@ -272,10 +272,8 @@ class Evolution:
         if len(run.grids[-1]) == self._population:
             new = run.grids[len(self._spreads) :]
             self._spreads += [pstdev(run.individuals[n].fitness for n in grid) for grid in new]
-            run.grids, run.radii = (
-                [*run.grids, []],
-                [*run.radii, next_radius(run.radii[-1], self._spreads, self.size)],
-            )
+            radius = next_radius(run.radii[-1], self._spreads, self.size)
+            run.grids, run.radii = [*run.grids, []], [*run.radii, radius]  # at once, in case of an interrupt
         generation, place = len(run.grids) - 1, len(run.grids[-1])
         # Each child has dice of its own, so it comes out the same whenever the run was stopped.
         random = Random(f"{self._seed}/{generation}/{place}")
@@ -283,10 +281,8 @@ class Evolution:
         occupant = run.grids[-2][place] if generation else 0
         try:
             if run.unscored is None:
-                text = self._breed(origin, parents, random)
-            else:
-                text = run.unscored
-            run.unscored = text
+                run.unscored = self._breed(origin, parents, random)
+            text = run.unscored
             child = Individual(text, self._score(text), generation, origin, parents)
         except ReplyError as error:
             run.unscored = None
@@ -314,7 +310,10 @@ class Evolution:
             row * cols + col
             for row, col in neighbourhood(divmod(place, cols), self._run.radii[-1], self.size)
         ]
-        one, other = (previous[near[spin([self._standing[1][k] for k in near], random)]] for _ in range(2))
+        _, standing = self._standing
+        wheel = [standing[cell] for cell in near]
+        one = previous[near[spin(wheel, random)]]
+        other = previous[near[spin(wheel, random)]]
         if everyone[one].text == everyone[other].text or random.random() < 0.5:
             return "mutated", (one,)
         return "recombined", tuple(sorted((one, other), key=lambda number: -everyone[number].fitness))

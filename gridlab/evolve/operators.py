@@ -105,14 +105,8 @@ class Accuracy:
         test: Iterable[LabelledInstruction] | None = None,
     ) -> None:
         self.llm, self._world = _model(llm), World.load("classroom")
-        if tuning is None:
-            self._tuning = labelled_instructions("tuning")[::5]
-        else:
-            self._tuning = list(tuning)
-        if test is None:
-            self._test = labelled_instructions("test")[::5]
-        else:
-            self._test = list(test)
+        self._tuning = list(labelled_instructions("tuning")[::5] if tuning is None else tuning)
+        self._test = list(labelled_instructions("test")[::5] if test is None else test)
         self.calls, self.test_calls = len(self._tuning), len(self._test)
         self.name = f"accuracy of {self.llm.name} on {self.calls} instructions"
 

@@ -83,6 +83,10 @@ class HtnExecution:
         self._go_on()
 
     @property
+    def steps(self) -> int:
+        return len(self.states) - 1
+
+    @property
     def finished(self) -> bool:
         return self.tree.status in ("done", "trimmed")
 
@@ -98,7 +102,7 @@ class HtnExecution:
         return replace(self._plan, verified=verified, stuck=self._stuck, latest=self._observe())
 
     def __repr__(self) -> str:
-        return f"<HtnExecution: actions: {len(self.states) - 1}, re-plans: {len(self.replans)}>"
+        return f"<HtnExecution: actions: {self.steps}, re-plans: {len(self.replans)}>"
 
     def _repr_html_(self) -> str:
         return self.plan._repr_html_()
@@ -167,7 +171,7 @@ class HtnExecution:
     def _begin(self, node: Node) -> None:
         for task in (node, *node.ancestors()):
             if task not in self._first_state:
-                self._first_state[task] = len(self.states) - 1
+                self._first_state[task] = self.steps
                 task.before = self.states[-1]
 
     def _finish(self, task: Node) -> None:
@@ -207,7 +211,7 @@ class HtnExecution:
         if fresh.status != "planned" or hides_the_failure:
             self._why_no_plan = fresh.reason or self._why_no_plan
             return False
-        self.replans.append(Replanning(len(self.states) - 1, task.label, failed.reason))
+        self.replans.append(Replanning(self.steps, task.label, failed.reason))
         log_response("replanning", task=task.label, reason=failed.reason)
         self._replace_the_rest(task, fresh, failed.reason)
         self._failed = None

@@ -81,11 +81,9 @@ class GridDomain(Domain):
                 return words["and"].join(argument)
             return words[argument] if argument == "the start" else argument
 
-        ban = (
-            words["avoid"].format(phrase(arguments.pop()))
-            if isinstance(arguments[-1], known.Avoiding)
-            else ""
-        )
+        ban = ""
+        if isinstance(arguments[-1], known.Avoiding):
+            ban = words["avoid"].format(phrase(arguments.pop()))
         if name == "bring_each":
             return " ".join(words["bring"].format(*map(phrase, each)) for each in arguments[0]) + ban
         return words[name.removesuffix("_all")].format(*map(phrase, arguments)) + ban

@@ -121,7 +121,8 @@ def delivered(states: States, thing: str, place: str | Cell, avoid: Ban = ()) ->
     targets = set(places[0])
     if len(wanted.found) == _total(first, wanted.kinds):
         there = _count(last, wanted.kinds, targets)  # any item of the kind will do, wherever it came from
-        return there == _total(last, wanted.kinds) > 0 if wanted.every else there > 0
+        needed = _total(last, wanted.kinds) if wanted.every else 1
+        return there > 0 and there >= needed
     if not wanted.every:
         return _has_moved(first, last, wanted, targets)
     for kind in {kind for kind, _ in wanted.found}:

@@ -82,20 +82,16 @@ def _capability(state: GridState, meaning: Meaning, among: tuple[str, ...]) -> T
     elif clause.act in ("move", "drop"):
         found = _TaskReader(state).task(clause)
     elif clause.act == "pick" and place and len(clause.places) == 1 and place.categories == {"item"}:
-        if place.every:
-            found = None
-        else:
+        if not place.every:
             found = ("pick", _kind(place, state.world.at(state.position).items))
     elif clause.act == "carry" and "pick" in among and state.load:
         # "Put the flower on the dog" is one action for an agent that stands there and carries it.
         name, what, where = _TaskReader(state).task(clause)
         items = things(state, what).found if name == "bring" else ()
-        if (
-            len(items) == 1
-            and items[0] in state.load
-            and [state.position in stop for stop in stops(state, where)] == [True]
-        ):
-            found = ("drop", items[0][0])
+        if len(items) == 1 and items[0] in state.load:
+            first_place, *other_places = stops(state, where)
+            if state.position in first_place and not other_places:
+                found = ("drop", items[0][0])
     return found if found and found[0] in among else None
 
 
@@ -180,9 +176,8 @@ class _TaskReader:
     def _bring(self, clause: Clause, named: list[str]) -> Typed:
         state = self._state
         target = _standing_alone(clause.targets[0], clause) if clause.targets else "the start"
-        if (
-            len(stops(state, target)) > 1
-        ):  # "medicine to every bed" is clear, but "the cups to the beds" is not
+        # "Medicine to every bed" is clear, but "the cups to the beds" is not.
+        if len(stops(state, target)) > 1:
             is_plural = any(things(state, name).every for name in named)
             says_all = any(place.classes & {"EVERY", "BOTH", "EVERYTHING"} for place in clause.places)
             if not clause.places or says_all or (is_plural and "EVERY" not in clause.targets[0].classes):

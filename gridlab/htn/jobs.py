@@ -85,7 +85,8 @@ def jobs_to_get(routes: Routes, phrases: Sequence[str]) -> list[Job]:
     chosen: list[_Item] = []
     for name, choice in _choices(routes.state, phrases):
         left = [item for item in _in_reach(routes, name, choice) if item not in chosen]
-        chosen += [item for item in left if _is_possible(routes, item, HAND)][:1] or left[:1]
+        possible = [item for item in left if _is_possible(routes, item, HAND)]
+        chosen += (possible or left)[:1]  # if none is possible, the trip will say why
     return [Job(item.kind, item.source, HAND) for item in chosen]
 
 

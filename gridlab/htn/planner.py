@@ -97,13 +97,10 @@ class HtnPlanner:
         return bool(goals)
 
     def _store_in_library(self, root: Node) -> None:
+        if self.library is None:
+            return
         for node in root.walk():
-            if (
-                self.library is not None
-                and node.is_proposed
-                and node.chosen
-                and node.chosen.source != EXACT_REPEAT
-            ):
+            if node.chosen and node.is_proposed and node.chosen.source != EXACT_REPEAT:
                 situation = self.sources.situation(node.before)
                 self.library.add(node.label, self._steps(node), self.domain.name, situation=situation)
 

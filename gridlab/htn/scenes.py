@@ -42,10 +42,6 @@ class TaskScene(Scene):
     def _set_out(self, plan: HtnPlan) -> HtnExecution: ...
 
     @property
-    def steps(self) -> int:
-        return len(self.execution.states) - 1 if self.execution else 0
-
-    @property
     def shown(self) -> HtnPlan | None:
         """The plan as it stands now."""
         return self.execution.plan if self.execution else self.plan

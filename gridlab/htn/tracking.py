@@ -1,6 +1,7 @@
 """A tracker's idea of the state, beside the true one."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,11 +34,6 @@ class Tracking:
     """Each row is (step, tracked state, true state). A tracked state is None if the answer was unusable."""
 
     rows: tuple[tuple[str, Belief | None, Belief], ...]
-
-    @property
-    def parts_at(self) -> int | None:
-        """The first step, from 1, after which the two differ."""
-        return next((n for n, (_, tracked, true) in enumerate(self.rows, 1) if tracked != true), None)
 
 
 class _State(BaseModel, defer_build=True):
@@ -82,23 +78,22 @@ def track_state(
             examples=_examples(),
             attempts=1,
         )
-        held = (answer.carrying or "").strip().lower()
+        position, held = (answer.row, answer.column), (answer.carrying or "").strip().lower()
         if held in ("", "nothing", "none", "null"):
-            kind = None
-        else:
-            kind = read_capability(start, f"pick {held}") or (0, held)
-        return Belief((answer.row, answer.column), kind[1] if kind else None)
+            return Belief(position)
+        _, kind = read_capability(start, f"pick {held}") or ("pick", held)
+        return Belief(position, kind)
 
     belief, rows = Belief(start.position, start.carrying), []
     for node in steps:
         tracked: Belief | None = None
-        try:
-            step = tuple(node.task)
-            tracked = belief = (
-                ask(tracker, belief, step) if isinstance(tracker, Llm) else Belief(*tracker(belief, step))
-            )
-        except ReplyError:
-            pass
+        step = tuple(node.task)
+        with suppress(ReplyError):  # the belief then stays as it was
+            if isinstance(tracker, Llm):
+                tracked = ask(tracker, belief, step)
+            else:
+                tracked = Belief(*tracker(belief, step))
+            belief = tracked
         rows.append((node.label, tracked, Belief(node.after.position, node.after.carrying)))
         log_response("state_changes", action=node.label, tracked=str(tracked), after=repr(node.after))
     return Tracking(tuple(rows))

@@ -104,9 +104,8 @@ class _State(NamedTuple):
     places: tuple[Cell | None, ...]  # of each item that matters
 
 
-_Step = tuple[
-    float, list[Typed], _State
-]  # a walk's length, what is done at its end, and the state after that
+# A walk's length, what is done at its end, and the state after that.
+_Step = tuple[float, list[Typed], _State]
 
 
 class Trip:

@@ -58,6 +58,11 @@ class Clause:
         return self.leads | self.tails
 
     @property
+    def opens_with_a_relation(self) -> bool:
+        """As "after the dog, visit the exit" does."""
+        return any(relation.fronted for relation in self.relations)
+
+    @property
     def trailing_relation(self) -> Relation | None:
         """The last relation, if it stands after the act, as in "visit the dog before the exit"."""
         if self.relations and not self.relations[-1].fronted:
@@ -360,9 +365,8 @@ def _refuse_doubtful_sequel(earlier: Clause, clause: Clause, has_order: bool) ->
             and not is_bare_denial(earlier.tree)
             and not clause.classes & {"NO", "WITHOUT"}
         )
-        if excepts or (
-            is_conditional and earlier.classes & {"NOT", "NICHT"}
-        ):  # "never go there without the key"
+        # As in "never go there without the key".
+        if excepts or (is_conditional and earlier.classes & {"NOT", "NICHT"}):
             raise refusal(clause, "Two denials can cancel out. Say what to visit, and what to avoid.")
     if clause.act == "ban" and is_bare_denial(clause.tree) and "WITHOUT" in clause.classes:
         kinds = [place for place in clause.places if place.kinds]

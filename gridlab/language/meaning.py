@@ -130,12 +130,11 @@ class _Builder:
 
     def _take(self, clause: Clause) -> None:
         rules = self.meaning.rules
-        under_a_rule = rules and rules[-1].sentence == clause.sentence and rules[-1].relations[:1]
-        fronted = any(relation.fronted for relation in clause.relations)
-        if (rules and clause.marks & _SEQUELS and not fronted) or (
-            under_a_rule and rules[-1].relations[0].fronted and not fronted
-        ):
-            raise refusal(clause, "Give each rule a sentence of its own.")
+        if rules and not clause.opens_with_a_relation:
+            # In "after the dog, avoid red and see the flower", the rule could reach as far as the flower.
+            may_be_covered = rules[-1].sentence == clause.sentence and rules[-1].opens_with_a_relation
+            if may_be_covered or clause.marks & _SEQUELS:
+                raise refusal(clause, "Give each rule a sentence of its own.")
         if clause.is_a_rule:
             rules.append(clause)
         elif clause.act in DENYING:

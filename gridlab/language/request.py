@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Generic, TypeVar
 
 from gridlab.errors import InputError, InstructionError, LimitError, WorldError
@@ -125,6 +126,10 @@ class Order(Generic[Node]):
     def precedes(self, early: Node, late: Node) -> bool:
         return late in self.successors[early]
 
+    def all_pairs(self) -> set[tuple[Node, Node]]:
+        """With A before B and B before C, A is before C whether or not that was said."""
+        return {(early, late) for early, later in self.successors.items() for late in later}
+
     def pairs(self, nodes: Sequence[Node]) -> list[tuple[int, int]]:
         """The order among these nodes, by their numbers, without the pairs that follow from others."""
         numbers = {node: number for number, node in enumerate(nodes)}
@@ -141,3 +146,10 @@ class Order(Generic[Node]):
             raise InstructionError(
                 f"The order goes round in a circle through {', '.join(circle[:8])}. Drop one demand."
             )
+
+
+def order_of(request: Request) -> Order[int]:
+    order = Order(range(len(request.stops)))
+    for early, pairs in groupby(request.before, lambda pair: pair[0]):
+        order.add([early], [late for _, late in pairs])
+    return order

@@ -12,8 +12,7 @@ from gridlab.errors import InstructionError
 from gridlab.language.parser import Token, tokens
 from gridlab.language.places import AbsentError
 from gridlab.language.reading import read_place
-from gridlab.language.request import Request
-from gridlab.language.saying import order_of
+from gridlab.language.request import Request, order_of
 from gridlab.language.vocabulary import normal, vocabulary_of
 from gridlab.world import Cell, World
 
@@ -119,10 +118,7 @@ def _names(part: list[Token], text: str, world: World) -> Iterator[Name]:
             for found in _RELATES.finditer(before)
             if len(before) - found.end() <= _REACH or found[0] in ("between", "zwischen")
         ]
-        if relations:
-            offsets = _OFFSETS.get(relations[-1].lastindex or 0, ())
-        else:
-            offsets = ()
+        offsets = _OFFSETS.get(relations[-1].lastindex or 0, ()) if relations else ()
         yield Name(
             phrase,
             frozenset(cells),

@@ -12,7 +12,7 @@ from gridlab.errors import GridlabError, InstructionError
 from gridlab.language.meaning import Meaning
 from gridlab.language.parser import language_of
 from gridlab.language.reading import AmbiguousError, interpret, read_place
-from gridlab.language.request import MAX_INSTRUCTION_LENGTH, Order, Request, Stop
+from gridlab.language.request import MAX_INSTRUCTION_LENGTH, Request, Stop, order_of
 from gridlab.language.suggestions import MOST_SUGGESTIONS, suggest, tours
 from gridlab.world import Cell, World
 from gridlab.world.cells import COLOURS
@@ -118,13 +118,6 @@ def _reads_as(text: str, request: Request, world: World) -> bool:
     with suppress(GridlabError):
         return essence(interpret(text, world, world.start, Meaning.request, repr)) == essence(request)
     return False
-
-
-def order_of(request: Request) -> Order[int]:
-    order = Order(range(len(request.stops)))
-    for early, pairs in groupby(request.before, lambda pair: pair[0]):
-        order.add([early], [late for _, late in pairs])
-    return order
 
 
 class _Speaker:
@@ -292,10 +285,9 @@ class _Speaker:
         return conjunction.join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
 
     def _stops_of(self, phrase: str) -> list[Stop]:
-        with suppress(GridlabError):
-            if not self._names:
-                return []
-            return read_place(phrase, self._world).stops
+        if self._names:
+            with suppress(GridlabError):
+                return read_place(phrase, self._world).stops
         return []
 
 

@@ -1,6 +1,6 @@
 """Sentences to offer for a text that was refused. They are guesses, so only a person may choose one.
 
-First the text is mended: its spelling, and then without its unknown words. Then a `Gist` keeps just the
+First the text is fixed: its spelling, and then without its unknown words. Then a `Gist` keeps just the
 places and what is said of each, and the caller puts those into sentences of its own kind. Whatever the
 grammar can't read is left out, so the guessing can be crude.
 """

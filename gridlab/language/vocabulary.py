@@ -101,10 +101,7 @@ class _KindWords:
 
     def __init__(self, kind: ItemKind) -> None:
         self.name = kind.name
-        if not kind.icon.isascii():
-            self.phrases = {words_of(kind.icon)}
-        else:
-            self.phrases = set()
+        self.phrases = set() if kind.icon.isascii() else {words_of(kind.icon)}
         self.words = {word for phrase in self.phrases for word in phrase}
         self.heads, self.plurals = set(self.words), set[str]()
         compounds: set[tuple[str, str]] = set()

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from math import ceil
 from types import MappingProxyType
 from typing import Self, TypeVar
 
@@ -286,7 +287,7 @@ class Llm:
                 for call in reply.tool_calls
             ),
             input_tokens=reply.input_tokens or len(transcript(messages)) // 4,
-            output_tokens=reply.output_tokens or -(-len(str(reply)) // 4),
+            output_tokens=reply.output_tokens or ceil(len(str(reply)) / 4),
         )
 
     def _ask_until_usable(

@@ -96,10 +96,7 @@ class Recorder:
 
     def __init__(self, path: FilePath, redact: Redact, resumed_model: str | None) -> None:
         self._journal, self._redact = _journal(path), redact
-        if self._journal.size:
-            entries = list(self._journal.read(Entry))
-        else:
-            entries = []
+        entries = list(self._journal.read(Entry)) if self._journal.size else []
         self._earlier = replies_by_prompt([each for each in entries if each.model == resumed_model], redact)
         if not self._earlier:
             self.prepare()

@@ -11,7 +11,7 @@ from gridlab.language.parser import foreign_words
 from gridlab.language.reading import NEAREST, GuideQuestion, read_question
 from gridlab.language.suggestions import questions, suggest
 from gridlab.llm.tool_loop import Lookup
-from gridlab.npc.tools import Result, Tools
+from gridlab.npc.tools import Result, Tools, found_in
 from gridlab.text import and_list, count_of
 from gridlab.world import Cell
 
@@ -85,10 +85,7 @@ def _cells(places: list[Result]) -> set[object]:
 def places_in(result: Result) -> list[Result]:
     if "holds" in result:
         return [{"what": str(result["cell"]), "cell": result["cell"]}]
-    places: list[Result] = (
-        [result["to"]] if "to" in result else result.get("ask_which") or result.get("found") or []
-    )
-    return _once([place for place in places if "cell" in place])
+    return _once([place for place in found_in(result) if "cell" in place])
 
 
 def _once(places: list[Result]) -> list[Result]:
@@ -97,8 +94,11 @@ def _once(places: list[Result]) -> list[Result]:
 
 
 def _each(places: list[Result], wording: Callable[[Result], str]) -> str:
-    times = [f" ({places.count(place)} of them)" * (places.count(place) > 1) for place in _once(places)]
-    return "; ".join(wording(place) + more for place, more in zip(_once(places), times, strict=True))
+    said = []
+    for place in _once(places):
+        count = places.count(place)
+        said.append(f"{wording(place)} ({count} of them)" if count > 1 else wording(place))
+    return "; ".join(said)
 
 
 def _as_now(places: list[Result], tools: Tools) -> list[Result]:
@@ -157,10 +157,9 @@ def answer(
         subject = own_name
     elif len(chosen) == 1:
         subject = _exactly(chosen[0], tools)
-        kind = topic.kind if kind == "choice" else kind
-        if kind in ("far", "way") or asked.pointer == "IT":
-            kind = kind
-        else:
+        if kind == "choice":  # "the green one" answers our own question, so the earlier one stands
+            kind = topic.kind
+        if kind not in ("far", "way") and asked.pointer != "IT":
             kind = "where"
     elif kind == "choice" and asked.pointer != "OTHER" and not (chosen and asked.rank == NEAREST):
         return f"I don't know. {_CAN_ANSWER}", []
@@ -244,15 +243,16 @@ def _keys(result: Result) -> str:
 
 
 def _which_is_closer(subject: str, group: list[Result], tools: Tools) -> tuple[str, list[Lookup]]:
-    if subject:
-        alternatives = re.split(r"(?i),? (?:or|oder) |,(?! ?\d)", subject)
-    else:
-        alternatives = []
+    alternatives = re.split(r"(?i),? (?:or|oder) |,(?! ?\d)", subject) if subject else []
     results = [tools._look_up("find", name=name.strip()).result for name in alternatives]
     found = [places_in(result) for result in results]
     if not all(found):
         return next((result["error"] for result in results if "error" in result), _ABSENT), []
-    places = [each[0] for each in found] if found[1:] else found[0] if found else group
+    places = group
+    if len(found) == 1:  # "which dog is closer?"
+        places = found[0]
+    elif found:
+        places = [nearest for nearest, *_ in found]
     if len(places) < 2:
         return "I need two things to compare, as in 'Which is closer, the dog or the piano?'", []
     first, second, *_ = sorted(places, key=lambda place: inf if place["steps"] is None else place["steps"])

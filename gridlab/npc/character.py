@@ -18,7 +18,7 @@ from gridlab.llm.connecting import connect_by_name
 from gridlab.llm.tool_loop import Lookup, answer_with_tools, lookup_messages
 from gridlab.logs import log_response, redact
 from gridlab.npc import baseline
-from gridlab.npc.tools import Observation, Robot, Tools, questions
+from gridlab.npc.tools import Observation, Robot, Tools, found_in, questions
 from gridlab.world import Cell, World
 
 _NAMES_A_KEY = re.compile(r"api[\s_-]?key|^key$|secret|token$|password", re.IGNORECASE)
@@ -81,14 +81,12 @@ class NPCReply:
     @property
     def target(self) -> Cell | None:
         """The one place that the latest lookup found. It comes from the tools, never from a model's words."""
-        for result in (lookup.result for lookup in reversed(self.lookups) if not self.error):
-            places = [result["to"]] if "to" in result else result.get("found") or result.get("ask_which")
-            if places:
-                cells: set[Cell | None] = {place.get("cell") for place in places}
-                if len(cells) == 1 and places[0].get("steps") is not None:
-                    return cells.pop()
-                return None
-        return None
+        found = [places for lookup in self.lookups if (places := found_in(lookup.result))]
+        if self.error or not found:
+            return None
+        cells: set[Cell | None] = {place.get("cell") for place in found[-1]}
+        is_in_reach = found[-1][0].get("steps") is not None
+        return cells.pop() if len(cells) == 1 and is_in_reach else None
 
 
 class NPC:

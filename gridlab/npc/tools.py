@@ -120,6 +120,13 @@ _MOST_LISTED = 12
 _TURNS = ("", "turn left, ", "turn around, ", "turn right, ")
 
 
+def found_in(result: Result) -> list[Result]:
+    """Return the things that a tool's result names."""
+    if "to" in result:
+        return [result["to"]]
+    return result.get("found") or result.get("ask_which") or []
+
+
 class Tools:
     """The world as one robot has it. `people` says who stands where. Steps go around walls."""
 

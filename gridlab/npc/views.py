@@ -33,10 +33,6 @@ class _ChatScene(Scene):
         self._heading_for: Cell | None = None
 
     @property
-    def steps(self) -> int:
-        return self.execution.steps if self.execution else 0
-
-    @property
     def target(self) -> Cell | None:
         return self.said[-1][2].target if self.said else None
 

@@ -219,9 +219,8 @@ def _other_meanings(text: str, readings: list[Request], world: World, agent: Cel
     for request in readings[-1:]:
         close = [request, replace(request, before=()), *(Request((stop,)) for stop in request.stops[-1:])]
     said = [say(request, world, language_of(text)) for request in close]
-    return tuple(dict.fromkeys([*said[:1], *by_rules[:1], *said[1:2], *by_rules[1:], *said[2:]]))[
-        :MOST_SUGGESTIONS
-    ]
+    likeliest_first = [*said[:1], *by_rules[:1], *said[1:2], *by_rules[1:], *said[2:]]
+    return tuple(dict.fromkeys(likeliest_first))[:MOST_SUGGESTIONS]
 
 
 def _unquoted(rewrite: str) -> str:

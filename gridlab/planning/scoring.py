@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gridlab.errors import InputError, NoPlanError, ReplyError
 from gridlab.language import Request, Stop
+from gridlab.language.request import order_of
 from gridlab.world import Cell
 
 Answer = Request | Sequence[Cell]
@@ -41,7 +42,7 @@ class LabelledInstruction:
             fits = [k for k, right in enumerate(expected.stops) if cells and cells <= set(right.cells)]
             pairings = [(*pairing, k) for pairing in pairings for k in fits if k not in pairing]
             del pairings[_MAX_PAIRINGS:]
-        order, right_order = _implied(answer.before), _implied(expected.before)
+        order, right_order = order_of(answer).all_pairs(), order_of(expected).all_pairs()
         return any({(pairing[a], pairing[b]) for a, b in order} == right_order for pairing in pairings)
 
 
@@ -110,11 +111,3 @@ def score(read: Callable[[str], Answer], instructions: Iterable[LabelledInstruct
     if not outcomes:
         raise InputError("There are no instructions to score. Pass labelled_instructions().")
     return Score(tuple(outcomes))
-
-
-def _implied(before: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
-    """With A before B and B before C, A is before C whether or not that is said."""
-    pairs = set(before)
-    for middle in {stop for pair in pairs for stop in pair}:
-        pairs |= {(a, d) for a, b in pairs if b == middle for c, d in pairs if c == middle}
-    return pairs

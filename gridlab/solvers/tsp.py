@@ -263,7 +263,6 @@ class _Search:
             better = self._best_move(route)
             if better is None and self.has_choices:
                 chosen = np.array([0, *self.problem.best_nodes(self.stop_of[route[1:-1]].tolist()), 0])
-                better = None
                 if self.length(chosen) < self.length(route) - self.tolerance:
                     better = chosen
             if better is None:

@@ -79,8 +79,9 @@ class Panel(ABC):
 
     def _save(self, write: Callable[[Path], object], name: str, suffix: str) -> None:
         """Never over an existing file."""
-        paths = (Path(f"{name}{f'-{number}' if number > 1 else ''}{suffix}") for number in count(1))
-        path = next(path for path in paths if not path.exists())
+        path, numbers = Path(name + suffix), count(2)
+        while path.exists():
+            path = Path(f"{name}-{next(numbers)}{suffix}")
         write(path)
         self._notice = (
             f"Saved as {path}, in the notebook's folder. On Colab, download it from the Files pane."

@@ -28,8 +28,11 @@ class Rereader:
     def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
         if isinstance(self._reader, RulesFirstReader):
             self.name = self._reader.reader_for(text, world, agent).name
-        holding = (each for each in self._readings if not _can_matter(text, each[1], each[0], world, agent))
-        seen, outcome = next(holding, (world, None))
+        seen, outcome = world, None
+        for old, earlier in self._readings:
+            if not _can_matter(text, earlier, old, world, agent):
+                seen, outcome = old, earlier
+                break
         if outcome:
             self.note = "" if seen.cells == world.cells else _KEPT
         else:

@@ -14,14 +14,14 @@ class Scene(ABC):
 
     inputs: tuple[str, ...] | None = None  # the texts that were planned for
     plan: Any = None
-    execution: Any = None  # it has `step()` and `finished`
+    execution: Any = None  # it has `step()`, `steps` and `finished`
     fault: BaseException | None = None  # why there is no plan, or no way on
     draft = ""  # the checklist while a model is still at work on it
 
     @property
-    @abstractmethod
     def steps(self) -> int:
         """How many have been taken."""
+        return int(self.execution.steps) if self.execution else 0
 
     @property
     def replayable_steps(self) -> int:

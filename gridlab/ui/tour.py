@@ -34,10 +34,6 @@ class TourScene(Scene):
         self._moments: list[tuple[GridState, int]] = []  # before each step: the state, and the stops done
 
     @property
-    def steps(self) -> int:
-        return self.execution.steps if self.execution else 0
-
-    @property
     def replayable_steps(self) -> int:
         return len(self._moments)
 

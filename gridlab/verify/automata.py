@@ -14,6 +14,7 @@ from gridlab.errors import LimitError, MissingExtraError
 from gridlab.verify.formulas import Formula
 
 _CPU_SECONDS = 4
+_MOST_EXAMPLE_NODES = 5_000
 _WALL_SECONDS = 60  # only a stalled machine gets here before the limit on CPU time
 # Alternatives, each with what must be true and what must be false.
 Guard = tuple[tuple[frozenset[str], frozenset[str]], ...]
@@ -85,7 +86,9 @@ class Automaton:
         else:
             wanted = frozenset(range(len(self.edges))) - self.accepting
         alone = [frozenset[str](), *(frozenset([name]) for name in self.propositions)]
-        to_meet = frozenset(self.propositions if len(self.edges) << len(self.propositions) < 5_000 else ())
+        nodes = len(self.edges) * 2 ** len(self.propositions)  # of a search that remembers what it has met
+        to_meet = frozenset(self.propositions if nodes < _MOST_EXAMPLE_NODES else ())
+        # From the plainest traces to any: what may be true in the first state, and what in the later ones.
         for firsts, letters in ((alone[:1], alone), (alone, alone), (None, None)):
             found = self._search(wanted, firsts, letters, to_meet)
             if found:

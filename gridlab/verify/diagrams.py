@@ -97,8 +97,9 @@ def _stack(column: list[Slot], neighbours: Sequence[Sequence[Slot]]) -> None:
     groups: list[list[float]] = []  # of slots that touch, with where each wants the column's top
     for slot, offset in zip(column, offsets, strict=True):
         groups.append([slot.y - offset])
-        while groups[1:] and fmean(groups[-2]) > fmean(groups[-1]):
-            groups[-2:] = [groups[-2] + groups[-1]]
+        while len(groups) > 1 and fmean(groups[-2]) > fmean(groups[-1]):  # they would overlap
+            lower = groups.pop()
+            groups[-1] += lower
     tops = (fmean(group) for group in groups for _ in group)
     for slot, offset, top in zip(column, offsets, tops, strict=True):
         slot.y = top + offset
@@ -117,7 +118,8 @@ def draw_automaton(automaton: Automaton, trace: Iterable[Collection[str]] = ()) 
     states, number = [automaton.start], {automaton.start: 0}
     for state in states:
         for _, to in automaton.edges[state]:
-            if number.setdefault(to, len(states)) == len(states):
+            if to not in number:
+                number[to] = len(states)
                 states.append(to)
     special = dict.fromkeys(automaton.dead, "dead") | dict.fromkeys(automaton.accepting, "accepts")
     kinds = [special.get(state, "waits") for state in states]

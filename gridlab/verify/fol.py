@@ -128,10 +128,9 @@ class _Knowledge:
             # Effects that suit only some of the possible worlds would quietly assume the others away.
             free = [(term, z3.FreshConst(term.sort())) for term in fresh]
             impossible = z3.Not(z3.substitute(together, *free))
-            if (
-                self._model(z3.ForAll([new for _, new in free], impossible) if free else impossible)
-                is not None
-            ):
+            if free:
+                impossible = z3.ForAll([new for _, new in free], impossible)
+            if self._model(impossible) is not None:
                 raise _broken(f"{what} are contradictory in some of the possible worlds")
         self._solver.add(together)
 

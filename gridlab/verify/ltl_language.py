@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import partial
 from math import isqrt
 
 from gridlab.errors import InputError, InstructionError, LimitError
@@ -40,14 +39,13 @@ def _stand_in(names: Sequence[str], world: World | None) -> World:
     side, cells = isqrt(len(places)) + 1, {}
     for number, name in enumerate(places, 1):
         plain = plain_name(name)
-        if plain in COLOURS:
+        if plain in kinds:
+            held = Contents((kinds[plain].name,))
+        elif plain in COLOURS:
             held = Contents(colour=plain)
         else:
             held = Contents(text=name)
-        if plain in kinds:
-            cells[divmod(number, side)] = Contents((kinds[plain].name,))
-        else:
-            cells[divmod(number, side)] = held
+        cells[divmod(number, side)] = held
     return World((side, side), cells=cells, items=kinds.values())
 
 
@@ -119,40 +117,46 @@ class _Drafter:
         return parts + [(step.clause, from_step(n)) for n, step in enumerate(steps) if n not in unsaid]
 
     def _rule(self, clause: Clause) -> list[Formula]:
-        if clause.relations:
-            word, others = clause.relations[0][:2]
-        else:
-            word, others = ("", [])
-        is_ban, holds = clause.act == "ban", bool(clause.classes & {"BE", "STAY"})
-        marks = (
-            clause.marks
-            - {"ALWAYS", "LATER"}
-            - ({"SOMETIME"} if word == "WHENEVER" and not is_ban else set())
-        )
-        if clause.relations and clause.relations[0].classes & {"JUST", "ONLY"}:
-            marks |= {"JUST"}
-        can_follow = len(clause.relations) <= 1 and clause.places and marks <= {"AT_ONCE"}
-        if can_follow and not marks and word in ("UNTIL", "BEFORE" if is_ban else "") and (is_ban or holds):
-            here = self._anywhere(clause.places)
-            if is_ban:
-                until = partial(_op, "W", _op("!", here))
-            else:
-                until = partial(_op, "U", here)
-            if is_ban or len(clause.places) == 1:
-                if word:
-                    return [until(event) for event in self._each(others)]
-                return [_op("G", here)]
-        elif can_follow and word in ("AFTER", "WHENEVER", "RIGHT_AFTER") and len(self._each(others)) == 1:
-            at_once = bool(marks) or word == "RIGHT_AFTER"
-            if is_ban and not at_once:
-                return [self._whenever(others, _op("WX", _op("G", _op("!", self._anywhere(clause.places)))))]
-            if clause.act in ("visit", "listed", "back"):
-                due = self._each(clause.places)
-            else:
-                due = []
-            if len(due) == 1 or (due and not at_once):
-                return [self._whenever(others, _op("X" if at_once else "F", place)) for place in due]
-        raise refusal(clause, _KNOWN_RULES)
+        word, others, marks = "", list[Place](), clause.marks - {"ALWAYS", "LATER"}
+        for relation in clause.relations[:1]:
+            word, others = relation.word, relation.places
+            if relation.classes & {"JUST", "ONLY"}:
+                marks.add("JUST")
+        if word == "WHENEVER" and clause.act != "ban":
+            marks.discard("SOMETIME")
+        formulas = []
+        if len(clause.relations) <= 1 and clause.places:
+            if word in ("AFTER", "WHENEVER", "RIGHT_AFTER") and marks <= {"AT_ONCE"}:
+                formulas = self._reaction(clause, others, at_once=bool(marks) or word == "RIGHT_AFTER")
+            elif not marks:
+                formulas = self._lasting(clause, word, others)
+        if not formulas:
+            raise refusal(clause, _KNOWN_RULES)
+        return formulas
+
+    def _lasting(self, clause: Clause, word: str, ends: list[Place]) -> list[Formula]:
+        """Return the formulas for "avoid a until b", "stay on a until b" or "always be on a", or none."""
+        if clause.act == "ban" and word in ("UNTIL", "BEFORE"):
+            away = _op("!", self._anywhere(clause.places))
+            return [_op("W", away, end) for end in self._each(ends)]
+        if clause.act == "ban" or not clause.classes & {"BE", "STAY"} or len(clause.places) > 1:
+            return []
+        here = self._anywhere(clause.places)
+        if word == "UNTIL":
+            return [_op("U", here, end) for end in self._each(ends)]
+        return [] if word else [_op("G", here)]
+
+    def _reaction(self, clause: Clause, triggers: list[Place], at_once: bool) -> list[Formula]:
+        """Return the formulas for "after a, avoid b" or "whenever a, go to b", or none."""
+        if len(self._each(triggers)) != 1:
+            return []
+        if clause.act == "ban" and not at_once:
+            never = _op("G", _op("!", self._anywhere(clause.places)))
+            return [self._whenever(triggers, _op("WX", never))]
+        due = self._each(clause.places) if clause.act in ("visit", "listed", "back") else []
+        if at_once and len(due) > 1:
+            return []
+        return [self._whenever(triggers, _op("X" if at_once else "F", place)) for place in due]
 
     def _whenever(self, places: list[Place], consequence: Formula) -> Formula:
         return _op("G", _op("->", self._anywhere(places), consequence))
@@ -292,8 +296,6 @@ def _bounded_words(formula: Formula, part: str) -> str:
         span = f"{first} or more"
     else:
         span = f"{first}" if first == last else f"{first} to {last}"
-    when = {"F": "at some step that is", "G": "at every step that is", "X": "at the step that is"}[
-        formula.op[0]
-    ]
+    which = {"F": "some", "G": "every", "X": "the"}[formula.op[0]]
     ending = "the trace may not end sooner" if strong else "unless the trace ends sooner"
-    return f"{when} {span} ahead ({ending}), {part}"
+    return f"at {which} step that is {span} ahead ({ending}), {part}"

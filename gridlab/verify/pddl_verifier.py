@@ -296,10 +296,10 @@ class PddlVerifier(FOLVerifier):
             states, values = self._changes.setdefault(fact, ([], []))
             states.append(after)
             values.append(new)
-        numbers = self._task.numbers
-        self._costs += [
-            (numbers.get(a, Decimal(0)) if isinstance(a, tuple) else a, w) for a, w in effects.costs
-        ]
+        for amount, when in effects.costs:
+            if isinstance(amount, tuple):  # a function, whose value stands in :init
+                amount = self._task.numbers.get(amount, Decimal(0))
+            self._costs.append((amount, when))
         needs = self._in_doubt(action.precondition, before, binding) | self._without_a_cost(effects)
         return Transition(needs, effects=())
 

@@ -76,4 +76,5 @@ class RoadVerifier(LTLVerifier):
         return BaselineProposer(self.start, moves, goal.__eq__)
 
     def _neighbours(self, town: str) -> list[str]:
-        return sorted(road[road[0] == town] for road in self.roads if town in road)
+        both_ways = [*self.roads, *((other, one) for one, other in self.roads)]
+        return sorted(there for here, there in both_ways if here == town)

@@ -33,7 +33,8 @@ def translate(text: str) -> dict[str, Any]:
             cases = split
         guards = sorted((_alternatives(finite, guard), sorted(targets)) for targets, guard in cases.items())
         for reached in (frozenset(targets) for _, targets in guards):
-            if numbers.setdefault(reached, len(sets)) == len(sets):
+            if reached not in numbers:
+                numbers[reached] = len(sets)
                 sets.append(reached)
         edges.append([(guard, numbers[frozenset(targets)]) for guard, targets in guards])
         size += sum(len(literals) for guard, _ in guards for literals in guard)

@@ -136,7 +136,10 @@ def text_map(
             return wall
         if (a, b) in world.doors:
             return "#".center(len(wall), "-")
-        return arrows[((a, b) in moves) + 2 * ((b, a) in moves)]
+        neither, forwards, backwards, both = arrows
+        if (a, b) in moves:
+            return both if (b, a) in moves else forwards
+        return backwards if (b, a) in moves else neither
 
     def line_above(row: int) -> str:
         gaps = (between((row - 1, col), (row, col), "---", ["   ", " v ", " ^ ", "v ^"]) for col in columns)

@@ -37,12 +37,6 @@ class GridState:
     load: tuple[Carried, ...] = ()
     heading: Action = field(default=Action.RIGHT, compare=False)
 
-    @classmethod
-    def of(cls, env: Any) -> "GridState":
-        """The state of a `CustomGrid`."""
-        state: GridState = env.state
-        return state
-
     @property
     def carried(self) -> tuple[str, ...]:
         """The kinds of all the items that the agent carries, in the order of picking."""

@@ -20,7 +20,7 @@ BY_WAY_OF = "steps_between(house, here, at) + steps_between(house, at, house.sta
 FARTHEST = f"max([{HOME}, *({BY_WAY_OF} for thing in WANTED - carried for at in house.find(thing))])"
 NO_KEYS = ("keys_needed(house, house.find(name)[0]) - carried", "set()")
 IN_TURN = ("len(found[pair[0]])", "0")
-EVERY_PAIR = ("key=round_trip", "key=str", "if pair[1] != thing", "", *IN_TURN)
+ANY_ORDER = ("key=round_trip", "key=str", *IN_TURN)
 EVERY_YES = ("thing in free and len(found[need]) < 3", "ask(need, thing) > 0.5", ".remove", ".discard")
 SIGNS = "list(signs.values())"
 LATEST_SIGN = "[sign for sign in signs.values() if any(room in sign for room in rooms)][-1:]"
@@ -38,7 +38,7 @@ LATEST_SIGN = "[sign for sign in signs.values() if any(room in sign for room in 
         ("evolve", ["mutated(best)", "random.choices(WAYS, k=30)"], 2),
         ("evolve", [">= most", "> most"], 4),
         ("sort_things", EVERY_YES, 2),
-        ("grant", EVERY_PAIR, 3),
+        ("grant", ANY_ORDER, 3),
         ("grant", IN_TURN, 6),
         ("grant", ["range(24)", "range(0)"], 0),
         ("explorer", [SIGNS, "[]"], 2),

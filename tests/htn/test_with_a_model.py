@@ -278,7 +278,8 @@ def test_tracking_shows_where_the_states_part():
     ]
     llm = Scripted(*answers, "eh")
     tracking = track_state(plan, llm)
-    assert tracking.parts_at == 3 and tracking.rows[3][1:] == (None, Belief((3, 4)))
+    assert [tracked == true for _, tracked, true in tracking.rows[:3]] == [True, True, False]
+    assert tracking.rows[3][1:] == (None, Belief((3, 4)))
     assert "at (4, 3), carrying nothing" in llm.history[-1].messages[-1]["content"]
     assert len(track_state(plan, lambda belief, step: belief, moves=True).rows) == 13
 
