@@ -39,7 +39,7 @@ def _slides(name: str, lesson: Notebook) -> Iterator[str]:
         sections = dict(zip(parts[::2], parts[1::2], strict=True))
         section = parts[-2]
         for heading, body in _excerpts(sections) if is_tagged else []:
-            if "with-picture" in tags and "**Predict.**" in body:
+            if "with-picture" in tags and ("**Predict.**" in body or _PREDICTION not in text):
                 body = _raw(f'<div class="beside">{picture}</div>') + f"\n\n{body}"
             yield f"## {heading}\n\n{body}"
 
