@@ -202,11 +202,14 @@ def _film(interview: Interview, steps: Any) -> list[Picture]:
         title = "No plan" if steps is None else "The plan breaks a rule"
         return [*frames, wish.draw(agent=world.start, title=title, cell_size=62)]
     outcome, path = wish.judge(steps)
+    stops = [world.find(step.removeprefix("pick "))[0] for step in steps if step not in OFFSETS]
     for moves, here in enumerate(path):
         title = f"Battery: {wish.battery - moves}"
         if moves == len(path) - 1:
             title += ". The wish is met." if outcome == "ok" else ". A need is not met."
-        frames.append(wish.draw(agent=here, trail=path[: moves + 1], title=title, cell_size=62))
+        frames.append(
+            wish.draw(agent=here, trail=path[: moves + 1], targets=stops, title=title, cell_size=62)
+        )
     return frames
 
 
