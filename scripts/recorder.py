@@ -18,7 +18,7 @@ VARIANTS = {
     ".sampled": {"temperature": 1, "seed": 0},
     ".tuning": {"max_output_tokens": 2},
     ".test": {"max_output_tokens": 2},
-    ".thinking": {"thinking": True, "max_output_tokens": 2_000},
+    ".thinking": {"thinking": True, "max_output_tokens": 1_500},
 }
 _until_the_kernel_ends = ExitStack()
 

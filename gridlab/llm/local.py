@@ -29,6 +29,7 @@ BATCH_TOKENS = 3_000  # of the prompts in one batch, which bounds its memory
 # Some chat templates tell the date, which would change the replies each day.
 _ASKS_FOR_THE_DATE = re.compile(r"""strftime_now\(\s*["'](?P<format>[^"']*)["']\s*\)""")
 _FIXED_DATE = date(2025, 7, 1)
+_BEGINS_THOUGHTS = "<think>\n"
 # Running a cell again mustn't load a second copy.
 _loaded: WeakValueDictionary[str, "Generator"] = WeakValueDictionary()
 _loading = Lock()  # a cancelled question may still be at it
@@ -195,7 +196,7 @@ class LocalLlm(Llm):
                         command_advice="Try again, or raise --timeout.",
                     )
         for asked, draft in batch.items():
-            asked.reply = _reply_in(draft, generator.tokenizer, tools)
+            asked.reply = _reply_in(draft, generator.tokenizer, tools, self.thinking)
             asked.answered_with = self.settings, list(tools)
 
     def _ready(self) -> "Generator":
@@ -215,9 +216,11 @@ def _tokens_in(drafts: list["Draft"]) -> int:
     return sum(len(prefix[-1]) for prefix in shared) + sum(len(draft.unread) for draft in drafts)
 
 
-def _reply_in(draft: "Draft", tokenizer: Any, tools: Sequence[Tool]) -> Reply:
+def _reply_in(draft: "Draft", tokenizer: Any, tools: Sequence[Tool], thinking: bool) -> Reply:
     words = draft.reply[:-1] if draft.has_ended else draft.reply
     text = tokenizer.decode(words, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+    if thinking:
+        text = _BEGINS_THOUGHTS + text
     reply = Reply(
         text, cut_off=not draft.has_ended, input_tokens=len(draft.prompt), output_tokens=len(draft.reply)
     )
@@ -253,6 +256,10 @@ def _tokenized(
         add_generation_prompt=True,
         enable_thinking=thinking,
     )
+    if thinking and not text.endswith(
+        _BEGINS_THOUGHTS
+    ):  # after examples without thoughts, it would skip them
+        text += _BEGINS_THOUGHTS
     encoded, cuts, position = tokenizer(text, add_special_tokens=False, verbose=False), [], 0
     for message in messages:
         start = text.find(content := message["content"].strip(), position)
