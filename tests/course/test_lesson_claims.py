@@ -36,6 +36,8 @@ ERRAND = parse_formula("F(dog & F flower) & G !red", Names(["dog", "flower", "re
 ACCEPTING = [steps for steps in range(len(LONG_WALK)) if holds(ERRAND, LONG_WALK[: steps + 1])]
 
 # Words of the prose, and then patterns that the outputs must match. Those with no pattern are computed here.
+THOUGHTS = read_recording(FOLDER / "SmolLM3-3B" / "12_capstone.thinking.jsonl")
+(THOUGHT_TOKENS,) = {entry.reply.output_tokens for entry in THOUGHTS}
 CLAIMS = {
     "00": [("takes 18 steps", r"18 steps\.[^>]*Targets: \(3, 0\)"), ("20 steps, so", r"20 steps\.[^>]*Targets: \(0, 4\)")],
     "01": [
@@ -184,6 +186,10 @@ CLAIMS = {
         ("meets 67 wishes. Without the solver it meets 42, and without the verifier only 6. Embeddings in the model's place meet 48, and chance meets 3", "system 67 of 100", "solver 42 of", "verifier 6 of", "model 48 of", "model 3 of", "alone 0 of"),
         (f"meets 67 wishes, and not 75. And the embeddings are {67 - 48} behind it, and not 20", "system 67 of 100", "model 48 of"),
         ("Every beginning already breaks a rule, and 90 of them", "times couldn't pick it up 5 entered the closed room 5 hit a wall 90"),
+        ("No reply got as far as an answer", "alone 0 of 10 0% to 28% 10 unusable reply"),
+        ("Seven of the ten are repeating themselves", "7 of 10 repeat"),
+        (f"allowed {THOUGHT_TOKENS:,} tokens for each",),
+        (f"about {round(83720 / 100, -1):.0f} tokens for a wish", "354 83720"),
         (rf"$1/{2**5}$. Five tails have the same chance, so $p = 2/{2**5} \approx {2 / 2**5:.2f}$",),
         (f"differ on {29 + 10} wishes, and the whole system wins 29 of those. A fair coin is that uneven only 3 times in 1,000", "model 29 10 0.003", "57% to 75%", "38% to 58%"),
         ("hands out 5 wrong plans, and the embeddings hand out 37", "system: 67 right, 5 a wrong", "48 right, 37 a wrong"),
@@ -200,7 +206,7 @@ CLAIMS = {
         ("through 30 layers", "Embeddings to 30 layers"),
         (f"with 19 calibration wishes, a new one has {19 + 1} possible positions",),
         (f"Of these {6 * 8 * 6} wishes",),
-        ("wrong on 64 of the 144. Can it keep a promise of 95%", "wrong on 64 of 144"),
+        ("wrong for 64 of 144 wishes. Can the robot still promise that the right name is among those that it considers, 95% of the time", "wrong on 64 of 144"),
         (f"in 91% of the sets. The robot now goes wrong without asking on only 4 wishes. The price is that it asks on {114 + 9}, and goes at once on only {17 + 4}", "95% 91%", "95% wanted: 17 goes, and is right, 4 goes, and is wrong, 114 asks, with the right name, 9 asks"),
         ("On average the promise holds", "On average: 9[01]%"),
     ],
