@@ -246,6 +246,7 @@ SORT_THINGS = Task(
         "No cut between yes and no fits every need. But you know how many things each need has.",
         "Go through all the pairs from the highest chance down. Skip a taken thing, and a full need.",
     ],
+    may_use=["solvers"],
     thresholds=[25, 70],
     measure="the share of the wishes whose four lists are all right",
 )

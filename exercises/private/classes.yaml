@@ -109,7 +109,7 @@
   live: The fog slider in section 3, and the model's two trails in section 4.
   discuss:
   - Which decision in this loop needs a language model at all?
-  - The check let a lie through. Could any check tell a false tip from a true one?
+  - The check lets "explore top right" through. Could any check tell a hostile sign from an honest tip?
   skip: The first "Your turn", and the chart in section 4.
 "16":
   minutes: [10, 8, 15, 12, 20, 7, 8]

@@ -34,6 +34,7 @@ EQUIVALENT = {
     "fewest_steps": 1,
     "rank_chances": 1,
     "batch_loss": 2,
+    "first_fault": 1,
 }
 # (task, then pairs of a piece of the solution and what a student writes instead)
 NEARLY_RIGHT = [

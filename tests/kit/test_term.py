@@ -26,7 +26,7 @@ from gridlab_kit.notebooks import PLACEHOLDER, notebook_text, parse_notebook
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="grading needs Linux or macOS")]
 SETTINGS = """
 drop_lessons: [07]
-drop_tasks: [write_prompt, precision_recall]
+drop_tasks: [write_prompt, better_prompt, precision_recall]
 points: {vote: 4, peeking: 3, dogs_at_night: 1}
 model: our-model
 base_url: https://models.example.org/v1  # a private note
