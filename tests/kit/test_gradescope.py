@@ -118,5 +118,5 @@ def test_no_trick_works_for_an_unprivileged_instructor_either(home):
 
 def test_every_solution_fits_the_memory_that_it_gets_there(tmp_path):
     grades = grade(FOLDER / "solutions", tmp_path, megabytes=gradescope._MEGABYTES, progress=False)
-    assert [each.score == each.out_of for each in grades] == [True] * 11 + [False] + [True] * 4
+    assert [each.score == each.out_of for each in grades] == [True] * 16
     assert not [problem for each in grades for problem in each.problems]
