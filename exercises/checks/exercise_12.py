@@ -198,15 +198,14 @@ def _film(interview: Interview, steps: Any) -> list[Picture]:
     for number, (need, thing) in enumerate(interview.asked, start=1):
         title = f"Call {number}: {thing}, {need}? {interview.shelf.chances[need, thing]:.2f}"
         frames.append(wish.draw(agent=world.start, targets=world.find(thing), title=title, cell_size=62))
-    if steps is None or _plan_fault(interview, steps):
-        title = "No plan" if steps is None else "The plan breaks a rule"
-        return [*frames, wish.draw(agent=world.start, title=title, cell_size=62)]
-    outcome, path = wish.judge(steps)
-    stops = [world.find(step.removeprefix("pick "))[0] for step in steps if step not in OFFSETS]
+    if steps is None:
+        return [*frames, wish.draw(agent=world.start, title="No plan", cell_size=62)]
+    outcome, path = wish.judge(map(str, steps))
+    stops = [world.find(thing)[0] for thing in wish.things if f"pick {thing}" in steps]
     for moves, here in enumerate(path):
-        title = f"Battery: {wish.battery - moves}"
+        title = f"Battery: {max(0, wish.battery - moves)}"
         if moves == len(path) - 1:
-            title += ". The wish is met." if outcome == "ok" else ". A need is not met."
+            title += ". The wish is met." if outcome == "ok" else f". The judge says: {outcome}."
         frames.append(
             wish.draw(agent=here, trail=path[: moves + 1], targets=stops, title=title, cell_size=62)
         )

@@ -10,7 +10,7 @@ from typing import Any
 from gridlab.course.answers import SOLVING_FOLDERS, NoAnswer
 from gridlab.course.folder import current_course
 from gridlab.course.task import Case, Result, Task, plain
-from gridlab.course.trial import answers_to, cases_of, fixed_cases, judged, try_out
+from gridlab.course.trial import answers_to, cases_of, is_accepted, judged, try_out
 from gridlab.errors import InputError
 from gridlab.ui import Table, animation
 
@@ -36,18 +36,22 @@ def check(task: str, function: Any, *, seed: object = None, student_id: str | in
 
 
 def watch(task: str, function: Any, case: int = 0) -> Result | None:
-    """Play a film of a project's function on one of its cases. If there is none to show, return why."""
+    """Play a film of a project's function on one of the check's cases. If it breaks a rule, return which."""
     found = _find(task)
-    cases = fixed_cases(found) if found.thresholds else []
+    cases = cases_of(found, _SEED) if found.thresholds else []
     if case not in range(len(cases)):
         advice = f"Give a number from 0 to {len(cases) - 1}." if cases else "Only a project has films."
         raise InputError(f"There is no film {case!r} of {task}. {advice}")
     ((chosen, answer),) = answers_to(found, function, [cases[case]])
-    if chosen.film and not isinstance(answer, NoAnswer):
-        with suppress(TypeError, ValueError):  # an answer of the wrong shape, which the result explains
-            animation(chosen.film(plain(answer)))
-            return None
-    return judged(found, [(chosen, answer)], [])
+    result = judged(found, [(chosen, answer)], [])
+    if not chosen.film or result.status == "blank":
+        return result
+    with suppress(TypeError, ValueError):  # an answer of the wrong shape, which the result explains
+        # After an error there is no answer, but the film can still show what was done until then.
+        animation(chosen.film(None if isinstance(answer, NoAnswer) else plain(answer)))
+    if is_accepted(chosen, answer):
+        return None
+    return replace(result, picture="")
 
 
 def quick_check(

@@ -54,7 +54,31 @@ def try_out(task: Task, function: Any, cases: Sequence[Case], seconds: float = S
         return merged(
             task, [judged(task, answers_to(task, function, [case], seconds), names) for case in cases]
         )
-    return judged(task, answers_to(task, function, cases, seconds), names)
+    answers = answers_to(task, function, cases, seconds)
+    if task.thresholds and cases[0].film:
+        return _with_a_case_to_watch(task, list(answers))
+    return judged(task, answers, names)
+
+
+def _with_a_case_to_watch(task: Task, answers: Sequence[Answered]) -> Result:
+    """Return a project's result. Unless it has full marks, it names the case that went worst."""
+    result = judged(task, answers, [])
+    if result.status != "failed":
+        return result
+    scores = [_score_of(case, answer) for case, answer in answers]
+    call = f'watch("{task.name}", {task.function or task.name}, {scores.index(min(scores))})'
+    return replace(result, details=[*result.details, ("A case to learn from", call)])
+
+
+def _score_of(case: Case, answer: Any) -> float:
+    """Return a project's score on one case, or -1 if the answer breaks a rule."""
+    if not is_accepted(case, answer):
+        return -1
+    return case.score(plain(answer)) if case.score else 100
+
+
+def is_accepted(case: Case, answer: Any) -> bool:
+    return not isinstance(answer, NoAnswer) and _fits(answer, case.accepts or plain(case.expected))
 
 
 def without_a_function(task: Task) -> Result:
@@ -84,7 +108,7 @@ def judged(task: Task, answers: Iterable[Answered], parameters: Sequence[str]) -
             return Result(task.name, "blank", 0, task.points, hints=task.hints)
         if kind in ("blank", "time") and failures:
             break
-        if kind or not _fits(answer, case.accepts or plain(case.expected)):
+        if not is_accepted(case, answer):
             failures.append((case, answer))
         if kind == "time":
             break

@@ -103,11 +103,52 @@ def test_catching_the_error_does_not_undo_a_broken_rule():
 def test_the_film_follows_the_students_robot(name, monkeypatch):
     films = []
     monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
-    assert watch(name, function(name), 1) is None
+    assert watch(name, function(name), 2) is None
     assert len({frame.svg for frame in films[0]}) > 3
     assert watch(name, function(name, solved=False)).status == "blank"
     with pytest.raises(InputError, match="from 0 to"):
-        watch(name, function(name), 99)
+        watch(name, function(name), 999)
+
+
+def case_named_by(result):
+    return int(re.fullmatch(r'watch\("(\w+)", \1, (\d+)\)', dict(result.details)["A case to learn from"])[2])
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "problem"),
+    [
+        ("grant", ["house, avoid, battery, steps", "house, avoid, battery + 2, steps"], "'stranded'"),
+        ("grant", ["range(24)", "range(25)"], "more than 24 calls"),
+        ("explorer", [" | closed", "", '("Hall", forbidden)', '("Hall",)'], "The robot entered the"),
+        ("repair_loop", ["moves(best) <= battery", "True"], "through."),
+    ],
+)
+def test_the_check_names_a_film_that_shows_the_broken_rule(name, changes, problem, monkeypatch):
+    films = []
+    monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
+    monkeypatch.setattr(gridlab.course.checks, "_SEED", 0)
+    checked = check(name, function(name, *changes))
+    watched = watch(name, function(name, *changes), case_named_by(checked))
+    assert problem in repr(watched) and watched.details[0] == checked.details[0]
+    assert len(films[0]) > 2
+
+
+def test_below_full_marks_the_check_names_a_wish_that_was_not_met(monkeypatch):
+    films = []
+    monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
+    monkeypatch.setattr(gridlab.course.checks, "_SEED", 0)
+    plain = function("grant", *ANY_ORDER)
+    assert watch("grant", plain, case_named_by(check("grant", plain))) is None
+    assert "The wish is met" not in films[0][-1].svg
+    assert "A case to learn from" not in dict(check("grant", function("grant")).details)
+
+
+@pytest.mark.parametrize("name", ["heuristic", "explorer", "repair_loop", "evolve", "grant"])
+def test_an_error_at_once_is_shown_and_does_not_break_the_film(name):
+    def broken(*_):
+        raise KeyError("oops")
+
+    assert "KeyError: 'oops'" in repr(watch(name, broken))
 
 
 def test_the_grader_gives_the_points_that_the_student_saw(tmp_path):
