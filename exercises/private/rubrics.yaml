@@ -38,7 +38,7 @@ report:
 - Gives a result on the test split, which was not used to build it, with an interval.
 - Runs a control, or a version without one part, on the same wishes.
 - Compares the two by a paired test, and reads its p-value rightly.
-- Shows a failure, and explains its cause.
+- Counts loud and silent failures, shows one, and explains its cause.
 - Says what the result doesn't show.
 own_project:
 - (2 points) States the problem so that a reader could make another task of the kind, and gives one in full.

@@ -189,7 +189,8 @@ CLAIMS = {
         ("No reply got as far as an answer", "alone 0 of 10 0% to 28% 10 unusable reply"),
         ("Seven of the ten are repeating themselves", "7 of 10 repeat"),
         (f"allowed {THOUGHT_TOKENS:,} tokens for each",),
-        (f"about {round(83720 / 100, -1):.0f} tokens for a wish", "354 83720"),
+        (f"about {round(19885 / 10, -3):,.0f} tokens for each wish", "10 19885"),
+        (f"the whole system uses about {round(83720 / 100, -1):.0f} tokens", "354 83720"),
         (rf"$1/{2**5}$. Five tails have the same chance, so $p = 2/{2**5} \approx {2 / 2**5:.2f}$",),
         (f"differ on {29 + 10} wishes, and the whole system wins 29 of those. A fair coin is that uneven only 3 times in 1,000", "model 29 10 0.003", "57% to 75%", "38% to 58%"),
         ("hands out 5 wrong plans, and the embeddings hand out 37", "system: 67 right, 5 a wrong", "48 right, 37 a wrong"),
@@ -253,7 +254,7 @@ CLAIMS = {
 NOT_RESULTS = [
     "*Slip* to 30%", "8,000 a minute", "about 100, 1,000 or 10,000", "in place of 1.7 billion", "stands for 1,000 times",
     "about 10, 100 or 1,000", "which is 90 MB", "GPT-4 50 block", "41 of them within 15", "below 0.05",
-    "two different pairs", "is *not* 2 ahead", "135 million", "the label −100", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "at least 75 wishes, and each other strategy at least 20 fewer", "a download of 90 MB", "On 100 test instructions, this threshold cut the wrong plans from 5 to 2", "Near 0, the gaps",
+    "two different pairs", "is *not* 2 ahead", "135 million", "the label −100", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "at least 75 wishes, and it should be at least 20 wishes ahead", "a download of 90 MB", "On 100 test instructions, this threshold cut the wrong plans from 5 to 2", "Near 0, the gaps",
 ]  # fmt: skip
 
 
