@@ -201,7 +201,8 @@ def _film(interview: Interview, steps: Any) -> list[Picture]:
     if steps is None:
         return [*frames, wish.draw(agent=world.start, title="No plan", cell_size=62)]
     outcome, path = wish.judge(map(str, steps))
-    stops = [world.find(thing)[0] for thing in wish.things if f"pick {thing}" in steps]
+    cell_of_pick = {f"pick {thing}": world.find(thing)[0] for thing in wish.things}
+    stops = [cell_of_pick[step] for step in steps if step in cell_of_pick]
     for moves, here in enumerate(path):
         title = f"Battery: {max(0, wish.battery - moves)}"
         if moves == len(path) - 1:

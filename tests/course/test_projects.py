@@ -209,3 +209,16 @@ def test_the_better_of_the_final_projects_tracks_counts(tmp_path):
     students = csv.DictReader((out / "students.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [(row["total"], row["out_of"]) for row in students] == [("25", "26"), ("23", "26"), ("22", "26")]
     assert "b.ipynb" in (out / "leaderboard.html").read_text(encoding="utf-8")
+
+
+def test_the_film_numbers_the_things_in_the_order_of_picking(monkeypatch):
+    films, picked, solution = [], [], function("grant")
+
+    def grant(house, *others):
+        steps = solution(house, *others)
+        picked.extend(house.find(step[5:])[0] for step in steps if step.startswith("pick "))
+        return steps
+
+    monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
+    watch("grant", grant, 0)
+    assert len(picked) == 4 and f"Targets: {', '.join(map(str, picked))}." in films[0][-1].alt
