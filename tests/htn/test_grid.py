@@ -255,3 +255,11 @@ def test_a_method_of_ones_own_can_be_typed(text, place):
     assert planner.env.world.find("flower") == [place] and planner.env.position == (0, 0)
     assert "as show_off(thing)" in planner.plan("show off").reason
     assert planner.plan("Go to the dog") and not GridPlanner(planner.env).plan(text)
+
+
+def test_a_tour_between_picking_and_dropping_keeps_its_order_and_its_ban():
+    planner = GridPlanner(CustomGrid(CLASSROOM))
+    plan = planner.plan("Pick up the flower, then visit the Exit, then the piano, then drop it. Avoid red")
+    cells = [state.position for state in planner.execute(plan).run().states]
+    assert (3, 4) in cells[cells.index((0, 2)) :] and {(1, 3), (3, 2)}.isdisjoint(cells)
+    assert planner.env.world.find("flower") == [(1, 1)]

@@ -45,6 +45,9 @@ MEANINGS = {
     # words of order, wherever they stand
     "Go to the exit and visit the piano afterwards": "exit piano | exit<piano",
     "First the exit, the piano later": "exit piano | exit<piano",
+    "First the dog, second the flower, third the Exit": "dog flower exit | dog<flower flower<exit",
+    "The dog before the flower before the Exit": "dog flower exit | dog<flower flower<exit",
+    "Go to column 2, row 0, then to row 2, column 0": "flower library | flower<library",
     "Start with the exit and visit the piano": "exit piano | exit<piano",
     "Wait at the dog, then go to the flower": "dog flower | dog<flower",
     "Go to the flower and return to the piano": "flower piano | flower<piano",

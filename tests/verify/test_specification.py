@@ -141,3 +141,20 @@ def test_accept_reject_and_edit():
 def test_a_model_is_not_asked_for_a_rule_about_nothing():
     with pytest.raises(InputError, match="no propositions"):
         draft_specification("Avoid red", LtlLanguage([]), Scripted({"formula": "G !red"}))
+
+
+@needs_spot
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("F[0..2] dog", "At some step that is 0 to 2 ahead (unless the trace ends sooner), you are at dog."),
+        ("F[0..2!] dog", "At some step that is 0 to 2 ahead (the trace may not end sooner), you are at dog."),
+        (
+            "G[1..] dog",
+            "At every step that is 1 or more ahead (unless the trace ends sooner), you are at dog.",
+        ),
+        ("X[3] dog", "At the step that is 3 ahead (unless the trace ends sooner), you are at dog."),
+    ],
+)
+def test_a_bound_is_read_back_with_whether_it_must_be_met(formula, words):
+    assert LTL.review(formula).rows()["It says"] == words
