@@ -209,7 +209,7 @@ CLAIMS = {
         (f"with 19 calibration wishes, a new one has {19 + 1} possible positions",),
         (f"Of these {6 * 8 * 6} wishes",),
         ("wrong for 64 of 144 wishes. Can the robot still promise that the right name is among those that it considers, 95% of the time", "wrong on 64 of 144"),
-        (f"in 91% of the prediction sets, which is a little too few. We come back to that below.\n\nThe robot now goes wrong without asking on only 4 wishes. The price is that it asks on {114 + 9}, and goes at once on only {17 + 4}", "95% 91%", "95% wanted: 17 goes, and is right, 4 goes, and is wrong, 114 asks, with the right name, 9 asks"),
+        (f"in 91% of the prediction sets, which is a little too few.\n\nThe robot now goes wrong without asking on only 4 wishes. The price is that it asks on {114 + 9}, and goes at once on only {17 + 4}", "95% 91%", "95% wanted: 17 goes, and is right, 4 goes, and is wrong, 114 asks, with the right name, 9 asks"),
         ("On average the promise holds", "On average: 9[01]%"),
         ("ask for 90% each time", "Wanted: 90%"),
     ],
@@ -256,7 +256,7 @@ CLAIMS = {
 }  # fmt: skip
 # Choices in a question, settings, and facts from elsewhere.
 NOT_RESULTS = [
-    "*Slip* to 30%", "8,000 a minute", "about 100, 1,000 or 10,000", "About 10,000,", "stands for 1,000 times",
+    "*Slip* to 30%", "8,000 a minute", "about 100, 1,000 or 10,000", "stands for 1,000 times",
     "about 10, 100 or 1,000", "which is 90 MB", "GPT-4 50 block", "41 of them within 15", "below 0.05",
     "two different pairs", "is *not* 2 ahead", "135 million", "the label −100", 'A model\'s 80% need not mean "right 80% of the time"', "in the set 90% of the time", "at least 75 wishes, and it should be at least 20 wishes ahead", "a download of 90 MB", "we also tried 100 further instructions, in four worlds. There this threshold cut the wrong plans from 5 to 2. The price was a question before 11 plans", "Near 0, the gaps",
 ]  # fmt: skip
@@ -322,3 +322,12 @@ def test_the_published_table_is_the_capstones(page):
         line = rf"{name} {right} of 100 {interval} [^%]*?(?:% [^%]*?)?[a-z] {calls} \d+"
         assert re.search(line, outputs) and f"{name}: {right} right, {wrong} a wrong plan" in outputs
         assert re.search(line, replayed) or name.startswith("embeddings")
+
+
+def test_lesson_14s_relaxed_plans_are_as_the_prose_says():
+    names = lesson_names("14", until="def relaxed_plan")
+    assert names["giver"]["holding key"] == "(take key bedroom left)"
+    assert names["giver"]["robot-in bedroom"] == "(go hall bedroom)"
+    assert names["relaxed_plan"]({"holding key"}, names["START"]) == 2
+    _, giver = names["first_reached"](names["states"][11])
+    assert giver["lies hammer garden"] == "(drop hammer garden left)"
