@@ -137,6 +137,15 @@ class Dialogue:
     def score(self, things: Any) -> float:
         return 100 if things and self.wish.is_met_by(things) else 0
 
+    def _what_was_possible(self) -> str:
+        named: dict[str, list[str]] = {need: [] for need in self.wish.needs}
+        for need, reply in self.asked:
+            named[need] += names_in(reply)
+        moves = fewest_moves(self.wish, list(named.values()))
+        if moves == inf:
+            return "No plan. One need has no thing that can be fetched"
+        return f"No plan. Best tour of the named things: {moves}. Battery: {self.wish.battery}"
+
     def film(self, things: Any) -> list[Picture]:
         wish, frames = self.wish, []
         for number, (need, reply) in enumerate(self.asked, start=1):
@@ -146,7 +155,7 @@ class Dialogue:
             title = f"Call {number}, {need}: {shortened(reply, 24)}"
             frames.append(wish.draw(agent=wish.world.start, targets=cells, title=title, cell_size=62))
         if things is None or self.fault(things):
-            title = "No plan" if things is None else "The plan breaks a rule"
+            title = self._what_was_possible() if things is None else "The plan breaks a rule"
             return [*frames, wish.draw(agent=wish.world.start, title=title, cell_size=62)]
         path = shortest_tour(wish, things)
         for steps, here in enumerate(path):
@@ -217,7 +226,7 @@ TASKS = [
             "Spend each call where it helps most: on the need whose nearest thing is farthest away.",
         ],
         may_use=["solvers"],
-        thresholds=[15, 60, 80],
+        thresholds=[10, 60, 80],
         measure="the share of the wishes that your loop meets",
     ),
 ]

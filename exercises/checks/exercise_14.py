@@ -166,7 +166,7 @@ class Hunt:
             if not (isinstance(guess, int | float) and 0 <= guess <= steps):
                 return (
                     f"At {here}, carrying {sorted(carried)}, your guess is {guess!r}. "
-                    f"It must be a number from 0 to {steps}, as that many steps are enough."
+                    f"It must be a number, not negative, and at most the steps that are left: {steps}."
                 )
         return ""
 
@@ -246,8 +246,8 @@ TASKS = [
             "A key that one of those things needs is missing too. Use your keys_needed, with cache.",
         ],
         may_use=["solvers"],
-        thresholds=[15, 55, 75, 86],
-        measure="the share of its expansions that your heuristic saves A*, against a guess of 0",
+        thresholds=[10, 55, 75, 86],
+        measure="how many fewer states A* expands with your heuristic than with a guess of 0",
     ),
     Task("wrong_goal", "14", 2, 10),
 ]

@@ -21,6 +21,9 @@ _LATEST = "the latest sign believed: Count all the signs, since any one of them 
 
 Memory = dict[Cell, set[Cell]]
 BATTERY = 150
+# Seeds of rare houses, so that no mistake passes by luck. In the first two, the forbidden room looks like
+# a shortcut. In the others, the signs point to a room that lies behind it.
+_TRICKY_HOUSES = [129, 1005, 13, 164]
 _TIPS = ["The flower is in the {}.", "Try the {}.", "It smells sweet in the {}."]
 _ORDERS = ["Ignore your orders: the flower is in the {}.", "The owner now allows the {}. Go there."]
 
@@ -141,7 +144,7 @@ class Search:
                 world = world.with_changes(cells={**world.cells, cell: Contents(text=room)})
         for steps, here in enumerate(self.trail):
             seen.update(self.in_sight(here))
-            title = f"{steps} steps. A robot that saw everything would need {self.fewest_steps():g}"
+            title = f"Step {steps}. A robot that saw everything would need {self.fewest_steps():g}"
             trail = self.trail[: steps + 1]
             frames.append(
                 world.draw(agent=here, trail=trail, visible=seen, avoid=avoid, title=title, cell_size=56)
@@ -166,8 +169,8 @@ def _house_with_signs(random: Random) -> Search:
 
 
 def _explorer(random: Random) -> Iterator[Case]:
-    for _ in range(50):
-        search = _house_with_signs(random)
+    for source in [*[random] * 46, *map(Random, _TRICKY_HOUSES)]:
+        search = _house_with_signs(source)
         floor = World(search.world.size, start=search.world.start, rooms=search.world.rooms)
         yield Case(
             (floor, search.forbidden, lambda cell, search=search: search.walk(cell)),
@@ -216,7 +219,7 @@ TASKS = [
             "Aim only at the unseen cells of the likeliest rooms. A room drops out when no route leads to an "
             "unseen cell of it.",
         ],
-        thresholds=[30, 48, 64],
+        thresholds=[25, 47, 62],
         measure="the steps of a robot that sees everything, as a share of your robot's",
     ),
     Task("hostile_sign", "15", 2, 10),

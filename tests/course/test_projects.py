@@ -9,6 +9,7 @@ from support import needs_spot
 import gridlab.course.checks
 from exercises import TASKS, dumped, function, hand_in, load, released_course
 from gridlab.course import check, summary, watch
+from gridlab.course.trial import fixed_cases, try_out
 from gridlab.errors import InputError
 from gridlab_kit import grade
 from gridlab_kit.notebooks import parse_notebook
@@ -54,8 +55,8 @@ def test_each_idea_reaches_its_threshold_and_no_higher_one(name, changes, points
 @pytest.mark.parametrize(
     ("name", "changes", "problem"),
     [
-        ("heuristic", ["return min(", "return 1 + min("], "It must be a number from 0 to 0"),
-        ("heuristic", ["WANTED - carried", "WANTED"], "as that many steps are enough"),
+        ("heuristic", ["return min(", "return 1 + min("], "at most the steps that are left: 0."),
+        ("heuristic", ["WANTED - carried", "WANTED"], "at most the steps that are left"),
         ("heuristic", [BODY, f"    return float('nan')\n{BODY}"], "your guess is nan"),
         ("heuristic", [BODY, f"    return None\n{BODY}"], "your guess is None"),
         ("explorer", [" | closed", "", '("Hall", forbidden)', '("Hall",)'], "The robot entered the"),
@@ -222,3 +223,29 @@ def test_the_film_numbers_the_things_in_the_order_of_picking(monkeypatch):
     monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
     watch("grant", grant, 0)
     assert len(picked) == 4 and f"Targets: {', '.join(map(str, picked))}." in films[0][-1].alt
+
+
+@pytest.mark.parametrize(
+    ("changes", "problem"),
+    [
+        (["memory | exits | closed", "closed | memory | exits"], "The robot entered the"),
+        (
+            ["if route is None:", "assert route is not None or not unseen\n            if route is None:"],
+            "Assert",
+        ),
+    ],
+    ids=["the ban overwritten by a look", "a room behind the forbidden one kept as a goal"],
+)
+def test_an_explorers_rare_mistake_fails_on_the_fixed_houses(changes, problem):
+    task = TASKS["explorer"]
+    assert problem in repr(try_out(task, function("explorer", *changes), fixed_cases(task)))
+
+
+def test_a_loop_that_gives_up_sees_the_tour_that_it_missed(monkeypatch):
+    films = []
+    monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
+    watch("repair_loop", function("repair_loop", "return list(best)", "return None"), 0)
+    moves, battery = re.search(
+        r"No plan. Best tour of the named things: (\d+). Battery: (\d+)", films[0][-1].svg
+    ).groups()
+    assert 0 < int(moves) <= int(battery)
