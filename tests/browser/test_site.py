@@ -122,9 +122,11 @@ def test_a_lesson_shows_formulas_and_pictures_and_keeps_its_answers_folded(site,
     assert offline.locator(".formula math").first.bounding_box()["height"] > 15
     assert "\\" not in "".join(offline.locator("math").all_text_contents())
     assert all(offline.locator("article img").evaluate_all("all => all.map(image => image.naturalWidth)"))
-    answer = offline.get_by_text("In about a quarter of them")
+    folded = offline.locator("article details", has=offline.locator("p")).first
+    answer = folded.locator("p").first
+    assert answer.text_content()  # what is missing counts as hidden too
     expect(answer).to_be_hidden()
-    offline.locator("details", has=answer).locator("summary").click()
+    folded.locator("summary").click()
     expect(answer).to_be_visible()
     expect(offline.get_by_role("link", name="Open in Colab")).to_have_count(0)
 
