@@ -105,6 +105,6 @@ def _joined(text: object) -> str:
 
 
 def _is_prose(line: str) -> bool:
-    """In code, only a comment, a string or bare words of some length can be an answer."""
-    is_code = re.match(r"\s+\w|from |import ", line) or line.rstrip().endswith(":")
+    """In code, only a comment, a string or bare words of some length can be an answer, if not indented."""
+    is_code = re.match(r"[\s(]|from |import ", line) or line.rstrip().endswith(":")
     return len(line.split()) >= 5 and not is_code and ("=" not in line or bool(re.search(r"#|\"|'", line)))

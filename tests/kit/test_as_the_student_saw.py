@@ -117,6 +117,20 @@ def test_an_answer_out_of_place_is_flagged(cell):
     assert WORDS in stray
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "    # The key stays in the lock for ever.",
+        "    :precondition (and (robot-in ?a) (in-hand ?t ?h) (locked ?a ?b ?t))",
+        "(:action unlock :parameters (?a ?b - room ?t - thing ?h - hand)",
+    ],
+)
+def test_a_line_of_a_function_is_no_written_answer(line):
+    cell = code_cell(f'def unlock():\n    return """\n{line}\n"""')
+    _, stray, _ = answers_with(lambda cells, _: cells.append(cell))
+    assert not stray
+
+
 def test_a_blank_notebook_has_no_text_of_the_students():
     course = builtin_course()
     for number, lines in handout_lines(course).items():
