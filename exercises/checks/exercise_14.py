@@ -163,11 +163,11 @@ class Hunt:
 
     def fault(self, guesses: Sequence[Any]) -> str:
         for ((here, carried), steps), guess in zip(self.steps_left.items(), guesses, strict=True):
-            if not (isinstance(guess, int | float) and 0 <= guess <= steps):
-                return (
-                    f"At {here}, carrying {sorted(carried)}, your guess is {guess!r}. "
-                    f"It must be a number, not negative, and at most the steps that are left: {steps}."
-                )
+            guessed = f"At {here}, carrying {sorted(carried)}, your guess is {guess!r}."
+            if not (isinstance(guess, int | float) and guess >= 0):
+                return f"{guessed} It must be a number, and not negative."
+            if guess > steps:
+                return f"{guessed} That is too high. It must be at most the steps that are left: {steps}."
         return ""
 
     def score(self, guesses: Sequence[float]) -> float:

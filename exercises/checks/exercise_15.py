@@ -220,7 +220,7 @@ TASKS = [
             "unseen cell of it.",
         ],
         thresholds=[25, 47, 62],
-        measure="the steps of a robot that sees everything, as a share of your robot's",
+        measure="100% for as few steps as a robot that sees everything, and 50% for twice as many",
     ),
     Task("hostile_sign", "15", 2, 10),
 ]
