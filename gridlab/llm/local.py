@@ -256,9 +256,8 @@ def _tokenized(
         add_generation_prompt=True,
         enable_thinking=thinking,
     )
-    if thinking and not text.endswith(
-        _BEGINS_THOUGHTS
-    ):  # after examples without thoughts, it would skip them
+    # After examples without thoughts, the model would skip its own.
+    if thinking and not text.endswith(_BEGINS_THOUGHTS):
         text += _BEGINS_THOUGHTS
     encoded, cuts, position = tokenizer(text, add_special_tokens=False, verbose=False), [], 0
     for message in messages:

@@ -34,10 +34,10 @@ REWRITING = read_recording(FOLDER / "SmolLM3-3B" / "05_plan_and_execute.jsonl")[
 LONG_WALK = [{{6: "flower", 8: "dog", 10: "flower", 12: "red"}.get(step, "")} for step in range(13)]
 ERRAND = parse_formula("F(dog & F flower) & G !red", Names(["dog", "flower", "red"]))
 ACCEPTING = [steps for steps in range(len(LONG_WALK)) if holds(ERRAND, LONG_WALK[: steps + 1])]
-
-# Words of the prose, and then patterns that the outputs must match. Those with no pattern are computed here.
 THOUGHTS = read_recording(FOLDER / "SmolLM3-3B" / "12_capstone.thinking.jsonl")
 (THOUGHT_TOKENS,) = {entry.reply.output_tokens for entry in THOUGHTS}
+
+# Words of the prose, and then patterns that the outputs must match. Those with no pattern are computed here.
 CLAIMS = {
     "00": [("takes 18 steps", r"18 steps\.[^>]*Targets: \(3, 0\)"), ("20 steps, so", r"20 steps\.[^>]*Targets: \(0, 4\)")],
     "01": [

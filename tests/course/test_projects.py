@@ -27,6 +27,14 @@ SIGNS = "list(signs.values())"
 LATEST_SIGN = "[sign for sign in signs.values() if any(room in sign for room in rooms)][-1:]"
 
 
+@pytest.fixture
+def films(monkeypatch):
+    """The frames of each film that `watch` plays."""
+    played = []
+    monkeypatch.setattr(gridlab.course.checks, "animation", played.append)
+    return played
+
+
 @pytest.mark.parametrize(
     ("name", "changes", "points"),
     [
@@ -101,9 +109,7 @@ def test_catching_the_error_does_not_undo_a_broken_rule():
 
 
 @pytest.mark.parametrize("name", ["heuristic", "explorer", "repair_loop", "evolve", "grant"])
-def test_the_film_follows_the_students_robot(name, monkeypatch):
-    films = []
-    monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
+def test_the_film_follows_the_students_robot(name, films):
     assert watch(name, function(name), 2) is None
     assert len({frame.svg for frame in films[0]}) > 3
     assert watch(name, function(name, solved=False)).status == "blank"
@@ -124,9 +130,7 @@ def case_named_by(result):
         ("repair_loop", ["moves(best) <= battery", "True"], "through."),
     ],
 )
-def test_the_check_names_a_film_that_shows_the_broken_rule(name, changes, problem, monkeypatch):
-    films = []
-    monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
+def test_the_check_names_a_film_that_shows_the_broken_rule(name, changes, problem, films, monkeypatch):
     monkeypatch.setattr(gridlab.course.checks, "_SEED", 0)
     checked = check(name, function(name, *changes))
     watched = watch(name, function(name, *changes), case_named_by(checked))
@@ -134,9 +138,7 @@ def test_the_check_names_a_film_that_shows_the_broken_rule(name, changes, proble
     assert len(films[0]) > 2
 
 
-def test_below_full_marks_the_check_names_a_wish_that_was_not_met(monkeypatch):
-    films = []
-    monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
+def test_below_full_marks_the_check_names_a_wish_that_was_not_met(films, monkeypatch):
     monkeypatch.setattr(gridlab.course.checks, "_SEED", 0)
     plain = function("grant", *ANY_ORDER)
     assert watch("grant", plain, case_named_by(check("grant", plain))) is None
@@ -212,15 +214,14 @@ def test_the_better_of_the_final_projects_tracks_counts(tmp_path):
     assert "b.ipynb" in (out / "leaderboard.html").read_text(encoding="utf-8")
 
 
-def test_the_film_numbers_the_things_in_the_order_of_picking(monkeypatch):
-    films, picked, solution = [], [], function("grant")
+def test_the_film_numbers_the_things_in_the_order_of_picking(films):
+    picked, solution = [], function("grant")
 
     def grant(house, *others):
         steps = solution(house, *others)
         picked.extend(house.find(step[5:])[0] for step in steps if step.startswith("pick "))
         return steps
 
-    monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
     watch("grant", grant, 0)
     assert len(picked) == 4 and f"Targets: {', '.join(map(str, picked))}." in films[0][-1].alt
 
@@ -241,9 +242,7 @@ def test_an_explorers_rare_mistake_fails_on_the_fixed_houses(changes, problem):
     assert problem in repr(try_out(task, function("explorer", *changes), fixed_cases(task)))
 
 
-def test_a_loop_that_gives_up_sees_the_tour_that_it_missed(monkeypatch):
-    films = []
-    monkeypatch.setattr(gridlab.course.checks, "animation", films.append)
+def test_a_loop_that_gives_up_sees_the_tour_that_it_missed(films):
     watch("repair_loop", function("repair_loop", "return list(best)", "return None"), 0)
     moves, battery = re.search(
         r"No plan. Best tour of the named things: (\d+). Battery: (\d+)", films[0][-1].svg

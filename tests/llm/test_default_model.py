@@ -53,9 +53,8 @@ def test_the_prompt_is_the_same_on_any_day(llm):
 def test_thinking_is_a_switch(llm, folder):
     tokenizer = llm._generator.tokenizer
     off, on = (tokenizer.decode(_tokenized(chat_about("dog"), tokenizer, each)[0]) for each in (False, True))
-    assert (
-        off.endswith("<think>\n\n</think>\n") and on.endswith("assistant\n<think>\n") and "Mode: /think" in on
-    )
+    assert off.endswith("<think>\n\n</think>\n")
+    assert on.endswith("assistant\n<think>\n") and "Mode: /think" in on
     thinker = connect(f"local:{folder}", max_output_tokens=8, thinking=True)
     assert thinker.chat(chat_about("dog")).text != llm.chat(chat_about("dog")).text
     assert thinker.history[-1].reply.text.startswith("<think>\n")
