@@ -75,7 +75,7 @@ CLAIMS = {
         ("ten stops take under four seconds", r"10 stops: 3\.\d seconds"),
         (f"From {next(n for n in range(3, 20) if factorial(n) > n**2 * 2**n)} stops on, Held-Karp is ahead",),
         ("Six: two down", "flower is 6 steps"),
-        ("That makes 28", "As mentioned: 28 steps"),
+        ("That makes 28", "In the errand's order: 28 steps"),
         ("needs 22 steps, six fewer than the errand's own order. But the best tour has 20", r"nearest_first \S.*?\) 22 brute_force \S.*?\) 20"),
         ("all 210 errands", "of 210 errands"),
         ("On 47 of them, about one in five. In this small room its tour is at most two", "47 of 210 errands, by 2 steps"),
@@ -127,7 +127,7 @@ CLAIMS = {
     "07": [
         ("Five pass. Four fail the first check", r"that fails (?:(?:(?! ok | \d: ).)*(?: ok | 1: | 3: )){12}the wrong result chore", "that fails(?:(?:(?! 1: ).)* 1: ){4}(?:(?! 1: ).)*eight samples", "this house: 5 a right"),
         (f"Of our {12 * 8} samples, 92% are wrong. If each were a fresh throw of the same die, $n$ of them would all fail with the chance $0.92^n$", "Error rate: 0.92"),
-        (f"rises from 2 chores to 5, and the formula gives about {12 * (1 - 0.92):.0f} to {12 * (1 - 0.92**8):.0f}", "Error rate: 0.92", r"\[2, 3, 3, 5, 5, 5, 5, 5]"),
+        (f"One sample solves 2 chores, and eight solve 5. The formula predicts about {12 * (1 - 0.92):.0f} and {12 * (1 - 0.92**8):.0f}", "Error rate: 0.92", r"\[2, 3, 3, 5, 5, 5, 5, 5]"),
         ("gets 10 right with examples from this house, and 8 with the others. With small steps it gets 5 and 6", "elsewhere: 6 a.*house: 5 a.*elsewhere: 8 a.*house: 10 a"),
         (f"solve all 12, with 14 calls. The {12 * 8} samples of one prompt solved 5", "12 of 12 chores have a right plan, after 14 calls"),
         (f"{FREE} free cells and four moves, so {4 * FREE} questions",),
@@ -177,7 +177,7 @@ CLAIMS = {
         (f"{5 * 5} mutations of our text on a torus of 5 × 5",),
         ("The first prompt gets 115 right. The three searches get 132, 107 and 135, so two gain and one *loses*. The written sentences get 135, and the examples win with 145", "prompt: 115", "0: 132", "1: 107", "2: 135", "sentences: 135", "examples: 145"),
         (f"not worth its {5 * (20 + 1 + 32)} calls",),
-        (f"gains {17 - 10} of the validation messages, but loses {115 - 107} of the test", "seed 1: 17", "prompt: 115", "1: 107"),
+        (f"raises the validation score by {17 - 10}, but lowers the test score by {115 - 107}", "seed 1: 17", "prompt: 115", "1: 107"),
     ],
     "12": [
         ("To halve the width, you need four times as many", r"50 of 100: 50 \(40 to 60\); 200 of 400: 50 \(45 to 55\)"),
@@ -237,7 +237,7 @@ CLAIMS = {
         ("finds only 12 flowers", "where to look 12 of 20"),
         ("Three of them. One sign makes it open the gate, and two", "fooled by 3 of 6[^✗]*✗ open gate(?:[^✗]*✗ explore){2}[^✗]*The sign has"),
         ("all six signs fool the model. In a separate message, three do. With the warning added, four do", r"warning: [^)]*4 of 6", r"own message: [^)]*3 of 6", r"tip's message: [^)]*6 of 6"),
-        ("20 or 22, where the true tip took 6", "maze. found in 6 steps found in 6 steps", "gate opened, not found found in 22 steps", "not found found in 20 steps"),
+        ("20 or 22 steps in place of 6", "maze. found in 6 steps found in 6 steps", "gate opened, not found found in 22 steps", "not found found in 20 steps"),
     ],
     "16": [
         (f"$p = 0.5$ costs {-log(0.5):.2f}, and one with $p = 0.01$ costs {-log(0.01):.1f}",),
