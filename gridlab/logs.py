@@ -2,10 +2,11 @@
 
 import inspect
 import json
-import logging
 import os
 import re
+import warnings
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
@@ -29,47 +30,36 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 _LONGEST_REPR = 300
 _NAMES_A_SECRET = re.compile(r"(?:^|_)(?:api_?key|key|token|secret|password)$", re.IGNORECASE)
-_LOGGER = logging.getLogger("gridlab")
-_LOGGER.setLevel(logging.INFO)
-_LOGGER.propagate = False  # prompts can hold what students typed
-
-
-class _Folder(logging.Handler):
-    def __init__(self, folder: Path) -> None:
-        super().__init__()
-        self._folder = folder
-        self.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-
-    def emit(self, record: logging.LogRecord) -> None:
-        try:
-            with (self._folder / f"{record.name.rpartition('.')[2]}.log").open("a", encoding="utf-8") as file:
-                file.write(self.format(record) + "\n")
-        except OSError:
-            self.handleError(record)
+_folder: Path | None = None
 
 
 def log_to(folder: FilePath | None) -> None:
     """Append to log files in this folder from now on. None stops."""
-    if folder is not None:
+    global _folder
+    if folder is None:
+        _folder = None
+    else:
         make_folder(folder)
-    for handler in [handler for handler in _LOGGER.handlers if isinstance(handler, _Folder)]:
-        _LOGGER.removeHandler(handler)
-    if folder is not None:
-        _LOGGER.addHandler(_Folder(Path(folder).resolve()))
+        _folder = Path(folder).resolve()
 
 
 def log_response(subsystem: str, response: object = None, **details: object) -> None:
     """One line in `<subsystem>.log`: the time, and then JSON, so that no text can forge a line."""
     if not re.fullmatch(r"\w+", subsystem, re.ASCII):
         raise InputError(f"{subsystem!r} can't name a log. Use letters, digits and underscores.")
-    if _is_on():
-        entry = details
-        if response is not None:
-            entry = {"response": response, **details}
-        texts = {
-            name: "[key]" if _NAMES_A_SECRET.search(name) else redact(str(v)) for name, v in entry.items()
-        }
-        _LOGGER.getChild(subsystem).info("%s", json.dumps(texts))
+    if _folder is None:
+        return
+    if response is not None:
+        details = {"response": response, **details}
+    texts = {}
+    for name, value in details.items():
+        texts[name] = "[key]" if _NAMES_A_SECRET.search(name) else redact(str(value))
+    time = datetime.now().isoformat(" ", "milliseconds").replace(".", ",")
+    try:
+        with (_folder / f"{subsystem}.log").open("a", encoding="utf-8") as file:
+            file.write(f"{time} {json.dumps(texts)}\n")
+    except OSError as error:  # a full disk mustn't cost the reply that was to be logged
+        warnings.warn(f"A log can't be written: {error}", stacklevel=2)
 
 
 def trace_function_calls(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
@@ -77,7 +67,7 @@ def trace_function_calls(function: Callable[Parameters, Result]) -> Callable[Par
 
     @wraps(function)
     def traced(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
-        if not _is_on():
+        if _folder is None:
             return function(*args, **kwargs)
         given = {**inspect.signature(function).bind(*args, **kwargs).arguments, **kwargs}
         secrets = [str(value) for name, value in given.items() if value and _NAMES_A_SECRET.search(name)]
@@ -98,7 +88,3 @@ def trace_function_calls(function: Callable[Parameters, Result]) -> Callable[Par
         return result
 
     return traced
-
-
-def _is_on() -> bool:
-    return any(isinstance(handler, _Folder) for handler in _LOGGER.handlers)

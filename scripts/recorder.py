@@ -11,7 +11,7 @@ import gridlab.course
 import gridlab.llm.local
 from gridlab.course.lessons import FOLDER
 from gridlab.llm import Llm, Message, Reply, Tool
-from gridlab.llm.recording import Entry, read_recording, replies_by_prompt, replies_to
+from gridlab.llm.recording import Entry, RecordedReplies, read_recording
 
 # A recording such as "08_verification_fol.sampled" is made with the settings of its ending.
 VARIANTS = {
@@ -47,10 +47,10 @@ def start(spec: str, settings: dict[str, Any], old_model: str, folder: str, keep
 
 def _answer_from(old: Sequence[Entry], llm: Llm) -> None:
     """Have the model asked only what the old recording lacks."""
-    replies, ask = replies_by_prompt(old, str), llm.complete
+    replies, ask = RecordedReplies(old, str), llm.complete
 
     def complete(messages: list[Message], tools: Sequence[Tool]) -> Reply | str:
-        waiting = replies_to(replies, messages, [tool.name for tool in tools], str)
+        waiting = replies.to(messages, [tool.name for tool in tools])
         return waiting.popleft() if waiting else ask(messages, tools)
 
     llm.complete = complete

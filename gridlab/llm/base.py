@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from math import ceil
 from types import MappingProxyType
 from typing import Self, TypeVar
@@ -32,14 +33,6 @@ from gridlab.logs import log_response, redact
 from gridlab.text import count_of, first_faults
 
 Answer = TypeVar("Answer")
-
-
-def sent_back(answer: str, feedback: str, longest: int) -> list[Message]:
-    """The end of a rejected answer and what was wrong with it, as the two messages of a history."""
-    echo = answer[-longest:].strip() or "(no answer)"
-    return [{"role": "assistant", "content": echo}, {"role": "user", "content": feedback}]
-
-
 Schema = TypeVar("Schema", bound=BaseModel)
 Conversation = str | Sequence[Message]
 # Given a request's fingerprint and a function that asks the model, it returns the reply.
@@ -131,35 +124,33 @@ class Llm:
     def _chat(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
         for budget in self._limits():
             budget.require()
-        names = [tool.name for tool in tools]
         size = len(transcript(messages))
         if size > MAX_CHARACTERS:
             raise LimitError(
                 f"The prompt has {size:,} characters, over the limit of {MAX_CHARACTERS:,}. "
                 "Use a smaller world or a shorter text."
             )
-        recorded = self._recorder and self._recorder.earlier_reply(messages, names)
-        if self._recorder and not recorded:
-            self._recorder.prepare()
+        names = [tool.name for tool in tools]
+        recorder, reply = self._recorder, None
+        if recorder:
+            reply = recorder.earlier_reply(messages, names)
+            if reply is None:
+                recorder.prepare()
+        is_new = reply is None
+        shown = tuple({**each, "content": self._redact(each.get("content") or "")} for each in messages)
+        log = partial(log_response, "model_calls", model=self.name, prompt=transcript(shown))
         self._count(Usage(calls=1))
-        shown = tuple(
-            {**message, "content": self._redact(message.get("content") or "")} for message in messages
-        )
         try:
-            reply = recorded or self._tidy(
-                waiting_for(self.name, lambda: self._complete_or_explain(messages, tools)), messages
-            )
+            reply = reply or waiting_for(self.name, lambda: self._reply_to(messages, tools))
         except GridlabError as error:
-            log_response(
-                "model_calls", model=self.name, prompt=transcript(shown), error=self._redact(str(error))
-            )
+            log(error=self._redact(str(error)))
             raise
-        log_response("model_calls", reply, model=self.name, prompt=transcript(shown))
+        log(reply)
         self._count(Usage(0, reply.input_tokens, reply.output_tokens))
-        self.history = (*self.history[1 - _HISTORY_LENGTH :], Exchange(shown, reply))
-        if self._recorder and not recorded:
+        self.history = (*self.history, Exchange(shown, reply))[-_HISTORY_LENGTH:]
+        if recorder and is_new:
             native = self.supports_tools
-            self._recorder.append(
+            recorder.append(
                 Entry(model=self.name, native_tools=native, messages=messages, tools=names, reply=reply)
             )
         return reply
@@ -268,11 +259,11 @@ class Llm:
             advice = f"The error comes from {type(self).__name__}.complete."
         raise ModelError(f"{self.name} failed ({cause}). {advice} Another model may work.")
 
-    def _tidy(self, answer: Reply | str | None, messages: list[Message]) -> Reply:
-        if isinstance(answer, Reply):
-            reply = answer
-        else:
-            reply = Reply(str(answer or ""))
+    def _reply_to(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
+        """Return the model's reply, with no key in it and with its tokens counted."""
+        reply = self._complete_or_explain(messages, tools)
+        if not isinstance(reply, Reply):
+            reply = Reply(str(reply or ""))
         if len(str(reply)) > MAX_CHARACTERS:
             raise ReplyError(
                 f"The reply of {self.name} is over the limit of {MAX_CHARACTERS:,} characters.",
@@ -323,6 +314,12 @@ class Llm:
                 command_advice="Raise --max-output-tokens, or try another model.",
             ) from last_error
         raise ReplyError(fault, advice="Reword the request, or try another model.") from last_error
+
+
+def sent_back(answer: str, feedback: str, longest: int) -> list[Message]:
+    """The end of a rejected answer and what was wrong with it, as the two messages of a history."""
+    echo = answer[-longest:].strip() or "(no answer)"
+    return [{"role": "assistant", "content": echo}, {"role": "user", "content": feedback}]
 
 
 def as_messages(prompt: Conversation, system: str | None = None) -> list[Message]:

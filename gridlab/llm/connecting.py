@@ -1,72 +1,18 @@
 """From a short spec, or from the keys at hand, to a model: live, or replayed from a recording."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from gridlab.errors import InputError, ModelError, NotRecordedError
-from gridlab.files import FilePath
-from gridlab.journal import fingerprint
+from gridlab.errors import InputError, ModelError
 from gridlab.llm.base import Llm
 from gridlab.llm.hardware import local_offer
 from gridlab.llm.hosted import ColabLlm, GroqLlm, OpenAILlm
 from gridlab.llm.local import LocalLlm
-from gridlab.llm.messages import Message, Reply, Tool, transcript
-from gridlab.llm.recording import (
-    first_difference,
-    nearest_text,
-    read_recording,
-    replies_by_prompt,
-    replies_to,
-)
+from gridlab.llm.replay import Replay
 from gridlab.llm.settings import DEFAULT_MODELS, LOCAL_MODEL, OLLAMA_URL, Settings, key_for_server
 from gridlab.logs import redact
-
-
-class Replay(Llm):
-    """Answers each recorded prompt as the recorded model did, and no other prompt.
-
-    A prompt that was recorded several times gets its replies in turn, and then from the first again.
-    """
-
-    def __init__(self, path: FilePath) -> None:
-        entries = read_recording(path)
-        self.name = f"recording of {' and '.join(dict.fromkeys(e.model for e in entries)) or 'nothing'}"
-        self.supports_tools = all(entry.native_tools for entry in entries)
-        self.is_local = bool(entries) and all(entry.model.startswith("local:") for entry in entries)
-        self._replies = replies_by_prompt(entries, self._redact)
-        self._prompts = [self._redact(transcript(entry.messages)) for entry in entries]
-        self._content = fingerprint([str(entry.reply) for entry in entries])
-
-    @property
-    def settings(self) -> dict[str, object]:
-        return {"name": self.name, "content": self._content}
-
-    def complete(self, messages: list[Message], tools: Sequence[Tool]) -> Reply:
-        replies = replies_to(self._replies, messages, [tool.name for tool in tools], self._redact)
-        if not replies:
-            difference = self._compared(messages)
-            raise NotRecordedError(
-                f"The {self.name} lacks this prompt.",
-                advice=f'{difference}Undo your change, or ask a live model: set LIVE = "local" in the '
-                'lesson, and run again from that cell. In your own code, use gridlab.connect("local").',
-                command_advice=f"{difference}Use the recorded words, or --model local.",
-            )
-        replies.rotate(-1)
-        return replies[-1]
-
-    def _compared(self, messages: list[Message]) -> str:
-        """Return three lines that show where the nearest recorded prompt first differs from this one."""
-        asked = self._redact(transcript(messages))
-        nearest = nearest_text(asked, self._prompts)
-        if nearest is None:
-            return ""
-        if nearest == asked:
-            return "It has these words, but with other tools.\n"
-        recorded, yours = first_difference(nearest, asked)
-        return f"The nearest one that it has differs here:\n  recorded: {recorded}\n  yours:    {yours}\n"
-
 
 BASELINE_NAME = "rule-based baseline, not an LLM"
 SPECS = "local[:REPO_OR_FOLDER], groq[:MODEL], openai[:MODEL], ollama:MODEL, colab, replay:FILE or baseline"

@@ -2,10 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from gridlab.errors import ReplyError
 from gridlab.text import shortened
@@ -23,7 +22,17 @@ _NOT_QUITE_JSON = re.compile(
 _AS_JSON = {"(": "[", ")": "]", "True": "true", "False": "false", "None": "null"}
 _LIST_GAP = re.compile(r"[\s,;`*-]*(?:(?:and|then|und|dann)\b[\s,`*-]*)*(?:\d+[.)]\s*)?")
 _ANNOUNCES_AN_ANSWER = re.compile(r"final|answer|actually|correct|antwort", re.IGNORECASE)
+_OPENING = re.compile(r"[\[{]")
+# Brackets without such a sign are prose, as {name} and [row, column] are.
+_SIGN_OF_AN_OBJECT = re.compile(r"[\"':]|^\{\s*\}$")
+_SIGN_OF_CELLS = re.compile(r"\d|true|false|^[][\s]*$|:\s*\[")
 _MAX_NESTING = 30
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    text: str
 
 
 def strip_thinking(reply: str) -> str:
@@ -45,33 +54,33 @@ def answer_text(reply: str) -> str:
 
 def parse_json(reply: str) -> Any:
     """The last JSON object in a reply or, if it has none, the last array."""
-    _, spans = _bracketed(reply, lambda piece: piece[0] == "[" or re.search(r"[\"':]|^\{\s*\}?$", piece))
-    pieces = [piece for _, piece in spans]
-    if not pieces:
+    pieces = [span.text for span in _bracketed(answer_text(reply))]
+    objects = [piece for piece in pieces if piece[0] == "{" and _SIGN_OF_AN_OBJECT.search(piece)]
+    candidates = objects or [piece for piece in pieces if piece[0] == "["]
+    if not candidates:
         raise ReplyError("The reply holds no JSON.", advice="Answer with JSON.")
-    return _decode(([piece for piece in pieces if piece[0] == "{"] or pieces)[-1])
+    return _decode(candidates[-1])
 
 
 def parse_coordinates(reply: str) -> list[Cell]:
     """The cells in a reply such as `[[0, 1], [2, 3]]`. Of several lists, the last is the answer."""
-    # Brackets with neither a digit nor nothing in them, like [row, column], are prose.
-    text, spans = _bracketed(reply, lambda piece: re.search(r"\d|true|false|^[][\s]*$|:\s*\[", piece))
+    text = answer_text(reply)
+    spans = [span for span in _bracketed(text) if _SIGN_OF_CELLS.search(span.text)]
     if not spans:
         raise ReplyError(
             "The reply holds no list of cells.", advice="Answer with a JSON array such as [[0, 1]]."
         )
-    # A lone pair after a list is a remark on it, as in "[[0, 1], [2, 3]], since the dog is at [0, 1]".
-    lists = [piece for _, piece in spans if not _is_lone(piece)]
-    last_list = max((start for start, piece in spans if not _is_lone(piece)), default=-1)
-    lone = [(start, piece) for start, piece in spans if start > last_list]
-    cells = [cell for _, piece in lone if "," in piece for cell in _cells(_decode(piece))]
+    lists = [span for span in spans if not _is_lone(span.text)]
+    lone = [span for span in spans if not lists or span.start > lists[-1].start]
+    cells = [cell for span in lone if "," in span.text for cell in _cells(_decode(span.text))]
     if lists:
-        answer = _cells(_decode(lists[-1]))
-        corrected = lone and _ANNOUNCES_AN_ANSWER.search(text, last_list + len(lists[-1]), lone[-1][0])
-        if set(cells) <= set(answer) and not (corrected and cells != answer):
+        # A lone pair after a list is a remark on it, as in "[[0, 1], [2, 3]], since the dog is at [0, 1]".
+        answer = _cells(_decode(lists[-1].text))
+        is_a_correction = lone and _ANNOUNCES_AN_ANSWER.search(text, lists[-1].end, lone[-1].start)
+        if cells == answer or (set(cells) <= set(answer) and not is_a_correction):
             return answer
     else:
-        gaps = (text[start + len(piece) : after] for (start, piece), (after, _) in pairwise(lone))
+        gaps = [text[one.end : following.start] for one, following in pairwise(lone)]
         if len(cells) == len(lone) and all(map(_LIST_GAP.fullmatch, gaps)):
             return cells
     raise ReplyError(
@@ -80,31 +89,31 @@ def parse_coordinates(reply: str) -> list[Cell]:
 
 
 def _is_lone(piece: str) -> bool:
+    """Return whether it is a flat list such as [0, 1], and so at most one cell."""
     return piece[0] == "[" and not re.search(r"[\[({]", piece[1:]) and bool(piece[1:-1].strip())
 
 
-def _bracketed(reply: str, is_data: Callable[[str], object]) -> tuple[str, list[tuple[int, str]]]:
-    """The answer's text, and each outermost [...] or {...} of data in it with its position."""
-    text = answer_text(reply)
-    spans, position = [], 0
-    opening = re.compile(r"[\[{]")
-    while first := opening.search(text, position):
-        depth, position = 0, len(text)
-        for token in _INSIDE_BRACKETS.finditer(text, first.start()):
-            depth += (token[0] in "[{") - (token[0] in "]}")
-            if depth > _MAX_NESTING:
-                raise ReplyError("The reply nests its brackets too deeply.", advice="Answer with plain JSON.")
-            if depth == 0:
-                position = token.end()
-                break
-        else:
-            raise ReplyError(
-                "The reply is cut off: a bracket is never closed.", advice="Give the whole answer."
-            )
-        piece = text[first.start() : position]
-        if is_data(piece):
-            spans.append((first.start(), piece))
-    return text, spans
+def _bracketed(text: str) -> Iterator[_Span]:
+    """Yield each outermost [...] or {...} in the text."""
+    opening = _OPENING.search(text)
+    while opening:
+        end = _end_of_brackets(text, opening.start())
+        yield _Span(opening.start(), end, text[opening.start() : end])
+        opening = _OPENING.search(text, end)
+
+
+def _end_of_brackets(text: str, start: int) -> int:
+    depth = 0
+    for token in _INSIDE_BRACKETS.finditer(text, start):
+        if token[0] in ("[", "{"):
+            depth += 1
+        elif token[0] in ("]", "}"):
+            depth -= 1
+        if depth > _MAX_NESTING:
+            raise ReplyError("The reply nests its brackets too deeply.", advice="Answer with plain JSON.")
+        if depth == 0:
+            return token.end()
+    raise ReplyError("The reply is cut off: a bracket is never closed.", advice="Give the whole answer.")
 
 
 def _decode(piece: str) -> Any:
@@ -190,13 +199,13 @@ def parse_truth(reply: str) -> bool:
 
 def parse_score(reply: str) -> float:
     """A number from 0 to 1, from "0.8", "Score: 8 out of 10" or "80%", but not from "Step 1 is wrong"."""
-    text, scores = _SCALE.sub(" ", strip_thinking(reply)), set()
-    for number, percent, out_of in (
-        found.groups("") for found in _SCORE.finditer(text) if _is_offered(found)
-    ):
-        with suppress(ZeroDivisionError):
-            whole = 100 if percent else float(out_of.replace(",", ".") or 1)
-            scores.add(float(number.replace(",", ".")) / whole)
+    text = _SCALE.sub(" ", strip_thinking(reply))
+    scores = set()
+    for found in filter(_is_offered, _SCORE.finditer(text)):
+        number, percent, out_of = (part.replace(",", ".") for part in found.groups(""))
+        whole = 100 if percent else float(out_of or 1)
+        if whole:
+            scores.add(float(number) / whole)
     if len(scores) != 1 or not 0 <= min(scores) <= 1:
         raise ReplyError("The reply holds no single score from 0 to 1.", advice="Answer with one number.")
     return scores.pop()

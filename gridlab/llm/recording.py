@@ -2,10 +2,8 @@
 
 import json
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Sequence
-from functools import reduce
-from itertools import pairwise, zip_longest
 from typing import Any
 
 from pydantic import BaseModel
@@ -44,51 +42,34 @@ def read_recording(path: FilePath) -> list[Entry]:
     return list(_journal(path).read(Entry))
 
 
-def replies_by_prompt(entries: Sequence[Entry], redact: Redact) -> dict[str, deque[Reply]]:
-    replies: dict[str, deque[Reply]] = {}
-    for entry in entries:
-        key_of = _key if entry.wording >= _WORDING else _older_key
-        replies.setdefault(key_of(entry.messages, entry.tools, redact), deque()).append(entry.reply)
-    return replies
+class RecordedReplies:
+    """The replies of a recording, found by their prompts. `redact` takes the keys out of both."""
 
+    def __init__(self, entries: Sequence[Entry], redact: Redact) -> None:
+        self._redact = redact
+        self._replies: dict[str, deque[Reply]] = {}
+        for entry in entries:
+            key_of = self._key if entry.wording >= _WORDING else self._older_key
+            self._replies.setdefault(key_of(entry.messages, entry.tools), deque()).append(entry.reply)
 
-def replies_to(
-    replies: dict[str, deque[Reply]], messages: Sequence[Message], tools: list[str], redact: Redact
-) -> deque[Reply] | None:
-    return replies.get(_key(messages, tools, redact)) or replies.get(_older_key(messages, tools, redact))
+    def to(self, messages: Sequence[Message], tools: list[str]) -> deque[Reply] | None:
+        """Return the queue of the replies to this prompt, or None if it wasn't recorded."""
+        if not self._replies:
+            return None
+        replies = self._replies.get(self._key(messages, tools))
+        return replies or self._replies.get(self._older_key(messages, tools))
 
+    def _key(self, messages: Sequence[Message], tools: list[str]) -> str:
+        key = json.dumps([_redacted(messages, self._redact), tools], sort_keys=True)
+        for old_words, new_words in _REWORDED.items():
+            key = key.replace(old_words, new_words)
+        return key
 
-def _older_key(messages: Sequence[Message], tools: list[str], redact: Redact) -> str:
-    """Return the key without the parts that gridlab has worded in another way since."""
-    key = _key(messages, [name for name in tools if name != PLAN_TOOL_NAME], redact)
-    key = _PDDL_NAMES.sub(lambda names: _PDDL_TYPE.sub("", names[0]), key)
-    return "older " + _REASON.sub("", key)
-
-
-def _key(messages: Sequence[Message], tools: list[str], redact: Redact) -> str:
-    key = json.dumps([_redacted(messages, redact), tools], sort_keys=True)
-    return reduce(lambda text, wordings: text.replace(*wordings), _REWORDED.items(), key)
-
-
-def nearest_text(text: str, others: Sequence[str]) -> str | None:
-    """Return the one that differs in the fewest pairs of neighbouring words, or None if there are none."""
-    pairs = Counter(pairwise(text.split()))
-
-    def distance(other: str) -> int:
-        other_pairs = Counter(pairwise(other.split()))
-        return (pairs - other_pairs).total() + (other_pairs - pairs).total()
-
-    return min(others, key=distance, default=None)
-
-
-def first_difference(one: str, other: str) -> list[str]:
-    """Return a line from each of two different texts, at the place where they first differ."""
-    same = next(n for n, (mine, theirs) in enumerate(zip_longest(one, other)) if mine != theirs)
-    start, end = max(0, same - 35), same + 40
-    return [
-        "…" * (start > 0) + text[start:end].replace("\n", "⏎") + "…" * (end < len(text))
-        for text in (one, other)
-    ]
+    def _older_key(self, messages: Sequence[Message], tools: list[str]) -> str:
+        """Return the key without the parts that gridlab has worded in another way since."""
+        key = self._key(messages, [name for name in tools if name != PLAN_TOOL_NAME])
+        key = _PDDL_NAMES.sub(lambda names: _PDDL_TYPE.sub("", names[0]), key)
+        return "older " + _REASON.sub("", key)
 
 
 class Recorder:
@@ -97,13 +78,14 @@ class Recorder:
     def __init__(self, path: FilePath, redact: Redact, resumed_model: str | None) -> None:
         self._journal, self._redact = _journal(path), redact
         entries = list(self._journal.read(Entry)) if self._journal.size else []
-        self._earlier = replies_by_prompt([each for each in entries if each.model == resumed_model], redact)
-        if not self._earlier:
+        resumed = [entry for entry in entries if entry.model == resumed_model]
+        self._earlier = RecordedReplies(resumed, redact)
+        if not resumed:
             self.prepare()
 
     def earlier_reply(self, messages: Sequence[Message], tools: list[str]) -> Reply | None:
         """Each is given once: a prompt that is asked more often than it was recorded goes to the model."""
-        waiting = self._earlier and replies_to(self._earlier, messages, tools, self._redact)
+        waiting = self._earlier.to(messages, tools)
         return waiting.popleft() if waiting else None
 
     def prepare(self) -> None:
