@@ -79,26 +79,20 @@ def summary(exercise: str) -> Table:
     course = current_course()
     number = course.exercise(exercise)
     tasks = [task for task in course.tasks.values() if task.exercise == number]
-    rows, score = [], 0
+    rows = []
+    score = out_of = 0
     for task in tasks:
-        result = _LATEST.get(task.name)
-        points = 0 if result is None else result.points
         if not task.cases:
-            state = "marked by a person"
-        else:
-            state = "not checked" if result is None else result.status
-        if result is not None and result.score is not None:
+            rows.append([task.name, "marked by a person", f"? of {task.points}"])
+            continue
+        result = _LATEST.get(task.name, Result(task.name, "not checked", 0, task.points))
+        state = result.status.replace("blank", "not started")
+        if result.score is not None:
             state = f"scores {result.score:g}%"
-        rows.append(
-            [
-                task.name,
-                state.replace("blank", "not started"),
-                f"{points if task.cases else '?'} of {task.points}",
-            ]
-        )
-        score += points
-    total = f"{score} of {sum(task.points for task in tasks if task.cases)}"
-    return Table(["task", "state", "points"], [*rows, ["Code tasks so far", "", total]])
+        rows.append([task.name, state, f"{result.points} of {task.points}"])
+        score += result.points
+        out_of += task.points
+    return Table(["task", "state", "points"], [*rows, ["Code tasks so far", "", f"{score} of {out_of}"]])
 
 
 def _find(name: str) -> Task:

@@ -17,16 +17,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from gridlab import errors, planning
 from gridlab.course.task import Task
-from gridlab.errors import InputError, WorldError
-from gridlab.files import FilePath, read_text
+from gridlab.errors import InputError
+from gridlab.files import FilePath
 from gridlab.llm.settings import Settings
 from gridlab.planning.plan import visits_along
-from gridlab.text import first_faults
-from gridlab.world.yaml_text import parse_yaml
+from gridlab.world.yaml_text import read_yaml
 
 PACKAGE = Path(__file__).parents[1]
 INSTALLED = PACKAGE / "course" / "material"
@@ -100,7 +99,7 @@ def load_course(folder: FilePath | None = None, checks: FilePath | None = None) 
         raise InputError(
             f"{folder} is not a course: it has no {CHECKS_FOLDER}. Make one with 'gridlab new-course'."
         )
-    settings: _Settings = read_yaml(root / SETTINGS_FILE, _Settings)
+    settings: _Settings = optional_yaml(root / SETTINGS_FILE, _Settings)
     if settings.base_url and not settings.model:
         raise InputError(f"{root / SETTINGS_FILE}: base_url needs a model too. Name the server's model.")
     package = _package(root)
@@ -110,31 +109,29 @@ def load_course(folder: FilePath | None = None, checks: FilePath | None = None) 
     with worlds_of(root):
         public = public_tasks(root, package)
         hidden = {task.name: task for file in files for task in _tasks_in(*file)}
-    strays = [t.name for t in hidden.values() if t.exercise not in {o.exercise for o in public.values()}]
-    if strays:
-        raise InputError(f"The task {strays[0]} is of no exercise that exists. Give one such as '03'.")
+    exercises = {task.exercise for task in public.values()}
+    for task in hidden.values():
+        if task.exercise not in exercises:
+            raise InputError(f"The task {task.name} is of no exercise that exists. Give one such as '03'.")
     tasks = public | hidden
-    rubrics = read_yaml(root / PRIVATE_FOLDER / "rubrics.yaml", dict[str, list[str]])
-    unknown = sorted({*settings.drop_tasks, *settings.points} - set(tasks))
-    if unknown:
-        raise InputError(f"{root / SETTINGS_FILE}: there is no task {unknown[0]!r}. Check its spelling.")
-    unknown = sorted(set(rubrics) - set(tasks))
-    if unknown:
-        raise InputError(f"{root / PRIVATE_FOLDER / 'rubrics.yaml'}: there is no task {unknown[0]!r}.")
+    rubrics_file = root / PRIVATE_FOLDER / "rubrics.yaml"
+    rubrics = optional_yaml(rubrics_file, dict[str, list[str]])
+    dropped = set(map(_number, settings.drop_lessons))
     lessons = {path.name[:2] for path in root.glob("notebooks/*.ipynb")}
-    unknown = sorted(set(map(_number, settings.drop_lessons)) - lessons)
-    if lessons and unknown:
-        raise InputError(
-            f"{root / SETTINGS_FILE}: there is no lesson {unknown[0]!r}. Give numbers such as 07."
-        )
-    kept = {
-        name: replace(
-            task, points=settings.points.get(name, task.points), rubric=task.rubric or rubrics.get(name, ())
-        )
-        for name, task in tasks.items()
-        if not {name, task.function} & set(settings.drop_tasks)
-        and task.exercise not in map(_number, settings.drop_lessons)
-    }
+    for name in [*settings.drop_tasks, *settings.points]:
+        if name not in tasks:
+            raise InputError(f"{root / SETTINGS_FILE}: there is no task {name!r}. Check its spelling.")
+    for name in rubrics:
+        if name not in tasks:
+            raise InputError(f"{rubrics_file}: there is no task {name!r}.")
+    if lessons and dropped - lessons:
+        unknown = min(dropped - lessons)
+        raise InputError(f"{root / SETTINGS_FILE}: there is no lesson {unknown!r}. Give numbers such as 07.")
+    kept = {}
+    for name, task in tasks.items():
+        if task.exercise not in dropped and {name, task.function}.isdisjoint(settings.drop_tasks):
+            points = settings.points.get(name, task.points)
+            kept[name] = replace(task, points=points, rubric=task.rubric or rubrics.get(name, ()))
     return Course(root, settings, kept, frozenset(hidden), package)
 
 
@@ -199,21 +196,11 @@ def _number(name: str | int) -> str:
     return str(name).partition("_")[0].zfill(2)
 
 
-def read_yaml(path: Path, kind: Any) -> Any:
-    try:
-        data = parse_yaml(read_text(path)) if path.exists() else None
-        if isinstance(data, dict):
-            filled = {k: v for k, v in data.items() if v not in ("", None)}
-        else:
-            filled = data or {}
-        return TypeAdapter(kind).validate_python(filled)
-    except WorldError as error:
-        raise InputError(f"{path}: {error}") from None
-    except ValidationError as error:
-        advice = ""
-        if error.errors()[0]["type"] == "string_type":
-            advice = " Put a text that has a colon in quotes."
-        raise InputError(f"{path}: {first_faults(error)}.{advice}") from None
+def optional_yaml(path: Path, kind: Any) -> Any:
+    """Like `read_yaml`, but a file that isn't there counts as an empty one."""
+    if path.exists():
+        return read_yaml(path, kind)
+    return TypeAdapter(kind).validate_python({})
 
 
 def _package(root: Path) -> str:

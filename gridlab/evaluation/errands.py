@@ -9,7 +9,6 @@ from gridlab.errors import InputError, LimitError
 from gridlab.evaluation.walking import OFFSETS, cell_after, steps_from
 from gridlab.language import Request, Stop
 from gridlab.planning import plan_request
-from gridlab.solvers import distances_from
 from gridlab.text import and_list
 from gridlab.world import Cell, Picture, World, maze
 
@@ -132,15 +131,9 @@ def _errand(level: int, random: Random, indirect: bool) -> Errand:
     cells = [world.find(item)[0] for item in items]
     stops = tuple(Stop(item, (cell,)) for item, cell in zip(items, cells, strict=True))
     before = tuple((0, later) for later in range(1, len(items)) if ordered)
-    avoid: list[Cell] = []
-    if level >= 4:  # red cells lie on the best route, where they make a difference
-        route = sorted(set(plan_request(world, Request(stops, before)).path) - {world.start, *world.cells})
-        for cell in random.sample(route, len(route)):
-            if len(avoid) == level - 2:
-                break
-            far = distances_from(world, world.start, avoid=[*avoid, cell])
-            if all(far[stop] < float("inf") for stop in cells):
-                avoid, world = [*avoid, cell], world.with_colour(cell, "red")
+    avoid = _cells_to_avoid(world, Request(stops, before), level - 2, random) if level >= 4 else []
+    for cell in avoid:
+        world = world.with_colour(cell, "red")
     names = [_INDIRECTLY[item] if indirect else f"the {world.items[item].label}" for item in items]
     if ordered:
         text = f"Visit {names[0]} first, then {and_list(names[1:])}."
@@ -151,3 +144,16 @@ def _errand(level: int, random: Random, indirect: bool) -> Errand:
     text += " Then return home."
     best = plan_request(world, Request(stops, before, tuple(avoid))).length
     return Errand(level, world, text, items, ordered, tuple(sorted(avoid)), best, indirect)
+
+
+def _cells_to_avoid(world: World, request: Request, most: int, random: Random) -> list[Cell]:
+    """Return cells on the best route, where they make a difference. Every stop stays within reach."""
+    route = sorted(set(plan_request(world, request).path) - {world.start, *world.cells})
+    avoid: list[Cell] = []
+    for cell in random.sample(route, len(route)):
+        reached = steps_from(world, world.start, [*avoid, cell])
+        if all(stop.cells[0] in reached for stop in request.stops):
+            avoid.append(cell)
+        if len(avoid) == most:
+            break
+    return avoid

@@ -69,15 +69,7 @@ def evaluate(
         errands = [errands]
     else:
         errands = list(errands)
-    if isinstance(strategies, Strategy):
-        strategies = [strategies]
-    chosen = list(strategies.values() if isinstance(strategies, Mapping) else strategies)
-    if not all(isinstance(strategy, Strategy) for strategy in chosen):
-        raise InputError(
-            "Take strategies from strategies(llm), or wrap a function: Strategy('its name', function)."
-        )
-    if not chosen or len({strategy.name for strategy in chosen}) < len(chosen):
-        raise InputError("Give at least one strategy, and each a name of its own.")
+    chosen = _checked(strategies)
     saved = SavedAnswers(path)
     models = list(dict.fromkeys(strategy.llm for strategy in chosen if strategy.llm))
     budget = Budget(max_calls, advice="Raise max_calls.", command_advice="Raise --max-calls.")
@@ -116,6 +108,19 @@ def evaluate(
     if isinstance(error, KeyboardInterrupt):
         raise Interrupted(result) from None
     return result
+
+
+def _checked(strategies: Strategy | Iterable[Strategy] | Mapping[str, Strategy]) -> list[Strategy]:
+    if isinstance(strategies, Strategy):
+        strategies = [strategies]
+    chosen = list(strategies.values() if isinstance(strategies, Mapping) else strategies)
+    if not all(isinstance(strategy, Strategy) for strategy in chosen):
+        raise InputError(
+            "Take strategies from strategies(llm), or wrap a function: Strategy('its name', function)."
+        )
+    if not chosen or len({strategy.name for strategy in chosen}) < len(chosen):
+        raise InputError("Give at least one strategy, and each a name of its own.")
+    return chosen
 
 
 def _first_prompts(
@@ -158,10 +163,8 @@ def _moves(strategy: Strategy, errand: Task) -> tuple[str, ...]:
     texts = [str(move)[:60].lower() for move in islice(moves, MAX_PLAN_STEPS + 1)]
     named = [numbered.get(text, text) for text in texts]
     if len(named) > MAX_PLAN_STEPS:
-        too_many = [f"one past the limit of {MAX_PLAN_STEPS:,}"]
-    else:
-        too_many = []
-    return (*named[:MAX_PLAN_STEPS], *too_many)
+        named[-1] = f"one past the limit of {MAX_PLAN_STEPS:,}"
+    return tuple(named)
 
 
 def _judged(strategy: Strategy, errand: Task, answer: Answer) -> Attempt:

@@ -67,10 +67,21 @@ class Attempt:
         return captioned(board, f"“{self.errand.text}”", self.note)
 
 
-def _by_level(attempts: Sequence[Attempt]) -> dict[int, tuple[int, int]]:
-    right = Counter(each.errand.level for each in attempts if each.ok)
-    tried = Counter(each.errand.level for each in attempts)
-    return {level: (right[level], tried[level]) for level in sorted(tried)}
+def _summary_of(strategy: str, attempts: Sequence[Attempt]) -> dict[str, Any]:
+    right = [each for each in attempts if each.ok]
+    right_by_level = Counter(each.errand.level for each in right)
+    tried_by_level = Counter(each.errand.level for each in attempts)
+    return {
+        "strategy": strategy,
+        "right": len(right),
+        "errands": len(attempts),
+        "interval": wilson_interval(len(right), len(attempts)),
+        "excess": mean(each.excess for each in right) if right else None,
+        "failures": dict(Counter(each.outcome for each in attempts if not each.ok).most_common()),
+        "levels": {level: (right_by_level[level], tried_by_level[level]) for level in sorted(tried_by_level)},
+        "calls": sum(each.calls for each in attempts),
+        "tokens": sum(each.tokens for each in attempts),
+    }
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,27 +105,10 @@ class Evaluation:
 
         `levels` has (right, errands) for each level.
         """
-        rows: list[dict[str, Any]] = []
-        for name, own in self._by_strategy().items():
-            excess = [each.excess for each in own if each.ok]
-            counts = {
-                "right": len(excess),
-                "errands": len(own),
-                "interval": wilson_interval(len(excess), len(own)),
-            }
-            costs = {"calls": sum(each.calls for each in own), "tokens": sum(each.tokens for each in own)}
-            kinds = dict(Counter(each.outcome for each in own if not each.ok).most_common())
-            rows.append(
-                {
-                    "strategy": name,
-                    **counts,
-                    "excess": mean(excess) if excess else None,
-                    "failures": kinds,
-                    "levels": _by_level(own),
-                    **costs,
-                }
-            )
-        return rows
+        by_strategy: dict[str, list[Attempt]] = {}
+        for attempt in self.attempts:
+            by_strategy.setdefault(attempt.strategy, []).append(attempt)
+        return [_summary_of(name, attempts) for name, attempts in by_strategy.items()]
 
     def table(self) -> Table:
         def line(row: dict[str, Any]) -> list[object]:
@@ -130,9 +124,9 @@ class Evaluation:
         """How many each strategy gets right as the errands grow."""
         levels = sorted({attempt.errand.level for attempt in self.attempts})
         lines = []
-        for name, own in self._by_strategy().items():
-            counts = _by_level(own)
-            lines.append([name, *("{} of {}".format(*counts.get(level, (0, 0))) for level in levels)])
+        for row in self.summary():
+            counts = [row["levels"].get(level, (0, 0)) for level in levels]
+            lines.append([row["strategy"], *(f"{right} of {tried}" for right, tried in counts)])
         return Table(["strategy", *(f"level {level}" for level in levels)], lines)
 
     def chart(self) -> Chart:
@@ -167,11 +161,5 @@ class Evaluation:
         elif self.error:
             notes.append("Stopped early, so these figures may be biased.")
         if self.error:
-            return [*notes, why_stopped(self.error)]
+            notes.append(why_stopped(self.error))
         return notes
-
-    def _by_strategy(self) -> dict[str, list[Attempt]]:
-        grouped: dict[str, list[Attempt]] = {}
-        for attempt in self.attempts:
-            grouped.setdefault(attempt.strategy, []).append(attempt)
-        return grouped

@@ -4,17 +4,16 @@ from math import inf
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from gridlab.errors import InputError
 from gridlab.evaluation.errands import MAX_ERRANDS
 from gridlab.evaluation.fetching import fewest_moves
 from gridlab.evaluation.wishes import MAX_NEEDS, LabelledWish, Wish
-from gridlab.files import FilePath, read_text
-from gridlab.text import first_faults
+from gridlab.files import FilePath
 from gridlab.world import World, builtin_worlds
 from gridlab.world.cells import MAX_PLAN_STEPS, item_name
-from gridlab.world.yaml_text import parse_yaml
+from gridlab.world.yaml_text import read_yaml
 
 
 class _Entry(BaseModel, extra="forbid", defer_build=True):
@@ -31,16 +30,7 @@ class _File(BaseModel, extra="forbid", defer_build=True):
 
 def load_wishes(path: FilePath) -> list[LabelledWish]:
     """Return the wishes of a file. Its `world` is a built-in one, or a file beside it."""
-    text = read_text(path)
-    try:
-        data = parse_yaml(text)
-        if not isinstance(data, dict):
-            raise InputError("expected the keys 'world' and 'wishes'.")
-        content = _File.model_validate(data)
-    except ValidationError as error:
-        raise InputError(f"{path}: {first_faults(error)}.") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    content: _File = read_yaml(path, _File)
     if content.world.lower() in builtin_worlds():
         world = World.load(content.world)
     else:

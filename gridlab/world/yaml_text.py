@@ -6,9 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import yaml
+from pydantic import TypeAdapter, ValidationError
 from yaml.composer import Composer
 
-from gridlab.errors import WorldError
+from gridlab.errors import InputError, WorldError
+from gridlab.files import FilePath, read_text
+from gridlab.text import first_faults
 
 MAX_DEPTH = 20
 MAX_VALUES = 2_000_000  # more than a 256x256 world needs, with every wall and something in every cell
@@ -57,6 +60,24 @@ def parse_yaml(text: str) -> Any:
         raise WorldError(f"line {line + 1} is not valid YAML: {error.problem}.{hints}") from None
     except yaml.YAMLError as error:
         raise WorldError(f"not valid YAML: {error}. Save the file as UTF-8 text.") from None
+
+
+def read_yaml(path: FilePath, kind: Any) -> Any:
+    """Return a file's entries as a pydantic model, or a dict of this type. An empty value is left out."""
+    text = read_text(path)
+    try:
+        data = parse_yaml(text) or {}
+        if not isinstance(data, dict):
+            raise WorldError("expected 'key: value' entries.")
+        filled = {key: value for key, value in data.items() if value not in ("", None)}
+        return TypeAdapter(kind).validate_python(filled)
+    except WorldError as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValidationError as error:
+        advice = ""
+        if error.errors()[0]["type"] == "string_type":
+            advice = " Put a text that has a colon in quotes."
+        raise InputError(f"{path}: {first_faults(error)}.{advice}") from None
 
 
 def line_of(path: Sequence[str | int], text: str) -> int:

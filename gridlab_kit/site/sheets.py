@@ -7,7 +7,7 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 from pydantic import BaseModel, ConfigDict
 
-from gridlab.course.folder import PRIVATE_FOLDER, Course, read_yaml, worlds_of
+from gridlab.course.folder import PRIVATE_FOLDER, Course, optional_yaml, worlds_of
 from gridlab.course.trial import fixed_cases
 from gridlab_kit.notebooks import Notebook
 from gridlab_kit.site.pages import HERE
@@ -25,7 +25,7 @@ class _Notes(BaseModel):
 
 def sheets(course: Course, lessons: dict[str, Notebook]) -> dict[str, str]:
     """HTML, by file name."""
-    notes = read_yaml(course.folder / PRIVATE_FOLDER / "classes.yaml", dict[str, _Notes])
+    notes = optional_yaml(course.folder / PRIVATE_FOLDER / "classes.yaml", dict[str, _Notes])
     style, made = (HERE / "sheet.css").read_text(encoding="utf-8"), {}
     for name, lesson in lessons.items():
         text = _sheet(lesson, notes.get(name[:2], _Notes()), _misconceptions(course, name[:2]))
