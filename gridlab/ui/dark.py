@@ -3,9 +3,8 @@
 from colorsys import hls_to_rgb, rgb_to_hls
 
 from gridlab.world.cells import COLOURS
-from gridlab.world.drawing import BLOCKED
 from gridlab.world.picture import FLOOR, INK, MUTED, PAPER, ROUTE
-from gridlab.world.room_drawing import ROOM_FLOORS
+from gridlab.world.scenery import BLOCKED, ROOM_FLOORS
 
 _SWAPS = {
     PAPER: "#1c1f26",

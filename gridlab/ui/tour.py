@@ -14,7 +14,7 @@ from gridlab.ui.rereading import UNREAD, Rereader
 from gridlab.ui.scene import Scene, cell_size
 from gridlab.ui.widgets import folded, paragraph
 from gridlab.world import GridState, Picture, World
-from gridlab.world.drawing import HEAT
+from gridlab.world.overlays import HEAT
 
 BOARD_PIXELS = 560
 

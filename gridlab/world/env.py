@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from os import PathLike
 from typing import Any, NamedTuple, Self
 
@@ -106,9 +107,12 @@ def field_of_view(world: World, position: Cell, heading: int, reach: int = _SIGH
     position, facing = world.check_cell(position), Action(heading)
     rows = range(max(0, position[0] - reach), min(world.rows, position[0] + reach + 1))
     cols = range(max(0, position[1] - reach), min(world.cols, position[1] + reach + 1))
-    around = ((row, col) for row in rows for col in cols)
-    sides = ((cell, *facing.ahead_and_left(position, cell)) for cell in around)
-    return [cell for cell, ahead, left in sides if abs(left) <= ahead and _in_sight(world, position, cell)]
+    seen = []
+    for cell in product(rows, cols):
+        ahead, left = facing.ahead_and_left(position, cell)
+        if abs(left) <= ahead and _in_sight(world, position, cell):
+            seen.append(cell)
+    return seen
 
 
 def _in_sight(world: World, cell: Cell, target: Cell) -> bool:

@@ -1,6 +1,7 @@
 """A world typed as the drawing that `text_map` makes, with a legend."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +9,7 @@ from gridlab.errors import WorldError
 from gridlab.world.cells import BUILTIN_ITEMS, COLOUR_NAMES, checked_size, item_name
 from gridlab.world.yaml_text import parse_yaml, refuse_repeats
 
+Line = tuple[int, str]  # its number in the file, and its text
 BORDER = re.compile(r"(?m)^[ \t]*\+(?:---\+)+[ \t]*$")
 _PART_OF_DRAWING = re.compile(r"\s*\+|[\s\d]*\|")
 _LEGEND_ENTRY = re.compile(r"(?m)^[ \t]*([^\s|]{1,3}?)[ \t]*[:=][ \t]*(\S.*)")
@@ -33,52 +35,62 @@ def floor_plan_data(text: str, keys: dict[str, Any]) -> dict[str, Any]:
     entries = _LEGEND_ENTRY.findall(text)
     refuse_repeats([mark for mark, _ in entries], "legend: ")
     legend = dict(entries)
-    drawing = {}  # by line number
-    for number, line in enumerate(text.splitlines(), 1):
-        if _PART_OF_DRAWING.match(line):
-            drawing[number] = line.rstrip()
+    numbered = enumerate(text.splitlines(), 1)
+    drawing = {number: line.rstrip() for number, line in numbered if _PART_OF_DRAWING.match(line)}
     is_printed = any(_SIGN_OF_PRINTING.search(line) for line in drawing.values())
     lines = _aligned_lines(drawing)
-    rows, cols = len(lines) // 2, len(lines[0]) // 4
 
-    walls, doors, blocked, cells = [], [], [], []
-    starts: dict[str, list[list[int]]] = {"S": [], "@": []}
-    for row, number in enumerate(list(drawing)[1::2]):
-        above, line = lines[2 * row], lines[2 * row + 1]
-        for col in range(cols):
-            inside = slice(4 * col + 1, 4 * col + 4)
-            top, side = above[inside].strip("-") or "|", line[4 * col]  # "|" for a wall, or a door's mark
-            for other, edge, its_line in [([row - 1, col], top, number - 1), ([row, col - 1], side, number)]:
-                if min(other) < 0:
-                    continue
-                if edge == "|" or (edge == "#" and is_printed):
-                    walls.append([other, [row, col]])
-                elif len(edge) == 1 and edge not in " <>=":  # and so neither open, nor an arrow
-                    if edge not in legend:
-                        raise WorldError(
-                            f"line {its_line}: the legend lacks the door {edge!r}. "
-                            f"Name its key, as in '{edge}: key'."
-                        )
-                    doors.append({"between": [other, [row, col]], "key": _key(legend[edge], keys, its_line)})
-            mark = line[inside].strip()
-            if mark in starts:
-                starts[mark].append([row, col])
-            if mark in legend:
-                cells.append({**_contents(legend[mark]), "at": [row, col]})
-            elif mark == "###":
-                blocked.append([row, col])
-            elif mark not in ("", "S", "@", ".") and not (is_printed and _PRINTED_MARK.fullmatch(mark)):
+    walls, doors = [], []
+    for between, mark, number in _edges(lines):
+        if mark == "|" or (mark == "#" and is_printed):
+            walls.append(between)
+        elif len(mark) == 1 and mark not in " <>=":  # and so neither open, nor an arrow
+            if mark not in legend:
                 raise WorldError(
-                    f"line {number}: the legend lacks {mark!r}. Add a line such as '{mark}: dog'."
+                    f"line {number}: the legend lacks the door {mark!r}. Name its key, as in '{mark}: key'."
                 )
+            doors.append({"between": between, "key": _key(legend[mark], keys, number)})
 
-    marked = starts["S"] or starts["@"]
-    start = next(iter(marked), None)
-    if len(marked) > 1:
+    blocked, cells = [], []
+    starts: dict[str, list[list[int]]] = {"S": [], "@": []}
+    for cell, mark, number in _cells(lines):
+        if mark in starts:
+            starts[mark].append(cell)
+        if mark in legend:
+            cells.append({**_contents(legend[mark]), "at": cell})
+        elif mark == "###":
+            blocked.append(cell)
+        elif mark not in ("", "S", "@", ".") and not (is_printed and _PRINTED_MARK.fullmatch(mark)):
+            raise WorldError(f"line {number}: the legend lacks {mark!r}. Add a line such as '{mark}: dog'.")
+
+    start, *other_starts = starts["S"] or starts["@"] or [None]
+    if other_starts:
         raise WorldError("the floor plan has several starts. Keep one S.")
-    drawn = {"size": [rows, cols], "start": start, "walls": walls, "blocked": blocked, "cells": cells}
+    size = [len(lines) // 2, len(lines[0][1]) // 4]
+    drawn = {"size": size, "start": start, "walls": walls, "blocked": blocked, "cells": cells}
     refuse_repeats([*drawn, "doors", *keys], "below the floor plan, which draws it already, ")
     return {**drawn, "doors": doors, **keys}
+
+
+def _cells(lines: list[Line]) -> Iterator[tuple[list[int], str, int]]:
+    """Yield each cell with its mark, and the number of its line."""
+    for row, (number, line) in enumerate(lines[1::2]):
+        for col in range(len(line) // 4):
+            yield [row, col], line[4 * col + 1 : 4 * col + 4].strip(), number
+
+
+def _edges(lines: list[Line]) -> Iterator[tuple[list[list[int]], str, int]]:
+    """Yield each pair of neighbours with the mark between them, which is "|" for a wall, and its line."""
+    for (row, col), _, number in _cells(lines):
+        (number_above, above), (_, line) = lines[2 * row : 2 * row + 2]
+        if row > 0:
+            yield (
+                [[row - 1, col], [row, col]],
+                above[4 * col + 1 : 4 * col + 4].strip("-") or "|",
+                number_above,
+            )
+        if col > 0:
+            yield [[row, col - 1], [row, col]], line[4 * col], number
 
 
 def _key(meaning: str, keys: dict[str, Any], line: int) -> str:
@@ -90,14 +102,14 @@ def _key(meaning: str, keys: dict[str, Any], line: int) -> str:
     return key
 
 
-def _aligned_lines(drawing: dict[int, str]) -> list[str]:
+def _aligned_lines(drawing: dict[int, str]) -> list[Line]:
     """Return the drawing's lines without their indent. Lines of walls and lines of cells take turns."""
     top, bottom = drawing[min(drawing)], drawing[max(drawing)]
     if len(drawing) % 2 == 0 or not BORDER.match(top) or not BORDER.match(bottom):
         raise WorldError("a floor plan has a line of walls round each row, and +---+ at its top and bottom.")
     _, cols = checked_size((len(drawing) // 2, len(top.strip()) // 4))
     patterns = [r"\+(?:-[^\s+]-|[ v^]{3})", r"[^+-]..."]
-    lines: list[str] = []
+    lines: list[Line] = []
     for number, whole in drawing.items():
         line = whole[top.find("+") :]
         one_cell = patterns[len(lines) % 2]
@@ -106,7 +118,7 @@ def _aligned_lines(drawing: dict[int, str]) -> list[str]:
                 f"line {number} doesn't line up with the top. "
                 "Use spaces, three for a cell, and --- or | for a wall."
             )
-        lines.append(line)
+        lines.append((number, line))
     return lines
 
 

@@ -10,7 +10,7 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 
 import gridlab
 from gridlab.course.folder import PACKAGE, Course
-from gridlab.course.lessons import map_of
+from gridlab.course.overview import map_of
 from gridlab.files import read_text
 from gridlab_kit.adapting import without_dropped_lessons
 from gridlab_kit.course_files import GLOSSARY
