@@ -63,8 +63,9 @@ def floor_plan_data(text: str, keys: dict[str, Any]) -> dict[str, Any]:
         elif mark not in ("", "S", "@", ".") and not (is_printed and _PRINTED_MARK.fullmatch(mark)):
             raise WorldError(f"line {number}: the legend lacks {mark!r}. Add a line such as '{mark}: dog'.")
 
-    start, *other_starts = starts["S"] or starts["@"] or [None]
-    if other_starts:
+    marked = starts["S"] or starts["@"]
+    start = next(iter(marked), None)
+    if len(marked) > 1:
         raise WorldError("the floor plan has several starts. Keep one S.")
     size = [len(lines) // 2, len(lines[0][1]) // 4]
     drawn = {"size": size, "start": start, "walls": walls, "blocked": blocked, "cells": cells}
@@ -84,11 +85,8 @@ def _edges(lines: list[Line]) -> Iterator[tuple[list[list[int]], str, int]]:
     for (row, col), _, number in _cells(lines):
         (number_above, above), (_, line) = lines[2 * row : 2 * row + 2]
         if row > 0:
-            yield (
-                [[row - 1, col], [row, col]],
-                above[4 * col + 1 : 4 * col + 4].strip("-") or "|",
-                number_above,
-            )
+            mark = above[4 * col + 1 : 4 * col + 4].strip("-") or "|"
+            yield [[row - 1, col], [row, col]], mark, number_above
         if col > 0:
             yield [[row, col - 1], [row, col]], line[4 * col], number
 
