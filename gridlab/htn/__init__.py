@@ -6,8 +6,9 @@ from gridlab.htn.domain import Domain
 from gridlab.htn.execution import HtnExecution, Replanning
 from gridlab.htn.grid import GridDomain, GridPlanner
 from gridlab.htn.library import PlanLibrary, SentenceEncoder, StoredPlan
+from gridlab.htn.open_tasks import plan_open_task
 from gridlab.htn.plan import HtnPlan
-from gridlab.htn.planner import HtnPlanner, plan_open_task
+from gridlab.htn.planner import HtnPlanner
 from gridlab.htn.tracking import Belief, Tracking, track_state
 from gridlab.htn.tree import Candidate, Node
 from gridlab.world.env import GridState

@@ -3,11 +3,10 @@
 Written methods are trusted. What the library or a model offers is a *proposal*, and must be checked.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from gridlab.errors import (
@@ -18,17 +17,18 @@ from gridlab.errors import (
     ReplyError,
     UnreachableError,
 )
-from gridlab.htn.decomposers import Decomposer, Question, cleaned, plain
+from gridlab.htn.decomposers import Decomposer, ModelDecomposer, Question, cleaned, plain
 from gridlab.htn.domain import Domain, Function
 from gridlab.htn.library import PlanLibrary, StoredPlan
-from gridlab.htn.tree import Candidate, Node, Task, task_text
+from gridlab.htn.tree import EXACT_REPEAT, Candidate, Node, Task, is_task, task_text
+from gridlab.llm import Llm
 from gridlab.logs import log_response
 
 WRITTEN_RULES = "written rules"
-EXACT_REPEAT = "library, exact repeat"
+DEEPEST = 200
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Sources:
     """Where candidates come from, and the limits on looking for them. `HtnPlanner` explains the fields.
 
@@ -37,23 +37,28 @@ class Sources:
     """
 
     domain: Domain
-    decomposer: Decomposer | None
-    library: PlanLibrary | None
-    methods_first: bool
-    candidates: int
-    rounds: int
-    good_enough: float
-    max_depth: int
-    max_work: int
+    proposer: Llm | Decomposer | None = None
+    _: KW_ONLY
+    library: PlanLibrary | None = None
+    methods_first: bool = True
+    candidates: int = 3
+    rounds: int = 2
+    good_enough: float = 0.8
+    max_depth: int = 30
+    max_work: int = 50_000
+
+    def __post_init__(self) -> None:
+        proposer = self.proposer
+        if not isinstance(self.domain, Domain) or not isinstance(proposer, Llm | Decomposer | None):
+            raise InputError("Build a planner like this: HtnPlanner(Domain(actions, methods), connect()).")
+        if min(self.candidates, self.rounds, self.max_depth, self.max_work) < 1 or self.max_depth > DEEPEST:
+            raise InputError(f"Each limit must be at least 1, and max_depth at most {DEEPEST}.")
+        self.decomposer = ModelDecomposer(proposer) if isinstance(proposer, Llm) else proposer
 
     def candidates_for(self, node: Node, done: Sequence[Task] = ()) -> Iterator[Candidate]:
         """Yield the ways to split the node's task, in the order in which to try them."""
         task = node.task
         if isinstance(task, list):
-            if not all(isinstance(each, list) or _is_task(each) for each in task):
-                raise InputError(
-                    f"{task!r} is not a list of tasks. Write a task as a tuple: (name, *arguments)."
-                )
             yield Candidate("in turn", task)
             return
         if isinstance(task, str) and node.parent:
@@ -65,12 +70,9 @@ class Sources:
         # Capabilities, such as go_to, are the tasks that a model may name. Only written methods split them.
         is_capability = isinstance(task, tuple) and task[0] in self.domain.capabilities
         if self.methods_first or is_capability or not self.decomposer:
-            try:
-                yield from self._from_methods(node)
-            except UnreachableError:  # a method has proved the task impossible
-                return
+            is_impossible = yield from self._from_methods(node)
             # If a method applied, the search has made its candidate `chosen` while we were paused.
-            if node.chosen or is_capability:
+            if node.chosen or is_capability or is_impossible:
                 return
 
         stored_plans = self._similar_plans(node)
@@ -85,20 +87,19 @@ class Sources:
     def candidates_for_the_rest(self, node: Node, done: Sequence[Task]) -> Iterator[Candidate]:
         """Yield each candidate without the finished subtasks, and then whole, in case they were undone."""
         for candidate in self.candidates_for(node, done):
-            to_skip = Counter(map(task_text, done))
-            rest = []
-            for subtask in candidate.subtasks:
-                if to_skip[task_text(subtask)] > 0:
-                    to_skip[task_text(subtask)] -= 1
-                else:
-                    rest.append(subtask)
+            rest = list(candidate.subtasks)
+            for finished in map(task_text, done):
+                texts = list(map(task_text, rest))
+                if finished in texts:
+                    del rest[texts.index(finished)]
             if len(rest) < len(candidate.subtasks):
                 yield replace(candidate, subtasks=rest)
             yield candidate
 
     # 1. Written methods
 
-    def _from_methods(self, node: Node) -> Iterator[Candidate]:
+    def _from_methods(self, node: Node) -> Generator[Candidate, None, bool]:
+        """Yield the methods' candidates, and then return whether one has proved the task impossible."""
         methods: list[tuple[str, Function]]
         if isinstance(node.task, str):
             methods, arguments = [(WRITTEN_RULES, self.domain.read)], [node.task]
@@ -108,11 +109,10 @@ class Sources:
                 raise InputError(
                     f"{name!r} is neither an action nor a task with methods. Check its spelling."
                 )
-            methods = [
-                (getattr(each, "__name__", "a method"), each) for each in self.domain.methods.get(name, ())
-            ]
+            functions = self.domain.methods.get(name, ())
+            methods = [(getattr(function, "__name__", "a method"), function) for function in functions]
 
-        unreachable = None
+        is_impossible = False
         for name, method in methods:
             try:
                 with bad_arguments_fail(node):
@@ -120,10 +120,8 @@ class Sources:
                         yield Candidate(name, subtasks)
             except (NotApplicableError, InstructionError, UnreachableError) as error:
                 node.rejected.append(Candidate(name, reason=str(error)))
-                if isinstance(error, UnreachableError):
-                    unreachable = error
-        if unreachable:
-            raise unreachable
+                is_impossible |= isinstance(error, UnreachableError)
+        return is_impossible
 
     # 2. The library
 
@@ -143,7 +141,7 @@ class Sources:
         for plan in plans:
             if plan.exact:
                 yield Candidate(EXACT_REPEAT, plan.steps, plan.similarity, is_proposal=True)
-            elif self.goals_of(node):
+            elif self.domain.goals_of(node):
                 yield Candidate(f"library: {plan.task!r}", plan.steps, plan.similarity, is_proposal=True)
 
     # 3. A model
@@ -153,7 +151,9 @@ class Sources:
 
         Once a proposal has worked, no more are asked for: a later task's failure isn't worth the calls.
         """
-        if not self.goals_of(node):  # the rules can't read the task, so it may be a capability in other words
+        if not self.domain.goals_of(
+            node
+        ):  # the rules can't read the task, so it may be a capability in other words
             try:
                 capability = decomposer.translate(question)
             except ReplyError as error:
@@ -213,48 +213,20 @@ class Sources:
 
     # Checking the result
 
-    def goals_of(self, node: Node) -> list[Task]:
-        """Return the tasks by whose goals the node can be checked, or an empty list."""
-        tasks = [node.task]
-        if isinstance(node.task, str):
-            try:
-                tasks = self.domain.read(node.before, node.task)
-            except InstructionError:
-                return []
-        if not self.domain.can_check(tasks):
-            return []
-        return tasks
-
-    def missed_goal(self, node: Node, states: Sequence[Any]) -> str:
-        """Return the task that these states should achieve and don't, as text, or else an empty text."""
-        if not node.is_proposed and not isinstance(node.task, tuple):
-            return ""  # the written rules have split it, and each part is checked by itself
-        missed = self.domain.unachieved(self.goals_of(node), states)
-        if missed is None:
-            return ""
-        return task_text(missed)
-
     def why_not_achieved(self, node: Node, states: Sequence[Any]) -> str:
         """Return why these states don't achieve the node's task, or an empty text if they do."""
-        missed = self.missed_goal(node, states)
+        missed = self.domain.missed_goal(node, states)
         if missed:
             return f"the steps can be done, but don't achieve {missed}"
-        if self.decomposer and self._needs_judgement(node):
-            try:
-                is_achieved = self.decomposer.judge(
-                    Question(node.label, node.before, self.domain), states[-1]
-                )
-            except ReplyError:
-                is_achieved = False
-            if not is_achieved:
-                return f"{self.decomposer.name} doesn't confirm that the task is achieved"
-        return ""
-
-    def _needs_judgement(self, node: Node) -> bool:
-        """Only the outermost proposal that has no goal to check is judged. That covers those inside it."""
-        if not node.chosen or not node.is_proposed or node.is_inside_a_proposal:
-            return False
-        return node.chosen.source != EXACT_REPEAT and not self.goals_of(node)
+        if not (self.decomposer and node.is_new_proposal):
+            return ""
+        # Only the outermost proposal that has no goal to check is judged. That covers those inside it.
+        if node.is_inside_a_proposal or self.domain.goals_of(node):
+            return ""
+        with suppress(ReplyError):
+            if self.decomposer.judge(Question(node.label, node.before, self.domain), states[-1]):
+                return ""
+        return f"{self.decomposer.name} doesn't confirm that the task is achieved"
 
 
 @contextmanager
@@ -279,13 +251,9 @@ def _alternatives(name: str, result: Any) -> Iterator[list[Task]]:
     if not isinstance(result, Iterator):
         result = [result]
     for subtasks in result:
-        if not isinstance(subtasks, list) or not all(map(_is_task, subtasks)):
+        if not isinstance(subtasks, list) or not all(map(is_task, subtasks)):
             raise InputError(f"{name} gave {subtasks!r}. Give a list of (name, *arguments).")
         yield subtasks
-
-
-def _is_task(task: object) -> bool:
-    return isinstance(task, str) or (isinstance(task, tuple) and bool(task) and isinstance(task[0], str))
 
 
 def _unusable(source: str, subtasks: list[str], error: ReplyError, prefix: str = "") -> Candidate:

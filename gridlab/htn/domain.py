@@ -3,7 +3,7 @@
 import inspect
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import fields, is_dataclass
@@ -88,13 +88,9 @@ class Domain:
         names = ", ".join([*self.methods, *self.actions])
         raise InstructionError(f"{text!r} is none of the tasks ({names}). Name one, or connect a model.")
 
-    def say(self, state: Any, task: Task) -> str:
-        """A task that `read` gave, for a person to compare with what they meant."""
-        return f"{task_text(task)}."
-
     def read_back(self, state: Any, text: str) -> str:
-        """All the tasks that some words ask for, as `say` words them."""
-        return " Then: ".join(self.say(state, task) for task in self.read(state, text))
+        """The tasks that some words ask for, for a person to compare with what they meant."""
+        return " Then: ".join(f"{task_text(task)}." for task in self.read(state, text))
 
     def suggest(self, state: Any, text: str) -> tuple[str, ...]:
         """Other words that `read` accepts, for a text that it has refused."""
@@ -123,15 +119,30 @@ class Domain:
 
     def usage(self, name: str) -> str:
         """Return how the task of this name is written, such as "go_to(place)"."""
-        _, *parameters = inspect.signature(self._function(name)).parameters.values()
-        return task_text((name, *(each.name for each in parameters if each.default is each.empty)))
+        required = [each.name for each in self._parameters(name) if each.default is each.empty]
+        return task_text((name, *required))
 
     def examples(self) -> list[tuple[str, str, list[str]]]:
         """Worked (state, task, subtasks), for a prompt."""
         return []
 
-    def can_check(self, tasks: Sequence[Task]) -> bool:
-        return all(isinstance(t, tuple) and (t[0] in self.goals or t[0] in self.actions) for t in tasks)
+    def goals_of(self, node: Node) -> list[Task]:
+        """Return the tasks by whose goals the node can be checked, or an empty list."""
+        tasks = [node.task]
+        if isinstance(node.task, str):
+            try:
+                tasks = self.read(node.before, node.task)
+            except InstructionError:
+                return []
+        if all(isinstance(task, tuple) and task[0] in (*self.goals, *self.actions) for task in tasks):
+            return tasks
+        return []
+
+    def missed_goal(self, node: Node, states: Sequence[Any]) -> str:
+        """Return the task that these states should achieve and don't, as text, or else an empty text."""
+        if not node.is_proposed and not isinstance(node.task, tuple):
+            return ""  # the written rules have split it, and each part is checked by itself
+        return task_text(self.unachieved(self.goals_of(node), states) or "")
 
     def unachieved(self, tasks: Sequence[Any], states: Sequence[Any]) -> Typed | None:
         """The first of the tasks that these states don't achieve in turn. The last must hold at the end."""
@@ -147,12 +158,16 @@ class Domain:
         return None
 
     def is_capability(self, task: Task) -> bool:
-        return (
-            isinstance(task, tuple)
-            and bool(task)
-            and task[0] in self.capabilities
-            and self.arguments_fit(task)
-        )
+        return isinstance(task, tuple) and task[0] in self.capabilities and self.arguments_fit(task)
+
+    def capabilities_in(self, node: Node) -> Iterator[Node]:
+        """Yield a plan's steps as capabilities, such as go_to(the dog), where it has them whole."""
+        is_whole = all(below.status != "trimmed" for below in node.walk())
+        if is_whole and (node.is_action or self.is_capability(node.task)):
+            yield node
+        else:
+            for child in node.children:
+                yield from self.capabilities_in(child)
 
     def _achieves(self, task: Typed, states: Sequence[Any]) -> bool:
         try:
@@ -164,6 +179,10 @@ class Domain:
 
     def _function(self, name: str) -> Function:
         return self.actions.get(name) or self.methods[name][0]
+
+    def _parameters(self, name: str) -> list[inspect.Parameter]:
+        """Return those after the state."""
+        return list(inspect.signature(self._function(name)).parameters.values())[1:]
 
     def arguments_fit(self, task: Typed) -> bool:
         try:
@@ -178,16 +197,17 @@ class Domain:
         name = {known.lower(): known for known in (*self.actions, *self.methods)}.get(name.lower(), name)
         if not self.arguments_fit((name, *words)):
             return None
-        _, *parameters = inspect.signature(self._function(name)).parameters.values()
-        texts = {number for number, each in enumerate(parameters) if each.annotation in (str, "str")}
-        return name, *(parse_argument(word, number in texts) for number, word in enumerate(words))
+        texts = {
+            number for number, each in enumerate(self._parameters(name)) if each.annotation in (str, "str")
+        }
+        return name, *(_argument(word, number in texts) for number, word in enumerate(words))
 
 
-def parse_argument(word: str, is_text: bool) -> Any:
+def _argument(word: str, is_text: bool) -> Any:
     if word[0] in "\"'":
         return word[1:-1]
     if word[0] == "(":
-        return tuple(parse_argument(part.strip(), is_text) for part in word[1:-1].split(","))
+        return tuple(_argument(part.strip(), is_text) for part in word[1:-1].split(","))
     if re.fullmatch(_NUMBER, word) and not is_text:
         return json.loads(word)
     return word

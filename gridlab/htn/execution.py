@@ -1,6 +1,7 @@
 """Doing a plan in a world that may disagree with it, as lesson 06's `act` does."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -14,8 +15,6 @@ from gridlab.htn.search import Search
 from gridlab.htn.tree import Candidate, Node
 from gridlab.logs import log_response
 from gridlab.text import count_of
-
-Acting = Generator[None, None, bool]  # it pauses before each action, and returns whether it succeeded
 
 
 @dataclass(frozen=True)
@@ -45,8 +44,7 @@ class HtnExecution:
     ) -> None:
         if not plan.ok:
             raise InputError(f"There is nothing to execute. {plan.reason}")
-        self._sources = planner.sources
-        self._domain = planner.domain
+        self._planner, self._domain = planner, planner.domain
         self._observe: Callable[[], Any] = lambda: deepcopy(observe())  # it may give one live object
         self._perform = perform
         self._max_replans = max_replans
@@ -54,12 +52,10 @@ class HtnExecution:
         self.tree = self._plan.tree
         self.states = [self._observe()]
         self.replans: list[Replanning] = []
-        self.current: Node | None = None  # the next action
+        self._agenda = deque(_unfinished(self.tree))  # the actions to do, and the tasks to finish, in turn
         self._first_state: dict[Node, int] = {}  # of each task that has begun, as a place in `states`
         self._failed: Node | None = None  # the task or action whose failure isn't repaired yet
-        self._why_no_plan = ""
         self._stuck = ""
-        self._acting: Acting | None = None
         with suppress(GridlabError):  # the first step will raise it
             self._go_on()
 
@@ -74,13 +70,20 @@ class HtnExecution:
             return
         known_state = self.states[-1]
         self.states[-1] = self._observe()
-        if not self._failed and not same_state(known_state, self.states[-1]):
+        if self.current and not same_state(known_state, self.states[-1]):
             self._check_the_goals_ahead()
-        if not self._failed:
-            self._check_the_next_actions()
-        if self._failed:
-            self._acting = None  # start from the root, to come down to the task that has failed
+        if self.current and self.current.parent:
+            self._check_before_beginning(self.current.parent)
+        if self.current:
+            self._do_action(self.current)
         self._go_on()
+
+    @property
+    def current(self) -> Node | None:
+        """The action that is due, or None if the execution is finished or stuck."""
+        if self._agenda and self._agenda[0].is_action and not self._failed:
+            return self._agenda[0]
+        return None
 
     @property
     def steps(self) -> int:
@@ -88,7 +91,7 @@ class HtnExecution:
 
     @property
     def finished(self) -> bool:
-        return self.tree.status in ("done", "trimmed")
+        return not self._agenda
 
     @property
     def ahead(self) -> list[Typed]:
@@ -110,47 +113,17 @@ class HtnExecution:
     # Acting
 
     def _go_on(self) -> None:
-        """Run until the next action is due. After an error, the next call starts from the root again."""
-        acting = self._acting or self._act(self.tree)
-        self._acting = self.current = None
+        """Finish tasks and repair failures, until the next action is due."""
+        self._stuck = ""
         try:
-            next(acting, None)
-            if self._failed:  # even the root has no other plan
-                reason, why_no_plan = self._failed.reason.rstrip("."), self._why_no_plan.rstrip(".")
-                raise NoPlanError(f"Stuck. {reason}. No other plan: {why_no_plan}.")
+            while self._agenda and not self.current:
+                if self._failed:
+                    self._repair(self._failed)
+                else:
+                    self._finish(self._agenda[0])
         except GridlabError as error:
             self._stuck = str(error)
             raise
-        self._acting = acting
-        self._stuck = ""
-
-    def _act(self, task: Node) -> Acting:
-        """Do what is left of a task. If that fails, plan the task again, for as long as it has a plan."""
-        if task is self._failed:
-            self._why_no_plan = task.reason
-        if task.is_action:
-            if task.status == "planned":
-                self.current = task
-                yield  # until `step` is called
-                self._do_action(task)
-            return task.status == "done"
-        while True:
-            if task.status == "planned":
-                subtasks_are_done = yield from self._act_in_turn(task.children)
-                if subtasks_are_done:
-                    self._finish(task)
-            if task.status in ("done", "trimmed"):
-                return True
-            if not self._replan(task):
-                return False
-
-    def _act_in_turn(self, subtasks: list[Node]) -> Acting:
-        for subtask in subtasks:
-            if subtask.status == "planned" or subtask is self._failed:
-                is_done = yield from self._act(subtask)
-                if not is_done:
-                    return False
-        return True
 
     def _do_action(self, node: Node) -> None:
         self._begin(node)
@@ -162,11 +135,12 @@ class HtnExecution:
             return
         node.after = self._observe()
         self.states.append(node.after)
-        log_response("state_changes", action=node.label, after=self._domain.summarise(node.after))
+        summary = self._domain.summarise(node.after)
+        log_response("state_changes", action=node.label, after=summary)
         if same_state(node.after, expected):
-            node.status = "done"
+            self._succeed(node)
         else:
-            self._fail(node, f"{node.label} led elsewhere: {self._domain.summarise(node.after)}")
+            self._fail(node, f"{node.label} led elsewhere: {summary}")
 
     def _begin(self, node: Node) -> None:
         for task in (node, *node.ancestors()):
@@ -180,42 +154,49 @@ class HtnExecution:
         if missed:
             self._fail(task, f"the steps are done, but {missed} is not achieved")
         else:
-            task.status = "done"
-            task.after = self.states[-1]
+            self._succeed(task)
+
+    def _succeed(self, node: Node) -> None:
+        node.status, node.after = "done", self.states[-1]
+        self._agenda.popleft()
 
     def _fail(self, node: Node, reason: str) -> None:
         node.fail(reason)
         self._failed = node
-        self._why_no_plan = reason
 
     # Planning again
 
-    def _replan(self, task: Node) -> bool:
-        """Look for another way to do the rest of this task, and return whether there is one."""
-        failed = self._failed
-        assert failed is not None
+    def _repair(self, failed: Node) -> None:
+        """Plan the smallest task round the failure again that still has a plan, or raise NoPlanError."""
         if len(self.replans) >= self._max_replans:
             limit = count_of(self._max_replans, "re-plan")
             raise LimitError(f"Execution is past the limit of {limit}. Last: {failed.reason}")
-        tried = replace(task.chosen or Candidate(""), reason=self._why_no_plan)
+        reason = why_no_plan = failed.reason
+        has_ended = not failed.is_action and all(step.status == "done" for step in failed.steps())
+        for task in (failed, *failed.ancestors()):
+            if task.is_action:
+                continue
+            fresh = self._plan_the_rest(task, why_no_plan)
+            # If a subtask has ended with its goal missed, a plan with nothing to do would hide that.
+            hides_the_failure = has_ended and task is not failed and not fresh.steps()
+            if fresh.has_worked and not hides_the_failure:
+                self.replans.append(Replanning(self.steps, task.label, reason))
+                log_response("replanning", task=task.label, reason=reason)
+                self._replace_the_rest(task, fresh, reason)
+                self._agenda, self._failed = deque(_unfinished(self.tree)), None
+                return
+            why_no_plan = fresh.reason or why_no_plan
+        raise NoPlanError(f"Stuck. {reason.rstrip('.')}. No other plan: {why_no_plan.rstrip('.')}.")
+
+    def _plan_the_rest(self, task: Node, reason: str) -> Node:
+        """Return a new tree for what is left of the task, whose chosen way has failed for this reason."""
+        tried = replace(task.chosen or Candidate(""), reason=reason)
         fresh = Node(task.task, task.parent, rejected=[tried])
         done = [child.task for child in task.children if child.status == "done" and not child.is_action]
-        history = self.states[self._first_state[task] :]
-        error = Search(self._sources, fresh, history, done=done).run()
+        error = Search(self._planner, fresh, self.states[self._first_state[task] :], done=done).run()
         if error:
             raise error
-
-        # If a subtask has ended with its goal missed, a plan with nothing to do would hide that.
-        has_ended = not failed.is_action and all(step.status == "done" for step in failed.steps())
-        hides_the_failure = has_ended and task is not failed and not fresh.steps()
-        if fresh.status != "planned" or hides_the_failure:
-            self._why_no_plan = fresh.reason or self._why_no_plan
-            return False
-        self.replans.append(Replanning(self.steps, task.label, failed.reason))
-        log_response("replanning", task=task.label, reason=failed.reason)
-        self._replace_the_rest(task, fresh, failed.reason)
-        self._failed = None
-        return True
+        return fresh
 
     def _replace_the_rest(self, task: Node, fresh: Node, reason: str) -> None:
         """Keep the part of the task that has begun, and add the fresh plan after it."""
@@ -230,7 +211,7 @@ class HtnExecution:
         task.chosen = fresh.chosen
         task.succeed(task.after)
 
-        goals_of = self._sources.goals_of
+        goals_of = self._domain.goals_of
         has_unchecked_proposal = any(node.is_proposed and not goals_of(node) for node in fresh.walk())
         is_checked_above = any(node.is_proposed and goals_of(node) for node in (fresh, *task.ancestors()))
         if has_unchecked_proposal and not is_checked_above:
@@ -241,7 +222,7 @@ class HtnExecution:
     def _check_the_goals_ahead(self) -> None:
         """After an edit, actions may all work and yet miss a goal, as by crossing a newly banned cell."""
         states = list(self.states)
-        for node in _unfinished(self.tree):
+        for node in self._agenda:
             if node.is_action:
                 try:
                     states.append(self._domain.apply(states[-1], tuple(node.task)))
@@ -253,16 +234,15 @@ class HtnExecution:
                     self._fail(node, f"the steps would no longer achieve {missed}")
                     return
 
-    def _check_the_next_actions(self) -> None:
+    def _check_before_beginning(self, task: Node) -> None:
         """Before a run of actions begins in another state than was planned, check that it still works."""
-        task = self.current and self.current.parent
-        if task is None or task in self._first_state or same_state(task.before, self.states[-1]):
+        if task in self._first_state or same_state(task.before, self.states[-1]):
             return
         if not all(child.is_action for child in task.children):
             return
         try:
             states = self._domain.states_along(self.states[-1], task.steps())
-            if self._domain.can_check([task.task]) and self._domain.unachieved([task.task], states):
+            if isinstance(task.task, tuple) and self._domain.missed_goal(task, states):
                 raise NotApplicableError("its steps would miss it from here")
         except NotApplicableError as error:
             self._begin(task)
@@ -273,7 +253,7 @@ class HtnExecution:
         is_outermost_proposal = task.is_proposed and not task.is_inside_a_proposal
         if not is_outermost_proposal and any(node.status == "trimmed" for node in task.walk()):
             return ""
-        return self._sources.missed_goal(task, states[self._first_state[task] :])
+        return self._domain.missed_goal(task, states[self._first_state[task] :])
 
 
 def _unfinished(node: Node) -> Iterator[Node]:

@@ -12,8 +12,8 @@ from gridlab.htn.execution import HtnExecution
 from gridlab.htn.grid_methods import drop, move, pick
 from gridlab.htn.grid_tasks import read_capability, read_tasks, suggest_tasks
 from gridlab.htn.plan import HtnPlan
-from gridlab.htn.planner import HtnPlanner, OnChange
-from gridlab.htn.tree import Task
+from gridlab.htn.planner import HtnPlanner
+from gridlab.htn.tree import Task, task_text
 from gridlab.language import say
 from gridlab.language.parser import language_of
 from gridlab.llm import Llm
@@ -67,10 +67,10 @@ class GridDomain(Domain):
                 return [task]
         return list(read_tasks(state, text))
 
-    def say(self, state: GridState, task: Task, language: str = "en") -> str:
+    def _say(self, state: GridState, task: Task, language: str) -> str:
         name, *arguments = tuple(task)
         if name not in self._built_in and name not in self.actions:
-            return super().say(state, task)
+            return f"{task_text(task)}."
         if name in ("tour", "patrol"):
             request = known.tour_request(state.world, arguments[0], name == "patrol", state.position)
             return say(request, state.world, language)
@@ -91,7 +91,7 @@ class GridDomain(Domain):
     def read_back(self, state: GridState, text: str) -> str:
         language = language_of(text)
         return _WORDING["then"][language].join(
-            self.say(state, task, language) for task in self.read(state, text)
+            self._say(state, task, language) for task in self.read(state, text)
         )
 
     def suggest(self, state: GridState, text: str) -> tuple[str, ...]:
@@ -142,9 +142,9 @@ class GridPlanner:
         """Teach the planner a task. `method(state, *arguments)` returns a list of subtasks."""
         self.htn.domain.add_method(task, method, goal)
 
-    def plan(self, task: Task, *, on_change: OnChange = None) -> HtnPlan:
+    def plan(self, task: Task) -> HtnPlan:
         """From where the agent stands, with what it carries."""
-        return self.htn.plan(self.env.state, task, on_change=on_change)
+        return self.htn.plan(self.env.state, task)
 
     def execute(self, plan: HtnPlan, *, max_replans: int = 20) -> HtnExecution:
         """Set out on a plan. Walk it with the result's `step()` or `run()`."""

@@ -1,65 +1,30 @@
 """The planner, for decompositions that come from written methods or from a model."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from gridlab.errors import InputError, InstructionError, ReplyError
-from gridlab.htn.candidates import EXACT_REPEAT, Sources
-from gridlab.htn.decomposers import Decomposer, ModelDecomposer, Question
-from gridlab.htn.domain import Domain, Typed
-from gridlab.htn.library import PlanLibrary
+from gridlab.errors import InputError, InstructionError
+from gridlab.htn.candidates import Sources
+from gridlab.htn.domain import Domain
 from gridlab.htn.plan import HtnPlan
-from gridlab.htn.search import Search
-from gridlab.htn.tree import COMMAND, Node, Task
-from gridlab.htn.trimming import trim
+from gridlab.htn.search import OnChange, Search
+from gridlab.htn.tree import Node, Task, is_task
 from gridlab.language.request import checked_instruction
-from gridlab.llm import Llm, model_name, parse_truth
-from gridlab.logs import log_response, trace_function_calls
+from gridlab.llm import model_name
+from gridlab.logs import trace_function_calls
 
-DEEPEST = 200
-OnChange = Callable[[Node], object] | None
+_MOST_CHECKS = 200
 
 
-class HtnPlanner:
+class HtnPlanner(Sources):
     """`proposer` is an `Llm`, a `Decomposer`, or None for the written methods alone.
 
     With `methods_first` it is asked only where no method applies, and otherwise for all but the capabilities.
     It gets `rounds` of up to `candidates` proposals a task. One that scores `good_enough` is tried at once.
     `max_work` counts the tasks opened and closed, and the ways tried.
     """
-
-    def __init__(
-        self,
-        domain: Domain,
-        proposer: Llm | Decomposer | None = None,
-        *,
-        library: PlanLibrary | None = None,
-        methods_first: bool = True,
-        candidates: int = 3,
-        rounds: int = 2,
-        good_enough: float = 0.8,
-        max_depth: int = 30,
-        max_work: int = 50_000,
-    ) -> None:
-        if not isinstance(domain, Domain) or not isinstance(proposer, Llm | Decomposer | None):
-            raise InputError("Build a planner like this: HtnPlanner(Domain(actions, methods), connect()).")
-        if min(candidates, rounds, max_depth, max_work) < 1 or max_depth > DEEPEST:
-            raise InputError(f"Each limit must be at least 1, and max_depth at most {DEEPEST}.")
-        self.domain, self.library = domain, library
-        self.decomposer = ModelDecomposer(proposer) if isinstance(proposer, Llm) else proposer
-        self.sources = Sources(
-            domain,
-            self.decomposer,
-            library,
-            methods_first,
-            candidates,
-            rounds,
-            good_enough,
-            max_depth,
-            max_work,
-        )
 
     @property
     def proposer_name(self) -> str:
@@ -68,116 +33,90 @@ class HtnPlanner:
         return model_name(None)
 
     @trace_function_calls
-    def plan(self, state: Any, task: Task, *, on_change: OnChange = None) -> HtnPlan:
+    def plan(self, state: Any, task: Task, *, on_change: OnChange = lambda root: None) -> HtnPlan:
         """`task` is `(name, *arguments)`, words, or a list of tasks. `on_change` sees the tree grow."""
+        _check_form(task)
         root = Node(checked_instruction(task) if isinstance(task, str) else task)
         if self.decomposer:
             self.decomposer.begin()
-        error = Search(self.sources, root, [state], on_change).run()
+        error = Search(self, root, [state], on_change).run()
         if root.status != "planned":
             return HtnPlan(root, self.domain, error=error)
         self._store_in_library(root)
-        verified = self._trim_and_verify(root)
-        return HtnPlan(root, self.domain, verified, understood=self._understood(state, root.task))
-
-    def _understood(self, state: Any, task: Task) -> str:
-        if isinstance(task, str):
+        understood = ""
+        if isinstance(root.task, str):
             with suppress(InstructionError):  # then only a proposer has read it
-                return self.domain.read_back(state, task)
-        return ""
+                understood = self.domain.read_back(state, root.task)
+        return HtnPlan(root, self.domain, self._trim_and_verify(root), understood=understood)
 
     def _trim_and_verify(self, node: Node) -> bool:
         """Trim each outermost proposal that has goals to check. Return whether all of them have."""
         if not node.is_proposed:
             verdicts = [self._trim_and_verify(child) for child in node.children]
             return all(verdicts)
-        goals = self.sources.goals_of(node)
+        goals = self.domain.goals_of(node)
         if goals:
-            trim(node, self.domain, goals)
+            _trim(node, self.domain, goals)
         return bool(goals)
 
     def _store_in_library(self, root: Node) -> None:
-        if self.library is None:
-            return
+        """Store capabilities, as they carry over to other states, which single moves don't."""
         for node in root.walk():
-            if node.chosen and node.is_proposed and node.chosen.source != EXACT_REPEAT:
-                situation = self.sources.situation(node.before)
-                self.library.add(node.label, self._steps(node), self.domain.name, situation=situation)
-
-    def _steps(self, node: Node) -> Iterator[Typed]:
-        """Capabilities such as go_to(the dog) carry over to other states, which single moves don't."""
-        for child in node.children:
-            if child.is_action or self.domain.is_capability(child.task):
-                yield tuple(child.task)
-            else:
-                yield from self._steps(child)
+            if self.library is not None and node.is_new_proposal:
+                steps = [step.task for step in self.domain.capabilities_in(node)]
+                self.library.add(node.label, steps, self.domain.name, situation=self.situation(node.before))
 
 
-_LONGEST_TEXT = 2_000
+def _check_form(task: object) -> None:
+    if isinstance(task, list):
+        for each in task:
+            _check_form(each)
+    elif not is_task(task):
+        raise InputError(f"{task!r} is not a task. Write a task as a tuple: (name, *arguments).")
 
 
-def shown_command(state: str, text: str, after: str) -> str:
-    return after
+def _trim(root: Node, domain: Domain, goals: Sequence[Task]) -> None:
+    """Mark the actions that lead back to where they began as trimmed, if the goals hold without them."""
+    steps = root.steps()
+    states = domain.states_along(root.before, steps)
+    try:
+        set(states)
+    except TypeError:  # finding a repeat among unhashable states would take quadratic time
+        return
+    start = checks = 0
+    while checks < _MOST_CHECKS:
+        places = _first_repeat(states, start)
+        if not places:
+            break
+        start = places[0]
+        for end in reversed(places[1:]):  # the longest loop first
+            checks += 1
+            shorter = steps[:start] + steps[end:]
+            shorter_states = domain.states_along(root.before, shorter)
+            if not domain.unachieved(goals, shorter_states):
+                steps, states = shorter, shorter_states
+                break
+        start += 1
+    for step in set(root.steps()) - set(steps):
+        step.status = "trimmed"
+    _update_states(root, root.before)
 
 
-class _OpenDomain(Domain):
-    def __init__(self, abilities: str) -> None:
-        super().__init__([shown_command], name="open")
-        self._abilities = abilities
-
-    def read(self, state: Any, text: str) -> list[Task]:
-        raise InstructionError("an open task has no written methods")
-
-    def translate(self, state: Any, text: str) -> None:
-        return None
-
-    def describe_capabilities(self, state: Any) -> str:
-        return self._abilities
+def _first_repeat(states: list[Any], start: int) -> list[int]:
+    """Return all the places of the first state from `start` on that comes again, or an empty list."""
+    places = defaultdict(list)
+    for place in range(start, len(states)):
+        places[states[place]].append(place)
+    return next((found for found in places.values() if len(found) > 1), [])
 
 
-class _OpenDecomposer(ModelDecomposer):
-    def translate(self, question: Question) -> Typed | None:
-        if not self.ask("primitive", question, parse_truth):
-            return None
-        text, after = (self.ask(prompt, question, _short_text) for prompt in ("command", "track"))
-        log_response("state_changes", action=question.task, after=after)
-        return COMMAND, text, after
-
-
-def _short_text(reply: str) -> str:
-    fenced = re.search(r"```[^\n]*\n(.*?)```", reply, re.DOTALL)
-    text = (fenced[1] if fenced else reply).strip()
-    if not 0 < len(text) <= _LONGEST_TEXT:
-        raise ReplyError(f"The answer must have 1 to {_LONGEST_TEXT:,} characters.")
-    return text
-
-
-def plan_open_task(
-    task: str,
-    state: str,
-    capabilities: str | Iterable[str],
-    llm: Llm | None,
-    *,
-    max_calls: int = 40,
-    max_depth: int = 4,
-    prompts: dict[str, Any] | None = None,
-    on_change: OnChange = None,
-    **options: Any,
-) -> HtnPlan:
-    """A plan whose actions are ("shown_command", text, the state after), all in the model's words.
-
-    The model tracks the state and judges the goal, so the plan is never `verified`.
-    `options` are those of `HtnPlanner`.
-    """
-    if llm is None:
-        raise InputError("An open task needs a language model: no rule knows its world. Use connect().")
-    if isinstance(capabilities, str):
-        abilities = capabilities
-    else:
-        abilities = "\n".join(capabilities)
-    if not state.strip() or not abilities.strip():
-        raise InputError("An open task needs a state and capabilities, in words.")
-    decomposer = _OpenDecomposer(llm, max_calls=max_calls, prompts=prompts)
-    domain = _OpenDomain(checked_instruction(abilities))
-    planner = HtnPlanner(domain, decomposer, methods_first=False, max_depth=max_depth, **options)
-    return planner.plan(checked_instruction(state), task, on_change=on_change)
+def _update_states(node: Node, state: Any) -> Any:
+    """Set `before` and `after` in this part of the tree, and return the state after it."""
+    node.before = state
+    for child in node.children:
+        state = _update_states(child, state)
+    if node.children and all(child.status == "trimmed" for child in node.children):
+        node.status = "trimmed"
+    if not node.is_action or node.status == "trimmed":
+        node.after = state
+    return node.after

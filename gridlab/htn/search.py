@@ -17,6 +17,8 @@ from gridlab.htn.candidates import Sources, bad_arguments_fail
 from gridlab.htn.tree import Candidate, Node, Task
 from gridlab.world.cells import MAX_PLAN_STEPS
 
+OnChange = Callable[[Node], object]
+
 
 class Search:
     """Grows the tree below `root`, until every task in it is split into actions that work.
@@ -31,13 +33,13 @@ class Search:
         sources: Sources,
         root: Node,
         history: Sequence[Any],
-        on_change: Callable[[Node], object] | None = None,
+        on_change: OnChange = lambda root: None,
         done: Sequence[Task] = (),
     ) -> None:
         """For a new plan, `history` is just the current state.
 
         To plan a half-done task again, it is the states since that task began, and `done` is its finished
-        subtasks. `on_change` is called with the root whenever the tree has changed.
+        subtasks. `on_change` is called with the root whenever another task begins.
         """
         self._sources = sources
         self._root = root
@@ -68,6 +70,7 @@ class Search:
         """Yield for each way to do the node's task, starting from the latest state."""
         self._count_work()
         node.begin(self._states[-1])
+        self._on_change(self._root)
         if self._sources.domain.is_action(node.task):
             yield from self._ways_for_action(node)
         elif depth < self._sources.max_depth:
@@ -85,7 +88,7 @@ class Search:
             self._fail(node, str(error))
             return
         self._states.append(state)
-        self._succeed(node)
+        node.succeed(self._states[-1])
         yield True
         self._states.pop()  # we are backtracking, so the action is undone
 
@@ -99,15 +102,19 @@ class Search:
             candidates = self._sources.candidates_for(node)
             began_at = len(self._states) - 1
 
+        rejected_before_chosen = 0
         for candidate in candidates:
             self._count_work()
+            rejected_before_chosen = len(node.rejected)
             node.split(candidate)
-            self._show()
             for _ in self._ways_in_turn(node.children, depth + 1):
                 if self._is_achieved(node, self._states[began_at:]):
                     yield True
             self._note_rejection(node, candidate)
-        self._note_that_no_way_is_left(node)
+        if node.has_worked:  # it is not to blame, so its last candidate stays chosen, and is not "rejected"
+            del node.rejected[rejected_before_chosen:]
+        else:
+            self._note_that_no_way_is_left(node)
 
     def _ways_in_turn(self, nodes: list[Node], depth: int) -> Iterator[bool]:
         """Yield for each way to do all these tasks, one after the other.
@@ -136,7 +143,7 @@ class Search:
             node.fail(fault)
             self._reason, self._advice = fault, ""
         else:
-            self._succeed(node)
+            node.succeed(self._states[-1])
         return not fault
 
     # The rest keeps notes in the tree, so that a person can see what was tried, and a model can be told.
@@ -148,28 +155,16 @@ class Search:
         node.rejected.append(replace(candidate, reason=reason, advice=self._advice))
 
     def _note_that_no_way_is_left(self, node: Node) -> None:
-        if node.has_worked:
-            # It is not to blame. Its last candidate stays in the tree as chosen, and so is not "rejected".
-            del node.rejected[node.rejected_before_chosen :]
-        elif node.chosen:
+        if node.chosen:
             node.fail(self._reason)
         elif node.rejected:  # no method applied, and no proposal could be used
             self._fail(node, node.rejected[-1].reason, node.rejected[-1].advice)
         else:
             self._fail(node, "there is no way to do it")
 
-    def _succeed(self, node: Node) -> None:
-        node.succeed(self._states[-1])
-        self._show()
-
     def _fail(self, node: Node, reason: str, advice: str = "") -> None:
         node.fail(reason)
         self._reason, self._advice = f"{node.label}: {reason}", advice
-        self._show()
-
-    def _show(self) -> None:
-        if self._on_change:
-            self._on_change(self._root)
 
     def _count_work(self) -> None:
         self._work += 1

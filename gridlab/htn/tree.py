@@ -7,7 +7,13 @@ from typing import Any
 # (name, *arguments), a task in words, or a list of tasks to do in turn.
 Task = tuple[Any, ...] | str | list[Any]
 COMMAND = "shown_command"  # an open task's action, whose last argument is a whole state
+EXACT_REPEAT = "library, exact repeat"
 SIGNS = {"waiting": "○", "planning": "…", "planned": "○", "done": "✓", "failed": "✗", "trimmed": "✂"}
+
+
+def is_task(task: object) -> bool:
+    """Whether this is one task, in words or as (name, *arguments)."""
+    return isinstance(task, str) or (isinstance(task, tuple) and bool(task) and isinstance(task[0], str))
 
 
 def task_text(task: Task) -> str:
@@ -64,7 +70,6 @@ class Node:
     chosen: Candidate | None = None
     rejected: list[Candidate] = field(default_factory=list)
     children: list["Node"] = field(default_factory=list)
-    rejected_before_chosen: int = 0  # how many of `rejected` there were when `chosen` was taken
 
     @property
     def label(self) -> str:
@@ -81,6 +86,11 @@ class Node:
         return self.chosen is not None and self.chosen.is_proposal
 
     @property
+    def is_new_proposal(self) -> bool:
+        """Whether it is proposed, and not just repeated from the library."""
+        return self.chosen is not None and self.chosen.is_proposal and self.chosen.source != EXACT_REPEAT
+
+    @property
     def is_inside_a_proposal(self) -> bool:
         return any(ancestor.is_proposed for ancestor in self.ancestors())
 
@@ -94,7 +104,6 @@ class Node:
         """Give the node a child for each of the candidate's subtasks."""
         self.begin(self.before)
         self.chosen = candidate
-        self.rejected_before_chosen = len(self.rejected)
         self.children = [Node(task, parent=self) for task in candidate.subtasks]
 
     def succeed(self, state: Any) -> None:

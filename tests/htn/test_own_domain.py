@@ -58,9 +58,10 @@ def test_an_argument_that_does_not_fit_is_named():
     assert "fill(four): its arguments don't fit" in HtnPlanner(JUGS).plan(Jug(), "fill(four)").reason
 
 
-def test_a_task_written_as_a_list_is_named():
+@pytest.mark.parametrize("task", [["fill", 4], [["fill", 4]], (), (4, "fill"), 4, None, fill])
+def test_what_is_not_a_task_is_refused(task):
     with pytest.raises(InputError, match="tuple"):
-        HtnPlanner(JUGS).plan(Jug(), ["fill", 4])
+        HtnPlanner(JUGS).plan(Jug(), task)
 
 
 def test_a_state_without_eq_is_planned_and_executed():

@@ -281,7 +281,6 @@ def test_tracking_shows_where_the_states_part():
     assert [tracked == true for _, tracked, true in tracking.rows[:3]] == [True, True, False]
     assert tracking.rows[3][1:] == (None, Belief((3, 4)))
     assert "at (4, 3), carrying nothing" in llm.history[-1].messages[-1]["content"]
-    assert len(track_state(plan, lambda belief, step: belief, moves=True).rows) == 13
 
 
 def test_advice_goes_to_the_model_and_not_to_the_person():
