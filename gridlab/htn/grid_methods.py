@@ -10,17 +10,7 @@ from math import inf
 
 from gridlab.errors import NotApplicableError, UnreachableError
 from gridlab.htn.domain import Typed
-from gridlab.htn.jobs import (
-    Delivery,
-    Things,
-    cells,
-    jobs_to_bring,
-    jobs_to_get,
-    stops,
-    things,
-    trips_for,
-    why_not,
-)
+from gridlab.htn.jobs import Delivery, Things, cells, jobs_to_bring, jobs_to_get, stops, things, trips_for
 from gridlab.htn.tree import Task
 from gridlab.htn.trips import HAND, Job, Routes, Trip, cells_of
 from gridlab.language import Request, Stop
@@ -99,9 +89,9 @@ def go_and_pick(state: GridState, thing: str | Sequence[str], avoid: Ban = ()) -
 
 
 def holding(states: States, thing: str | Sequence[str], avoid: Ban = ()) -> bool:
-    for wanted in (things(states[-1], phrase) for phrase in _phrases(thing)):
-        held = sum(item in wanted.found for item in states[-1].load)
-        if held < (len(wanted.found) if wanted.every else 1):
+    for phrase in _phrases(thing):
+        wanted = things(states[-1], phrase)
+        if sum(item.source is HAND for item in wanted.items) < wanted.how_many:
             return False
     return _kept_off(states, avoid)
 
@@ -119,14 +109,14 @@ def delivered(states: States, thing: str, place: str | Cell, avoid: Ban = ()) ->
     if len(places) > 1:
         return all(_count(last, wanted.kinds, targets) for targets in places)
     targets = set(places[0])
-    if len(wanted.found) == _total(first, wanted.kinds):
-        there = _count(last, wanted.kinds, targets)  # any item of the kind will do, wherever it came from
+    if len(wanted.items) == _total(first, wanted.kinds):  # then it doesn't matter where an item came from
+        there = _count(last, wanted.kinds, targets)
         needed = _total(last, wanted.kinds) if wanted.every else 1
         return there > 0 and there >= needed
     if not wanted.every:
         return _has_moved(first, last, wanted, targets)
-    for kind in {kind for kind, _ in wanted.found}:
-        of_one_kind = Things(tuple(item for item in wanted.found if item[0] == kind), frozenset([kind]), True)
+    for kind in {item.kind for item in wanted.items}:
+        of_one_kind = Things([item for item in wanted.items if item.kind == kind], frozenset([kind]), True)
         if not _has_moved(first, last, of_one_kind, targets):
             return False
     return True
@@ -134,15 +124,12 @@ def delivered(states: States, thing: str, place: str | Cell, avoid: Ban = ()) ->
 
 def _has_moved(first: GridState, last: GridState, wanted: Things, targets: set[Cell]) -> bool:
     """Items are all alike, so "the green dog" has moved if its cell lost a dog and the place gained one."""
-    sources = {cell for _, cell in wanted.found} - targets
-    in_hand = sum(item in wanted.found for item in first.load)
+    sources = {item.found_at for item in wanted.items} - targets
+    in_hand = sum(item.source is HAND for item in wanted.items)
     lost = _count(first, wanted.kinds, sources) + in_hand - _count(last, wanted.kinds, sources)
     gained = _count(last, wanted.kinds, targets) - _count(first, wanted.kinds, targets)
-    away = sum(cell in sources for _, cell in wanted.found)
-    if wanted.every:
-        return min(lost, gained) >= away
-    one_was_there = away < len(wanted.found)
-    return min(lost, gained) >= (0 if one_was_there else 1)
+    there_at_first = sum(item.found_at in targets for item in wanted.items)
+    return min(lost, gained) >= max(wanted.how_many - there_at_first, 0)
 
 
 def one_after_another(
@@ -261,7 +248,7 @@ def _keeping_the_load(routes: Routes, jobs: list[Job], end: Sequence[Cell], avoi
 def _trip(routes: Routes, jobs: Sequence[Job], end: Sequence[Cell], avoid: Ban) -> list[Task]:
     subtasks = Trip(routes, jobs, end).subtasks()
     if subtasks is None:
-        raise why_not(routes, [*cells_of(jobs), *end[:1]])
+        raise UnreachableError(routes.why_no_trip([*cells_of(jobs), *end[:1]]))
     return [task(*each, avoid=avoid) if each[0] == "go_to" else each for each in subtasks]
 
 

@@ -11,6 +11,7 @@ from gridlab.htn.domain import Typed
 from gridlab.htn.grid_methods import Listed, how_many, is_simple, task, tour_request
 from gridlab.htn.jobs import Delivery, cells, stops, things
 from gridlab.htn.tree import Task, task_text
+from gridlab.htn.trips import HAND
 from gridlab.language import say
 from gridlab.language.clauses import Clause, refusal
 from gridlab.language.meaning import Meaning, Step
@@ -21,13 +22,15 @@ from gridlab.language.saying import read_request
 from gridlab.language.suggestions import Gist, deliveries, suggest, tours
 from gridlab.world import Cell, GridState
 
+_A_TWIN = ""  # stands for an item that has been put down, when nothing tells it from another of its kind
+
 
 @lru_cache(maxsize=64)  # a plan reads its task to decompose it, to check it and to say it
 def read_tasks(state: GridState, text: str) -> tuple[Task, ...]:
     """All that the text asks for, in the order of doing."""
 
     def tasks(meaning: Meaning) -> list[Task]:
-        capability = _capability(state, meaning, ("go_to", "move", "drop"))
+        capability = _go_move_or_drop(state, meaning)
         if capability:
             return [capability]
         if all(map(_is_a_visit, meaning.steps)):
@@ -44,7 +47,7 @@ def read_capability(state: GridState, text: str) -> Typed | None:
     """move, go_to, pick or drop, in words or as a call. Whether it can be done is not asked here."""
 
     def capability(meaning: Meaning) -> Typed | None:
-        return _capability(state, meaning, ("go_to", "move", "drop", "pick"))
+        return _go_move_or_drop(state, meaning) or _pick_or_put_here(state, meaning)
 
     with suppress(InstructionError, ValueError):
         return interpret(text, state.as_found, None, capability, str)
@@ -71,28 +74,38 @@ def suggest_tasks(state: GridState, text: str) -> tuple[str, ...]:
     return suggest(text, state.as_found, read, sentences)
 
 
-def _capability(state: GridState, meaning: Meaning, among: tuple[str, ...]) -> Typed | None:
+def _lone_clause(meaning: Meaning) -> Clause | None:
+    """Return the clause of a text that asks for one step, and for nothing else."""
     if len(meaning.steps) != 1 or meaning.bans or meaning.rules or meaning.comes_back is not None:
         return None
-    (step,), found = meaning.steps, None
-    clause, place = step.clause, next(iter(step.clause.places), None)
-    goes = clause.classes & {"GO", "RETURN"} and clause.classes & {"TO", "HOME"}
-    if _is_a_visit(step) and goes and place and place.text and len(place.stops) == 1:
-        found = _go_to(state, place)
-    elif clause.act in ("move", "drop"):
-        found = _TaskReader(state).task(clause)
-    elif clause.act == "pick" and place and len(clause.places) == 1 and place.categories == {"item"}:
-        if not place.every:
-            found = ("pick", _kind(place, state.world.at(state.position).items))
-    elif clause.act == "carry" and "pick" in among and state.load:
-        # "Put the flower on the dog" is one action for an agent that stands there and carries it.
+    return meaning.steps[0].clause
+
+
+def _go_move_or_drop(state: GridState, meaning: Meaning) -> Typed | None:
+    clause = _lone_clause(meaning)
+    if clause and clause.act in ("move", "drop"):
+        return _TaskReader(state).task(clause)
+    says_go_to = clause and clause.classes & {"GO", "RETURN"} and clause.classes & {"TO", "HOME"}
+    if clause and clause.places and says_go_to and _is_a_visit(meaning.steps[0]):
+        return _go_to(state, clause.places[0])
+    return None
+
+
+def _pick_or_put_here(state: GridState, meaning: Meaning) -> Typed | None:
+    """As a task of its own, such a text also asks for the walk there. As a subtask, it is one action."""
+    clause = _lone_clause(meaning)
+    if clause and clause.act == "pick" and len(clause.places) == 1:
+        (place,) = clause.places
+        if place.categories == {"item"} and not place.every:
+            return "pick", _kind(place, state.world.at(state.position).items)
+    if clause and clause.act == "carry" and state.load:  # such as "put the flower on the dog"
         name, what, where = _TaskReader(state).task(clause)
-        items = things(state, what).found if name == "bring" else ()
-        if len(items) == 1 and items[0] in state.load:
-            first_place, *other_places = stops(state, where)
-            if state.position in first_place and not other_places:
-                found = ("drop", items[0][0])
-    return found if found and found[0] in among else None
+        items = things(state, what).items if name == "bring" else []
+        if len(items) == 1 and items[0].source is HAND:
+            places = stops(state, where)
+            if len(places) == 1 and state.position in places[0]:
+                return "drop", items[0].kind
+    return None
 
 
 class _TaskReader:
@@ -100,14 +113,12 @@ class _TaskReader:
 
     def __init__(self, state: GridState) -> None:
         self._state = state
-        self._holding = list(state.carried)  # what "them" could be
-        self._latest = self._holding  # what "it" could be
-        self._has_picked = False
-        self._carried: set[Cell] = set()  # where the items lay that have been carried off
-        self._got: Clause | None = None
-        self._named: list[str] = []  # what "it" could be, while the hands are empty
-        self._first: Clause | None = None
         self._ban: list[str] = []
+        self._first: Clause | None = None  # the one that is done first
+        self._emptied: set[Cell] = set()  # where the items lay that have been carried off
+        self._holding = list(state.carried)  # what "them" means
+        self._picked: list[str] = []  # what "it" means, after something was picked up
+        self._named: list[str] = []  # what "it" could mean otherwise
 
     def tasks(self, meaning: Meaning) -> list[Task]:
         for clause in meaning.rules:
@@ -115,13 +126,13 @@ class _TaskReader:
         self._ban = [_standing_alone(place, ban) for ban in meaning.bans for place in ban.places]
         steps = _in_order(meaning)
         self._first = steps[0].clause
-        handled = {step: self._follow(step) for step in meaning.steps}
+        handled = self._read_in_order_of_mention(meaning.steps)
         tasks: list[Task] = []
         for are_visits, run in groupby(steps, _is_a_visit):
             if are_visits:
                 tasks.append(self._tour(meaning, list(run)))
             else:
-                tasks += self._together([handled[step] for step in run if handled[step]], meaning)
+                tasks += self._together([handled[step] for step in run if step in handled], meaning)
         if meaning.comes_back:
             tasks.append(task("go_to", "the start", avoid=self._ban))
         return tasks
@@ -140,24 +151,27 @@ class _TaskReader:
         if clause.act == "drop":
             return self._drop(clause, named)
         wanted = [things(state, name) for name in named]
-        for place, items in zip(clause.places, wanted, strict=False):
+        for place, each in zip(clause.places, wanted, strict=False):
             says_where = place.categories & {"room", "cell"}
-            if len(items.found) > 1 and not says_where and not self._carried.isdisjoint(place.cells):
+            if len(each.items) > 1 and not says_where and not self._emptied.isdisjoint(place.cells):
                 raise refusal(
                     clause,
                     "It could be the same item again, or another. "
                     "Say where each one lies, as in 'a cup from the Kitchen' or 'the cup at (0, 1)'.",
                 )
-        self._carried.update(cell for place in clause.places for cell in place.cells if clause.act != "pick")
-        fits = sum(len(each.found) if each.every else 1 for each in wanted) <= state.world.capacity
+        if clause.act != "pick":
+            self._emptied.update(cell for place in clause.places for cell in place.cells)
+        fits = sum(each.how_many for each in wanted) <= state.world.capacity
         if clause.act in ("carry", "fetch") or ("COLLECT" in clause.classes and not fits):
             return self._bring(clause, named)
         if self._holding and not clause.places:
             raise refusal(clause, "The agent already carries something. Name the item.")
         if not fits:
             raise refusal(clause, f"The agent carries {how_many(state.world)} at a time. Say 'fetch'.")
-        self._holding = [*(self._holding if self._has_picked else []), *named][-state.world.capacity :]
-        self._latest, self._has_picked = named, True
+        if not self._picked:  # "them" no longer means what the agent carried at first
+            self._holding = []
+        self._holding = [*self._holding, *named][-state.world.capacity :]
+        self._picked = named
         return task("get", named[0] if len(named) == 1 else tuple(named), avoid=self._ban)
 
     def _drop(self, clause: Clause, named: list[str]) -> Typed:
@@ -168,9 +182,7 @@ class _TaskReader:
         if is_several and state.world.capacity > 1:
             raise refusal(clause, "Drop one item at a time, or say where to bring them.")
         kind = _kind(place, state.carried) if place else self._kind_in_hand(named[0])
-        self._holding, self._latest, self._named = [], [], []
-        if not place or place.cells:
-            self._named = self._if_unique(named[0])
+        self._put_down([] if place and not place.cells else named[:1])
         return "drop", kind
 
     def _bring(self, clause: Clause, named: list[str]) -> Typed:
@@ -187,11 +199,18 @@ class _TaskReader:
         for name in named:
             if any(things(state, name).kinds & place.kinds for place in clause.targets):
                 raise InstructionError(f"{name!r} could be {target!r} itself. Name the place by its cell.")
-        self._holding, self._latest, self._named = [], [], []
+        self._put_down(named)
         if len(named) > 1:
             return task("bring_all", tuple(named), target, avoid=self._ban)
-        self._named = self._if_unique(named[0])
         return task("bring", named[0], target, avoid=self._ban)
+
+    def _put_down(self, named: list[str]) -> None:
+        """Empty the hands. "It" can still mean what was put down, if that is the only one of its kind."""
+        self._holding, self._picked, self._named = [], [], []
+        if len(named) == 1:
+            kinds, world = things(self._state, named[0]).kinds, self._state.as_found
+            count = sum(item in kinds for held in world.cells.values() for item in held.items)
+            self._named = [named[0] if count == 1 else _A_TWIN]
 
     def _together(self, tasks: list[Typed], meaning: Meaning) -> list[Typed]:
         """Return deliveries as one task if they may be done in any order, and none affects another."""
@@ -212,49 +231,44 @@ class _TaskReader:
             return " or ".join(f"the {label} at {cell}" for label, cell in options)
         return _standing_alone(place, clause)
 
-    def _follow(self, step: Step) -> Typed:
-        if not _is_a_visit(step):
-            if step.clause is self._got:  # "get the cups" is a step for each cup, and one task
-                return ()
-            self._got = step.clause if step.place else None
-            return self.task(step.clause)
-        if self._got and step.clause.act == "listed" and "TO" not in step.clause.classes:
-            raise refusal(step.clause, "Give it a verb of its own.")
-        if step.place and step.place.kinds:
-            self._named.append(step.place.text)
-        return ()
+    def _read_in_order_of_mention(self, steps: list[Step]) -> dict[Step, Typed]:
+        """Return the task of each step that is not a visit. "It" refers to what was mentioned before it."""
+        tasks = {}
+        getting = None  # "get the cups" is a step for each cup, and one task
+        for step in steps:
+            if _is_a_visit(step):
+                if getting and step.clause.act == "listed" and "TO" not in step.clause.classes:
+                    raise refusal(step.clause, "Give it a verb of its own.")
+                if step.place and step.place.kinds:
+                    self._named.append(step.place.text)
+            elif step.clause is not getting:
+                getting = step.clause if step.place else None
+                tasks[step] = self.task(step.clause)
+        return tasks
 
     def _tour(self, meaning: Meaning, steps: list[Step]) -> Typed:
-        place = steps[0].place
-        if len(steps) == 1 and place and place.text and len(place.stops) == 1:
-            return task(*_go_to(self._state, place), avoid=self._ban)
+        go_to = len(steps) == 1 and steps[0].place and _go_to(self._state, steps[0].place)
+        if go_to:
+            return task(*go_to, avoid=self._ban)
         return "tour", say(replace(meaning.part(steps), bans=meaning.bans).request(), self._state.as_found)
 
     def _it(self, clause: Clause) -> list[str]:
         says_them = any(word.text.lower() == "them" for word in clause.tree.named("IT"))
         if says_them and self._holding:
             return self._holding
-        if self._latest and (self._has_picked or len(self._latest) == 1):
-            return self._latest
-        if len(set(self._named)) == 1 and self._named[0] and not says_them:
+        if self._picked or len(self._holding) == 1:
+            return self._picked or self._holding
+        if len(set(self._named)) == 1 and self._named[0] != _A_TWIN and not says_them:
             return self._named[:1]
         raise InstructionError(
             f"The baseline can't tell what 'it' is in {clause.tree.text!r}. Name the item."
         )
 
     def _kind_in_hand(self, name: str) -> str:
-        kinds = {kind for kind, _ in things(self._state, name).found}
+        kinds = {item.kind for item in things(self._state, name).items}
         if len(kinds) > 1:
             raise InstructionError(f"The baseline can't tell which kind of item {name!r} will be. Name it.")
         return kinds.pop()
-
-    def _if_unique(self, name: str) -> list[str]:
-        """Once an item is put down, nothing tells it from its twin."""
-        kinds, world = things(self._state, name).kinds, self._state.as_found
-        count = sum(item in kinds for held in world.cells.values() for item in held.items)
-        if count != 1:
-            return [""]
-        return [name]
 
 
 def _is_a_visit(step: Step) -> bool:
@@ -273,7 +287,10 @@ def _in_order(meaning: Meaning) -> list[Step]:
     return steps
 
 
-def _go_to(state: GridState, place: Place) -> Typed:
+def _go_to(state: GridState, place: Place) -> Typed | None:
+    """Return None unless the words name one place by themselves. Raise if that place isn't free."""
+    if not place.text or len(place.stops) != 1:
+        return None
     cells(state, place.text)
     return "go_to", place.text
 

@@ -1,20 +1,18 @@
 """From the words of a delivery to its jobs: which item goes to which cell, and which go on one trip."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.errors import InstructionError, UnreachableError
+from gridlab.errors import InstructionError
 from gridlab.htn.trips import HAND, Job, Routes, Trip, cells_of
 from gridlab.language.reading import read_place
 from gridlab.language.request import refuse_too_many
-from gridlab.planning.plan import key_names
 from gridlab.solvers import distance_matrix
-from gridlab.solvers.bfs import entrances, keys_needed
+from gridlab.solvers.bfs import entrances
 from gridlab.text import and_list
 from gridlab.world import Cell, GridState
 from gridlab.world.cells import as_cell
@@ -23,13 +21,28 @@ from gridlab.world.cells import as_cell
 _JOBS_A_TRIP, _JOBS_A_TRIP_WITH_DOORS = 12, 4
 
 
-@dataclass(frozen=True)
-class Things:
-    """The items that a phrase names, as (kind, cell). `every` means each of them, and not any one."""
+class Item(NamedTuple):
+    """One item, which is at `source` now. `found_at` and `number` tell it from its twins, even in hand."""
 
-    found: tuple[tuple[str, Cell], ...]
+    kind: str
+    source: Cell | None
+    found_at: Cell
+    number: int
+
+
+class Things(NamedTuple):
+    """The items that a phrase names. `every` means each of them, and not any one."""
+
+    items: list[Item]
     kinds: frozenset[str]
     every: bool
+
+    @property
+    def how_many(self) -> int:
+        return len(self.items) if self.every else 1
+
+
+Choice = tuple[str, list[Item]]  # a name, and the items of which any one would do
 
 
 class Delivery(NamedTuple):
@@ -40,23 +53,23 @@ class Delivery(NamedTuple):
         return f"{and_list(self.things)} to {self.place}"
 
 
-class _Item(NamedTuple):
-    kind: str
-    source: Cell | None
-    found_at: Cell  # these two tell an item from its twins
-    number: int
-
-
 def things(state: GridState, phrase: str) -> Things:
     world = state.as_found
     place = read_place(phrase, world)
-    named = [(kind, cell) for cell in place.cells for kind in world.at(cell).items if kind in place.kinds]
+    named = []
+    for cell in place.cells:
+        for number, kind in enumerate(world.at(cell).items):
+            # In `as_found`, a carried item lies last in its cell, past those that are really there.
+            source = cell if number < len(state.world.at(cell).items) else HAND
+            if kind in place.kinds:
+                named.append(Item(kind, source, cell, number))
     if not named:
         raise InstructionError(f"{phrase!r} is not an item, so it can't be carried. Name an item.")
-    found = tuple((kind, cell) for kind, cell in named if not world.items[kind].fixed)
-    if not found:
+    loose_kinds = frozenset(kind for kind in place.kinds if not world.items[kind].fixed)
+    items = [item for item in named if item.kind in loose_kinds]
+    if not items:
         raise InstructionError(f"{phrase!r} is fixed in its place, so it can't be carried.")
-    return Things(found, frozenset(kind for kind in place.kinds if not world.items[kind].fixed), place.every)
+    return Things(items, loose_kinds, place.every)
 
 
 def stops(state: GridState, place: str | Cell) -> list[tuple[Cell, ...]]:
@@ -82,7 +95,7 @@ def cells(state: GridState, place: str | Cell) -> tuple[Cell, ...]:
 
 def jobs_to_get(routes: Routes, phrases: Sequence[str]) -> list[Job]:
     """Return a job for each item that is to end up in the agent's hands."""
-    chosen: list[_Item] = []
+    chosen: list[Item] = []
     for name, choice in _choices(routes.state, phrases):
         left = [item for item in _in_reach(routes, name, choice) if item not in chosen]
         possible = [item for item in left if _is_possible(routes, item, HAND)]
@@ -95,7 +108,7 @@ def jobs_to_bring(routes: Routes, delivery: Delivery) -> list[Job]:
     state, places = routes.state, stops(routes.state, delivery.place)
     choices = _choices(state, delivery.things)
     if len(places) > 1:
-        choices = [(phrase, _items(state, phrase)) for phrase in delivery.things]
+        choices = [(phrase, things(state, phrase).items) for phrase in delivery.things]
         refuse_too_many(len(places) * len(choices))
         for phrase, items in choices:
             if len(items) < len(places):
@@ -103,23 +116,28 @@ def jobs_to_bring(routes: Routes, delivery: Delivery) -> list[Job]:
                     f"{delivery.place!r} is several places. They need {len(places)} of {phrase!r}, "
                     f"and this world has {len(items)}."
                 )
-    jobs, used, lacking = [], set[_Item](), []
-    for place in places:  # first use what lies there already
-        missing = []
+
+    # First use what lies at each place already, so that no other place takes it away.
+    jobs: list[Job] = []
+    used: set[Item] = set()
+    lacking: dict[tuple[Cell, ...], list[Choice]] = {}
+    for place in places:
         for name, items in choices:
-            there = [item for item in items if item.source in place and item not in used][:1]
-            used.update(there)
-            jobs += [Job(item.kind, item.source, item.source) for item in there]
+            there = [item for item in items if item.source in place and item not in used]
             if not there:
-                missing.append((name, items))
-        lacking.append(missing)
-    for place, missing in zip(places, lacking, strict=True):
-        if missing:
-            jobs += _cheapest(routes, missing, str(delivery.place), place, used)
-    if isinstance(delivery.place, str):  # a key that marks the place must be there in the end
-        for kind in read_place(delivery.place, state.world).kinds & set(state.world.doors.values()):
-            jobs += [Job(kind, at, at) for at in state.world.find(kind) if any(at in p for p in places)]
-    return [job for job in jobs if job.source != job.target or job.kind in state.world.doors.values()]
+                lacking.setdefault(place, []).append((name, items))
+                continue
+            used.add(there[0])
+            jobs.append(Job(there[0].kind, there[0].source, there[0].source))
+    for place, missing in lacking.items():
+        jobs += _cheapest(routes, missing, str(delivery.place), place, used)
+
+    # A job that moves nothing matters only for a key, which the trip might carry off and must then put back.
+    keys = set(state.world.doors.values())
+    if isinstance(delivery.place, str):  # that also goes for a key that marks the place
+        for kind in read_place(delivery.place, state.world).kinds & keys:
+            jobs += [Job(kind, at, at) for at in state.world.find(kind) if any(at in each for each in places)]
+    return [job for job in jobs if job.source != job.target or job.kind in keys]
 
 
 def trips_for(routes: Routes, jobs: Sequence[Job]) -> list[tuple[Job, ...]]:
@@ -152,40 +170,34 @@ def trips_for(routes: Routes, jobs: Sequence[Job]) -> list[tuple[Job, ...]]:
     return [*trips, tuple(keys)] if keys else trips
 
 
-def _items(state: GridState, phrase: str) -> list[_Item]:
-    """In `as_found`, a carried item lies last in its cell, past those that are really there."""
-    found, items = set(things(state, phrase).found), []
-    for cell in dict.fromkeys(cell for _, cell in things(state, phrase).found):
-        for number, kind in enumerate(state.as_found.at(cell).items):
-            if (kind, cell) in found:
-                source = cell if number < len(state.world.at(cell).items) else HAND
-                items.append(_Item(kind, source, cell, number))
-    return items
-
-
-def _choices(state: GridState, phrases: Sequence[str]) -> list[tuple[str, list[_Item]]]:
+def _choices(state: GridState, phrases: Sequence[str]) -> list[Choice]:
     """Return a name and the possible items for each one that is asked for. "All cups" asks for several."""
     choices = []
     for phrase in phrases:
-        if things(state, phrase).every:
-            choices += [(item.kind, [item]) for item in _items(state, phrase)]
+        wanted = things(state, phrase)
+        if wanted.every:
+            choices += [(item.kind, [item]) for item in wanted.items]
         else:
-            choices.append((phrase, _items(state, phrase)))
+            choices.append((phrase, wanted.items))
     refuse_too_many(len(choices))
     return choices
 
 
-def _in_reach(routes: Routes, name: str, items: list[_Item]) -> list[_Item]:
+def _in_reach(routes: Routes, name: str, items: list[Item]) -> list[Item]:
     """Return the items that the agent can get to: in hand, then those that need no key, and nearest first."""
     here = routes.state.position
-    rank = {cell: n for n, cell in enumerate(routes.reachable(name, [item.source or here for item in items]))}
-    found = [item for item in items if (item.source or here) in rank]
-    found.sort(key=lambda item: rank[item.source or here])
-    return sorted(found, key=lambda item: (bool(item.source), routes.steps(here, item.source or here) == inf))
+    nearest_first = routes.reachable(name, [item.source or here for item in items])
+    ranks = {cell: rank for rank, cell in enumerate(nearest_first)}
+
+    def effort(item: Item) -> tuple[bool, bool, int]:
+        cell = item.source or here
+        return item.source is not HAND, routes.steps(here, cell) == inf, ranks[cell]
+
+    return sorted((item for item in items if (item.source or here) in ranks), key=effort)
 
 
 def _cheapest(
-    routes: Routes, choices: list[tuple[str, list[_Item]]], name: str, place: Sequence[Cell], used: set[_Item]
+    routes: Routes, choices: list[Choice], name: str, place: Sequence[Cell], used: set[Item]
 ) -> list[Job]:
     """Return the jobs for the one cell of the place, and the items, that make the walks shortest."""
     world, here = routes.state.world, routes.state.position
@@ -204,13 +216,13 @@ def _cheapest(
     index = {cell: number for number, cell in enumerate(ends)}
 
     @cache
-    def cost(item: _Item, target: Cell) -> float:
+    def cost(item: Item, target: Cell) -> float:
         if not _is_possible(routes, item, target):
             return inf
         source = index[item.source or here]
         return float(far[0, source] + far[source, index[target]])
 
-    def chosen_for(target: Cell) -> list[_Item]:
+    def chosen_for(target: Cell) -> list[Item]:
         return list(dict.fromkeys(min(items, key=lambda item: cost(item, target)) for items in options))
 
     target = min(targets, key=lambda cell: sum(cost(item, cell) for item in chosen_for(cell)))
@@ -219,21 +231,9 @@ def _cheapest(
     return [Job(item.kind, item.source, target) for item in chosen]
 
 
-def _is_possible(routes: Routes, item: _Item, target: Cell | None) -> bool:
+def _is_possible(routes: Routes, item: Item, target: Cell | None) -> bool:
     """With two hands, whatever is within reach can be carried anywhere. With one, a key may fill it."""
     world = routes.state.world
     if world.capacity > 1 or not world.doors:
         return True
     return Trip(routes, [Job(item.kind, item.source, target)]).subtasks() is not None
-
-
-def why_not(routes: Routes, places: Sequence[Cell]) -> UnreachableError:
-    """Return the error for a trip that has no plan, although its places are within reach."""
-    world, here = routes.state.world, routes.state.position
-    keys = {key for cell in places for key in keys_needed(world, here, [cell], avoid=routes.avoid - {here})}
-    if not keys:
-        return UnreachableError("no way is left round what is to be avoided")
-    needs = f"the way needs {key_names(world, sorted(keys))}"
-    if world.capacity > 1:
-        return UnreachableError(f"{needs}, and whichever key is left first would be needed for the other")
-    return UnreachableError(f"{needs}, which leaves no hand for anything else, as the world's capacity is 1")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -26,13 +26,13 @@ class SentenceEncoder:
     name = "Xenova/all-MiniLM-L6-v2"
 
     def __init__(self, folder: FilePath | None = None) -> None:
-        hub, runtime, tokenizers = (
-            need(m, "library") for m in ("huggingface_hub", "onnxruntime", "tokenizers")
-        )
+        hub = need("huggingface_hub", "library")
+        runtime, tokenizers = need("onnxruntime", "library"), need("tokenizers", "library")
         try:
-            words, weights = (
-                Path(folder, f) if folder else hub.hf_hub_download(self.name, f) for f in _FILES
-            )
+            if folder:
+                words, weights = (Path(folder, name) for name in _FILES)
+            else:
+                words, weights = (hub.hf_hub_download(self.name, name) for name in _FILES)
             tokenizer = tokenizers.Tokenizer.from_file(str(words))
             self._session = runtime.InferenceSession(str(weights), providers=["CPUExecutionProvider"])
         except Exception as error:  # three libraries, whose errors share no narrower base
@@ -54,7 +54,7 @@ class SentenceEncoder:
 
 _APPLICATION_ID, _FORMAT = int.from_bytes(b"GRLB"), 1
 _WAIT_MILLISECONDS = 30_000  # for another notebook to finish its write
-_LEAST_SIMILARITY = 0.5
+_LEAST_SIMILARITY, _MOST_FOUND = 0.5, 3
 _TABLES = """
 CREATE TABLE encoder (name TEXT NOT NULL);
 CREATE TABLE plans (id INTEGER PRIMARY KEY, domain TEXT, task TEXT, situation TEXT, steps TEXT,
@@ -93,9 +93,8 @@ class PlanLibrary:
                 if _is_blank(database):  # another notebook may have come first
                     database.execute(_TABLES.format(size=size))
                     database.execute("INSERT INTO encoder VALUES (?)", [self.encoder.name])
-                    database.execute(
-                        f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {_FORMAT}"
-                    )
+                    database.pragma("application_id", _APPLICATION_ID)
+                    database.pragma("user_version", _FORMAT)
                 database.execute("COMMIT")
             if database.pragma("application_id") != _APPLICATION_ID:
                 raise InputError(f"{path}: this database is not a plan library. Name another file.")
@@ -112,7 +111,11 @@ class PlanLibrary:
         self, task: str, steps: Iterable[Sequence[Any]], domain: str = "grid", *, situation: str = ""
     ) -> None:
         """Store the steps, in place of any for the same task and situation."""
-        key, text, vector = (domain, encodable(task), _digest(situation)), _as_json(steps), self._vector(task)
+        try:
+            text = json.dumps(list(steps))
+        except TypeError as error:
+            raise InputError(f"A library holds steps of texts, numbers and tuples alone ({error}).") from None
+        key, vector = _key(domain, task, situation), self._vector(task)
         with self._database() as database:
             database.execute("BEGIN IMMEDIATE")
             database.execute(
@@ -125,23 +128,20 @@ class PlanLibrary:
             database.execute("COMMIT")
         log_response("plan_library", stored=task, steps=text)
 
-    def similar(
-        self, task: str, domain: str = "grid", *, situation: str = "", most: int = 3
-    ) -> list[StoredPlan]:
-        """The exact repeat if there is one, and then the most alike. Likeness is blind to order."""
+    def similar(self, task: str, domain: str = "grid", *, situation: str = "") -> list[StoredPlan]:
+        """Return the exact repeat if there is one, and then the plans whose task is closest in meaning."""
         exact = "SELECT task, steps, 0, 1 FROM plans WHERE (domain, task, situation) = (?, ?, ?)"
         nearest = """SELECT task, steps, distance, 0 FROM vectors JOIN plans ON id = vectors.rowid
                      WHERE vector MATCH ? AND k = ? AND vectors.domain = ? ORDER BY distance"""
         with self._database() as database:
-            rows = list(database.execute(exact, [domain, encodable(task), _digest(situation)]))
-            rows += database.execute(nearest, [self._vector(task), min(4 * most, 4_000), domain])
+            rows = list(database.execute(exact, _key(domain, task, situation)))
+            rows += database.execute(nearest, [self._vector(task), 4 * _MOST_FOUND, domain])
         found: dict[tuple[str, str], StoredPlan] = {}
-        for text, steps, distance, same in rows:
-            if 1 - distance >= _LEAST_SIMILARITY:
-                found.setdefault(
-                    (text, steps), StoredPlan(text, _frozen(json.loads(steps)), 1 - distance, bool(same))
-                )
-        return list(found.values())[:most]
+        for text, steps, distance, is_exact in rows:  # the same plan may be stored for several situations
+            plan = StoredPlan(text, _frozen(json.loads(steps)), 1 - distance, bool(is_exact))
+            if plan.similarity >= _LEAST_SIMILARITY:
+                found.setdefault((text, steps), plan)
+        return list(found.values())[:_MOST_FOUND]
 
     def __len__(self) -> int:
         with self._database() as database:
@@ -156,34 +156,23 @@ class PlanLibrary:
     @contextmanager
     def _database(self) -> Iterator[Any]:
         """A connection for each use, so that the file is never held open and can be copied at any time."""
-        database = None
         try:
-            database = self._apsw.Connection(str(self.path))
-            database.set_busy_timeout(_WAIT_MILLISECONDS)
-            database.enable_load_extension(True)
-            database.load_extension(self._vec.loadable_path())
-            database.enable_load_extension(False)
-            yield database
+            with closing(self._apsw.Connection(str(self.path))) as database:
+                database.set_busy_timeout(_WAIT_MILLISECONDS)
+                database.enable_load_extension(True)
+                database.load_extension(self._vec.loadable_path())
+                database.enable_load_extension(False)
+                yield database
         except self._apsw.Error as error:
             raise InputError(f"{self.path}: can't use the plan library ({error}). Check the path.") from None
-        finally:
-            if database is not None:
-                database.close()
 
 
 def _is_blank(database: Any) -> bool:
     return not database.execute("SELECT count(*) FROM sqlite_master").get
 
 
-def _digest(situation: str) -> str:
-    return hashlib.sha256(situation.encode(errors="replace")).hexdigest()
-
-
-def _as_json(steps: Iterable[Sequence[Any]]) -> str:
-    try:
-        return json.dumps(list(steps))
-    except TypeError as error:
-        raise InputError(f"A library holds steps of texts, numbers and tuples alone ({error}).") from None
+def _key(domain: str, task: str, situation: str) -> tuple[str, str, str]:
+    return domain, encodable(task), hashlib.sha256(encodable(situation).encode()).hexdigest()
 
 
 def _frozen(data: Any) -> Any:

@@ -1,7 +1,6 @@
 """The scene of an HTN task, on the grid or in a domain of your own. Its checklist is the task tree."""
 
 import time
-from abc import abstractmethod
 from collections.abc import Callable
 from itertools import groupby
 from typing import Any
@@ -24,22 +23,15 @@ _SECONDS_BETWEEN_DRAFTS = 0.1
 
 
 class TaskScene(Scene):
+    """A task in any domain. Its own actions play the world, so each one does what was planned."""
+
     plan: HtnPlan | None = None
     execution: HtnExecution | None = None
 
-    def __init__(self, htn: HtnPlanner) -> None:
+    def __init__(self, htn: HtnPlanner, state: Any, draw: Callable[[Any], Picture] | None = None) -> None:
         self.htn = htn
-        self._beginning = self._observe()
-
-    @abstractmethod
-    def _observe(self) -> Any:
-        """Return the state as it is now."""
-
-    @abstractmethod
-    def _go_back(self, state: Any) -> None: ...
-
-    @abstractmethod
-    def _set_out(self, plan: HtnPlan) -> HtnExecution: ...
+        self._state = self._beginning = state
+        self._picture_of = draw
 
     @property
     def shown(self) -> HtnPlan | None:
@@ -105,11 +97,12 @@ class TaskScene(Scene):
         plan, walk, notes, tree = self.shown, self.execution, [], ""
         if plan and plan.understood:
             notes.append(paragraph(f"Understood as: {plan.understood}", "understood"))
-        for event in walk.replans[-3:] if walk else []:
-            said = f"After {count_of(event.steps, 'action')}, {event.reason}. Re-planned {event.task}."
-            notes.append(paragraph(said, "replan"))
-        if plan and walk and not plan.verified:
-            notes.append(paragraph(plan.reason))
+        if walk:
+            for event in walk.replans[-3:]:
+                said = f"After {count_of(event.steps, 'action')}, {event.reason}. Re-planned {event.task}."
+                notes.append(paragraph(said, "replan"))
+            if plan and not plan.verified:
+                notes.append(paragraph(plan.reason))
         if plan is not None and (self.htn.decomposer or not plan.suggestions):
             tree = tree_html(plan.tree, plan.domain, current=self._next_action(at))
         proposer = paragraph(f"Proposer: {self.htn.proposer_name}", "reader")
@@ -127,19 +120,12 @@ class TaskScene(Scene):
             return self.execution.states[at]
         return self._observe()
 
-
-class OwnTaskScene(TaskScene):
-    """The domain's own actions play the world, so each one does what was planned."""
-
-    def __init__(self, htn: HtnPlanner, state: Any, draw: Callable[[Any], Picture] | None) -> None:
-        self._state = state
-        self._picture_of = draw or self._in_words
-        super().__init__(htn)
+    # The world, which the grid's scene replaces with an environment.
 
     def draw(self, at: int | None) -> Picture:
-        return self._picture_of(self._state_at(at))
-
-    def _in_words(self, state: Any) -> Picture:
+        state = self._state_at(at)
+        if self._picture_of:
+            return self._picture_of(state)
         return captioned(Picture("", 0, 12, "The state:"), shortened(self.htn.domain.summarise(state), 2000))
 
     def _observe(self) -> Any:
@@ -159,7 +145,7 @@ class GridTaskScene(TaskScene):
     def __init__(self, planner: GridPlanner, board_pixels: int) -> None:
         self._planner, self._env = planner, planner.env
         self._board_pixels = board_pixels
-        super().__init__(planner.htn)
+        super().__init__(planner.htn, planner.env.state)
 
     def rewind(self) -> None:
         super().rewind()
@@ -194,13 +180,13 @@ class GridTaskScene(TaskScene):
         return picture
 
     def _way_ahead(self) -> list[Cell]:
+        """If the robot was put elsewhere there is none, as its moves were meant for where it stood."""
         way = [self._env.position]
-        for name, direction in self.execution.ahead if self.execution and not self.fault else []:
-            if name == "move":
-                down, right = DIRECTIONS[direction].offset
-                way.append((way[-1][0] + down, way[-1][1] + right))
-        if self.execution and self.execution.states[-1].position != way[0]:
-            return []  # the robot was put elsewhere, and its moves were meant for where it stood
+        if self.execution and not self.fault and self.execution.states[-1].position == way[0]:
+            for name, direction in self.execution.ahead:
+                if name == "move":
+                    down, right = DIRECTIONS[direction].offset
+                    way.append((way[-1][0] + down, way[-1][1] + right))
         return way
 
     def _observe(self) -> GridState:

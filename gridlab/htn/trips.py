@@ -92,6 +92,17 @@ class Routes:
             fault += " without crossing what is to be avoided"
         raise UnreachableError(fault)
 
+    def why_no_trip(self, cells: Sequence[Cell]) -> str:
+        """Return why a trip has no plan, although its cells are within reach."""
+        world, here = self.state.world, self.state.position
+        keys = {key for cell in cells for key in keys_needed(world, here, [cell], avoid=self.avoid - {here})}
+        if not keys:
+            return "no way is left round what is to be avoided"
+        needs = f"the way needs {key_names(world, sorted(keys))}"
+        if world.capacity > 1:
+            return f"{needs}, and whichever key is left first would be needed for the other"
+        return f"{needs}, which leaves no hand for anything else, as the world's capacity is 1"
+
     def _table(self, world: World, start: Cell) -> np.ndarray:
         key = start, len(world.doors)
         if key not in self._tables:

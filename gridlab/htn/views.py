@@ -1,6 +1,6 @@
 """HTN planning on the page: a task's tree, and the panel that shows it beside the board."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -10,7 +10,7 @@ from gridlab.htn.execution import HtnExecution
 from gridlab.htn.grid import GridPlanner
 from gridlab.htn.plan import HtnPlan
 from gridlab.htn.planner import HtnPlanner
-from gridlab.htn.scenes import GridTaskScene, OwnTaskScene, TaskScene
+from gridlab.htn.scenes import GridTaskScene, TaskScene
 from gridlab.htn.tree import SIGNS, Candidate, Node, task_text
 from gridlab.text import shortened
 from gridlab.ui.player import Player
@@ -25,10 +25,36 @@ _FILLS = {"failed": "#f6b3ab", "done": "#b4e0b9", "trimmed": "#e4e4e4"}
 
 @dataclass
 class _Box:
+    """A box of the picture. Its `status` is that of a node, or "note" for bare text."""
+
     label: str
     status: str
     is_action: bool
     children: list["_Box"] = field(default_factory=list)
+    y: float = 0  # of its middle
+
+    @property
+    def width(self) -> float:
+        return len(self.label) * _LETTER + 18 + 3 * sum(not letter.isascii() for letter in self.label)
+
+    def walk(self, depth: int = 0) -> Iterator[tuple["_Box", int]]:
+        """Yield each box with its depth, the children before their parent."""
+        for child in self.children:
+            yield from child.walk(depth + 1)
+        yield self, depth
+
+    def svg(self, x: float) -> str:
+        if self.status == "note":
+            return svg_text(round(x + 4), self.y + 4.5, 13, self.label, f'text-anchor="start" fill="{MUTED}"')
+        fill = _FILLS.get(self.status, "#b1d2f5" if self.is_action else FLOOR)
+        look = f'rx="{2 if self.is_action else 13}" fill="{fill}" stroke="{INK}"'
+        outline = f'<rect x="{x:.0f}" y="{self.y - 13:g}" width="{self.width:.0f}" height="26" {look}/>'
+        return outline + svg_text(round(x + self.width / 2), self.y + 4.5, 13, self.label, f'fill="{INK}"')
+
+    def __str__(self) -> str:
+        if self.children:
+            return f"{self.label} [{'; '.join(map(str, self.children))}]"
+        return self.label
 
 
 def draw_tree(plan: HtnPlan | HtnExecution, title: str = "", *, rejected: bool = False) -> Picture:
@@ -37,71 +63,60 @@ def draw_tree(plan: HtnPlan | HtnExecution, title: str = "", *, rejected: bool =
     With `rejected`, the ways that were tried and given up stand above those that were kept.
     """
     domain = (plan if isinstance(plan, HtnPlan) else plan.plan).domain
-    root, widths = _boxes([plan.tree], domain.actions, rejected)[0], list[float]()
+    (root,) = _boxes([plan.tree], domain.actions, rejected)
+    widths = [0.0] * (1 + max(depth for _, depth in root.walk()))  # a column for each depth
+    for box, depth in root.walk():
+        widths[depth] = max(widths[depth], box.width)
 
-    def measure(box: _Box, depth: int) -> None:
-        widths.extend([0] * (depth + 1 - len(widths)))
-        widths[depth] = max(widths[depth], _width(box))
-        for child in box.children:
-            measure(child, depth + 1)
-
-    measure(root, 0)
-    lines, shapes = list[str](), list[str]()
+    lines, shapes = "", ""
     top = 38 if title else 14
-
-    def place(box: _Box, depth: int) -> float:
-        nonlocal top
-        x, below = 12 + sum(widths[:depth]) + _GAP * depth, [place(c, depth + 1) for c in box.children]
-        y = (below[0] + below[-1]) / 2 if below else top + 13
-        if not below:
+    for box, depth in root.walk():
+        if box.children:
+            box.y = (box.children[0].y + box.children[-1].y) / 2
+        else:  # each leaf has a row of its own
+            box.y = top + 13
             top += _ROW
+        x = 12 + sum(widths[:depth]) + _GAP * depth
         fork = x + widths[depth] + _GAP / 2
-        lines.extend(f"M{x + _width(box):.0f} {y:g}H{fork:.0f}V{end:g}h{_GAP / 2:g}" for end in below)
-        if box.status == "note":
-            shapes.append(
-                svg_text(round(x + 4), y + 4.5, 13, box.label, f'text-anchor="start" fill="{MUTED}"')
-            )
-            return y
-        fill = _FILLS.get(box.status, "#b1d2f5" if box.is_action else FLOOR)
-        look = f'rx="{2 if box.is_action else 13}" fill="{fill}" stroke="{INK}"'
-        shapes.append(f'<rect x="{x:.0f}" y="{y - 13:g}" width="{_width(box):.0f}" height="26" {look}/>')
-        shapes.append(svg_text(round(x + _width(box) / 2), y + 4.5, 13, box.label, f'fill="{INK}"'))
-        return y
-
-    place(root, 0)
+        for child in box.children:
+            lines += f"M{x + box.width:.0f} {box.y:g}H{fork:.0f}V{child.y:g}h{_GAP / 2:g}"
+        shapes += box.svg(x)
+    branches = f'<path d="{lines}" fill="none" stroke="{MUTED}" stroke-width="1.5"/>'
     width = sum(widths) + _GAP * len(widths) + 4
-    branches = f'<path d="{"".join(lines)}" fill="none" stroke="{MUTED}" stroke-width="1.5"/>'
-    return titled(title, branches + "".join(shapes), width, top + 6, f"A tree of tasks: {_alt_text(root)}")
+    return titled(title, branches + shapes, width, top + 6, f"A tree of tasks: {root}")
 
 
 def _boxes(nodes: list[Node], actions: Collection[str], rejected: bool) -> list[_Box]:
     """A run of moves is one box of arrows."""
 
-    def arrow(node: Node) -> str:
-        is_move = node.is_action and len(node.task) == 2 and node.task[0] == "move"
-        if is_move and str(node.task[1]) in DIRECTIONS:
-            return DIRECTIONS[node.task[1]].arrow
-        return ""
-
     def box(label: str, node: Node) -> _Box:
         if node.status in _FILLS:
             label = f"{SIGNS[node.status]} {label}"
-        label = shortened(label, _LONGEST_LABEL)
-        while isinstance(node.task, str) and len(node.children) == 1 and _is_reading(node):
+        while _is_read_as_one_task(node):
             node = node.children[0]  # words and their translation would say the same twice
-        given_up = [
-            _given_up(candidate, actions) for candidate in node.rejected if rejected and candidate.subtasks
-        ]
+        children = _boxes(node.children, actions, rejected)
+        if rejected:
+            children = [_given_up(each, actions) for each in node.rejected if each.subtasks] + children
         # A re-plan drops an action that never began, and leaves only the words that stood for it.
-        words = isinstance(node.task, str) and not node.children and not node.is_proposed
-        is_action = node.is_action or (words and _only_actions(node.chosen, actions))
-        return _Box(label, node.status, is_action, given_up + _boxes(node.children, actions, rejected))
+        is_bare_words = isinstance(node.task, str) and not node.children and not node.is_proposed
+        is_action = node.is_action or (is_bare_words and _only_actions(node.chosen, actions))
+        return _Box(shortened(label, _LONGEST_LABEL), node.status, is_action, children)
 
     boxes = []
-    for (moves, _), group in groupby(nodes, lambda node: (bool(arrow(node)), node.status)):
+    for (are_moves, _), group in groupby(nodes, lambda node: (bool(_arrow(node)), node.status)):
         run = list(group)
-        boxes += [box(" ".join(map(arrow, run)), run[0])] if moves else [box(n.label, n) for n in run]
+        if are_moves:
+            boxes.append(box(" ".join(map(_arrow, run)), run[0]))
+        else:
+            boxes += [box(node.label, node) for node in run]
     return boxes
+
+
+def _arrow(node: Node) -> str:
+    match node.task:
+        case ("move", str(direction)) if node.is_action and direction in DIRECTIONS:
+            return DIRECTIONS[direction].arrow
+    return ""
 
 
 def _given_up(candidate: Candidate, actions: Collection[str]) -> _Box:
@@ -115,18 +130,9 @@ def _only_actions(candidate: Candidate | None, actions: Collection[str]) -> bool
     return bool(tasks) and all(isinstance(task, tuple) and task[0] in actions for task in tasks)
 
 
-def _is_reading(node: Node) -> bool:
-    return not node.is_proposed and isinstance(node.children[0].task, tuple)
-
-
-def _width(box: _Box) -> float:
-    return len(box.label) * _LETTER + 18 + 3 * sum(not letter.isascii() for letter in box.label)
-
-
-def _alt_text(box: _Box) -> str:
-    if box.children:
-        return f"{box.label} [{'; '.join(map(_alt_text, box.children))}]"
-    return box.label
+def _is_read_as_one_task(node: Node) -> bool:
+    is_read = isinstance(node.task, str) and not node.is_proposed
+    return is_read and len(node.children) == 1 and isinstance(node.children[0].task, tuple)
 
 
 _BOARD_PIXELS, _HOUSE_PIXELS = 400, 500
@@ -155,7 +161,7 @@ class HtnGUI(Player):
             scene = GridTaskScene(planner, _HOUSE_PIXELS if env.world.rooms else _BOARD_PIXELS)
             task = task or _example(env.world)
         elif isinstance(planner, HtnPlanner) and state is not None:
-            env, scene = None, OwnTaskScene(planner, state, draw)
+            env, scene = None, TaskScene(planner, state, draw)
         else:
             raise InputError(
                 "HtnGUI needs a planner: HtnGUI(GridPlanner(CustomGrid(world), connect())) or, "
