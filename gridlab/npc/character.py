@@ -17,7 +17,7 @@ from gridlab.llm import Llm, Message, Reply, Tool, ToolCall, model_name
 from gridlab.llm.connecting import connect_by_name
 from gridlab.llm.tool_loop import Lookup, answer_with_tools, lookup_messages
 from gridlab.logs import log_response, redact
-from gridlab.npc import baseline
+from gridlab.npc.baseline import Baseline
 from gridlab.npc.tools import Observation, Robot, Tools, found_in, questions
 from gridlab.world import Cell, World
 
@@ -145,17 +145,19 @@ class NPC:
     def _reply(self, task: str, name: str, robot: Robot, question: str) -> NPCReply:
         past = self._histories.setdefault((task, name), deque(maxlen=self.config.max_interaction_turn))
         tools, lookups = self.tools(self.world, robot, self._people()), list[Lookup]()
+        offers: tuple[str, ...] = ()
         try:
             if not question.strip() or len(question) > MAX_INSTRUCTION_LENGTH:
                 raise InputError(f"A message needs 1 to {MAX_INSTRUCTION_LENGTH:,} characters. Ask again.")
             if self.llm is None:
-                earlier = [(reply.question, reply.lookups) for reply in past]
-                text, lookups = baseline.answer(question, tools, self.config.name, earlier)
+                rules = Baseline(tools, self.config.name, [(reply.question, reply.lookups) for reply in past])
+                text, lookups = rules.answer(question), rules.lookups
+                if not lookups:
+                    offers = rules.suggestions(question)
             else:
                 text = self._converse(question, tools, past, lookups)
         except GridlabError as error:
             return NPCReply(task, name, f"No answer. {error}", question, tuple(lookups), error)
-        offers = () if self.llm or lookups else baseline.suggestions_for(question, tools)
         past.append(NPCReply(task, name, text, question, tuple(lookups), suggestions=offers))
         log_response("npc", text, npc=self.config.name, robot=name, question=question)
         return past[-1]

@@ -3,7 +3,7 @@
 import inspect
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -23,7 +23,7 @@ from gridlab.llm.tool_loop import Lookup
 from gridlab.solvers import distance_matrix, distances_from, shortest_path
 from gridlab.solvers.bfs import entrances, keys_needed
 from gridlab.text import count_of, first_faults
-from gridlab.world import Action, Cell, Contents, CustomGrid, World, field_of_view
+from gridlab.world import Action, Cell, CustomGrid, World, field_of_view
 from gridlab.world.cells import DIRECTIONS, as_cell, directions_along
 
 Observation = Mapping[str, Mapping[str, Mapping[str, Any]]]
@@ -41,8 +41,18 @@ class Robot:
         """How many cells ahead, and how many to the left."""
         return self.heading.ahead_and_left(self.position, cell)
 
+    def side_of(self, cell: Cell) -> str:
+        ahead, left = self.relative(cell)
+        sides = []
+        if ahead:
+            sides.append(f"{abs(ahead)} {'ahead' if ahead > 0 else 'behind'}")
+        if left:
+            sides.append(f"{abs(left)} to the {'left' if left > 0 else 'right'}")
+        return " and ".join(sides) or "right here"
 
-def labels(world: World, held: Contents) -> list[str]:
+
+def _labels(world: World, cell: Cell) -> list[str]:
+    held = world.at(cell)
     named = [world.items[item].label for item in held.items]
     if held.colour:
         named.append(f"{held.colour} cell")
@@ -56,7 +66,7 @@ def observe(
 ) -> Observation:
     """The agent's observation. A box is (id, left, top, right, bottom), in cells from the grid's top left."""
     world, visible = env.world, field_of_view(env.world, env.position, env.heading)
-    seen = [(label, cell) for cell in visible for label in labels(world, world.at(cell))]
+    seen = [(label, cell) for cell in visible for label in _labels(world, cell)]
     boxes = {
         "data": [(number, col, row, col + 1, row + 1) for number, (_, (row, col)) in enumerate(seen)],
         "info": {"idToLabels": {str(number): {"class": label} for number, (label, _) in enumerate(seen)}},
@@ -138,13 +148,13 @@ class Tools:
 
     def find(self, name: str) -> Result:
         """How many there are of an item, colour or sign, and where. Nearest first."""
-        return self._listing(self._named(name))
+        return self._listing(self.things_named(name))
 
     def describe(self, row: int, column: int) -> Result:
         """What is in one cell, and the directions in which one can leave it."""
         cell = self.world.check_cell((row, column))
         exits = [action.name.lower() for action in Action if self.world.move(cell, action) != cell]
-        result: Result = {"cell": cell, "holds": self._labels(cell), "open": exits}
+        result: Result = {"cell": cell, "holds": self.labels_at(cell), "open": exits}
         room = self.world.room_at(cell)
         return result | {"room": room} if room else result
 
@@ -153,48 +163,40 @@ class Tools:
         if self.robot.seen is None:
             raise InputError("This robot has no camera.")
         # Another camera's boxes may be in pixels, so a corner counts as a cell only if the thing is there.
-        placed = [
-            seen
-            for seen in self.robot.seen
-            if seen[1] in self.world.cells and seen[0] in self._labels(seen[1])
-        ]
-        others = [{"what": label} for label, cell in self.robot.seen if (label, cell) not in placed]
+        really_there = set(self._things_in(cell for _, cell in self.robot.seen if cell in self.world.cells))
+        placed = [seen for seen in self.robot.seen if seen in really_there]
+        others = [{"what": label} for label, cell in self.robot.seen if (label, cell) not in really_there]
         found = self._listing(placed)["found"] + others
         return {"count": len(self.robot.seen), "found": found[:_MOST_LISTED]}
 
     def nearby(self, steps: int = 3) -> Result:
         """Everything within that many steps of the robot."""
-        near = (
-            cell
-            for cell in {*self.world.cells, *self.people.values()}
-            if self._far[cell] <= min(steps, 10**6)
-        )
-        return self._listing([(label, cell) for cell in near for label in self._labels(cell)])
+        occupied = {*self.world.cells, *self.people.values()}
+        return self._listing(self._things_in(cell for cell in occupied if float(self._far[cell]) <= steps))
 
     def route(self, name: str) -> Result:
         """The shortest way to a thing, or a cell such as (0, 1). If several fit, ask which is meant."""
-        listing = self.find(name)
-        if len({found["cell"] for found in listing["found"]}) > 1:
-            return {"ask_which": listing["found"]}
-        if not listing["count"] or (place := listing["found"][0])["steps"] is None:
-            return {"no_way": listing["found"]}
-        path = shortest_path(self.world, self.robot.position, place["cell"])
+        found = self.find(name)["found"]
+        if len({place["cell"] for place in found}) > 1:
+            return {"ask_which": found}
+        if not found or found[0]["steps"] is None:
+            return {"no_way": found}
+        path = shortest_path(self.world, self.robot.position, found[0]["cell"])
         facing, legs = self.robot.heading, []
         for action, run in groupby(DIRECTIONS[name] for name in directions_along(path)):
             legs.append(f"{_TURNS[(action - facing) % 4]}go {count_of(len(list(run)), 'step')} ahead")
             facing = action
-        return {"to": place, "directions": ", then ".join(legs) or "stay where you are"}
+        return {"to": found[0], "directions": ", then ".join(legs) or "stay where you are"}
 
     def inside(self, room: str) -> Result:
         """Everything in one room."""
-        cells = self._place(room).cells
-        return self._listing([(label, cell) for cell in cells for label in self._labels(cell)])
+        return self._listing(self._things_in(self._place(room).cells))
 
     def distance(self, start: str, end: str) -> Result:
         """The fewest steps between two things, rooms or cells, and the keys that this needs."""
-        ends = [[at for _, at in self._named(name, whole_rooms=True)] for name in (start, end)]
+        ends = [[at for _, at in self.things_named(name, whole_rooms=True)] for name in (start, end)]
         for name, cells in zip((start, end), ends, strict=True):
-            if len({at for _, at in self._named(name)}) != 1:
+            if len({at for _, at in self.things_named(name)}) != 1:
                 return {"ask_which": self.find(name)["found"]} if cells else self._listing([])
         keys = keys_needed(self.world, ends[0][0], ends[1])
         opened = self.world.opened_by(keys)
@@ -202,7 +204,7 @@ class Tools:
         steps = distance_matrix(opened, near[0] + near[1])[: len(near[0]), len(near[0]) :].min()
         if not set(ends[0]).isdisjoint(ends[1]):
             steps = 0
-        return {"steps": int(steps) if np.isfinite(steps) else None, "needs": self._key_labels(keys)}
+        return {"steps": _whole(steps), "needs": self._labels_of(keys)}
 
     def offered(self) -> list[Tool]:
         """The tools as a model gets them."""
@@ -227,35 +229,34 @@ class Tools:
             result = {"error": str(error)[:400]}
         return Lookup(call.name[:60], call.arguments[:400], result)
 
-    def _look_up(self, tool: str, **arguments: object) -> Lookup:
+    def look_up(self, tool: str, **arguments: object) -> Lookup:
+        """Call a tool as a model would."""
         return self.call(ToolCall(tool, json.dumps(arguments, ensure_ascii=False)))
 
     @property
     def _offered_names(self) -> tuple[str, ...]:
         return self.names + self.names_for_rooms if self.world.rooms else self.names
 
-    def _key_labels(self, keys: list[str]) -> list[str]:
-        return [self.world.items[key].label for key in keys]
+    def _labels_of(self, kinds: list[str]) -> list[str]:
+        return [self.world.items[kind].label for kind in kinds]
 
     @cached_property
     def _far(self) -> NDArray[np.float64]:
         return distances_from(self.world, self.robot.position)
 
     def _schema(self, name: str) -> type[BaseModel]:
-        parameters = inspect.signature(getattr(self, name)).parameters.values()
-        fields: dict[str, Any] = {
-            p.name: (
-                Any if p.annotation is p.empty else p.annotation,
-                ... if p.default is p.empty else p.default,
-            )
-            for p in parameters
-        }
+        fields: dict[str, Any] = {}
+        for each in inspect.signature(getattr(self, name)).parameters.values():
+            kind = Any if each.annotation is each.empty else each.annotation
+            fields[each.name] = kind, ... if each.default is each.empty else each.default
         return create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
 
-    def _labels(self, cell: Cell) -> list[str]:
-        return labels(self.world, self.world.at(cell)) + [
-            who for who, at in self.people.items() if at == cell
-        ]
+    def labels_at(self, cell: Cell) -> list[str]:
+        people = [who for who, at in self.people.items() if at == cell]
+        return _labels(self.world, cell) + people
+
+    def _things_in(self, cells: Iterable[Cell]) -> list[tuple[str, Cell]]:
+        return [(label, cell) for cell in cells for label in self.labels_at(cell)]
 
     def _place(self, name: str) -> Place:
         try:
@@ -263,11 +264,11 @@ class Tools:
         except AbsentError:
             raise
         except InstructionError:
-            things = dict.fromkeys(label for cell in self.world.cells for label in self._labels(cell))
+            things = dict.fromkeys(label for label, _ in self._things_in(self.world.cells))
             known = [*self.world.rooms, *things][:40]
             raise InputError(f"I don't know {name[:60]!r}. I know: {', '.join(known)}.") from None
 
-    def _named(self, name: str, whole_rooms: bool = False) -> list[tuple[str, Cell]]:
+    def things_named(self, name: str, whole_rooms: bool = False) -> list[tuple[str, Cell]]:
         """Return a label and a cell for each thing that fits. A room's cell is its nearest, or each one."""
         plain = re.sub(r"(?i)^the\s+", "", checked_instruction(name)).casefold()
         people = [(who, at) for who, at in self.people.items() if who.casefold() == plain]
@@ -288,42 +289,32 @@ class Tools:
         found = []
         for stop in place.stops:
             for cell in map(self.world.check_cell, stop.cells):
-                items = [self.world.items[i].label for i in self.world.at(cell).items if i in place.kinds]
-                if stop.label == str(cell):
-                    there = self._labels(cell)[:1]
-                else:
-                    there = []
-                found += [(label, cell) for label in items or there or [stop.label]]
+                kinds = [kind for kind in self.world.at(cell).items if kind in place.kinds]
+                labels = self._labels_of(kinds)
+                if stop.label == str(cell):  # a cell goes by what is in it
+                    labels = labels or self.labels_at(cell)[:1]
+                found += [(label, cell) for label in labels or [stop.label]]
         return found
 
     def _listing(self, things: list[tuple[str, Cell]]) -> Result:
         nearest = sorted(things, key=lambda thing: (self._far[thing[1]], thing[1], thing[0]))[:_MOST_LISTED]
-        return {"count": len(things), "found": [self._entry(label, cell) for label, cell in nearest]}
+        return {"count": len(things), "found": [self.entry_for(label, cell) for label, cell in nearest]}
 
-    def _entry(self, label: str, cell: Cell) -> Result:
-        ahead, left = self.robot.relative(cell)
-        if ahead:
-            sides = [f"{abs(ahead)} {'ahead' if ahead > 0 else 'behind'}"]
-        else:
-            sides = []
-        if left:
-            sides.append(f"{abs(left)} to the {'left' if left > 0 else 'right'}")
-        steps = None
-        if np.isfinite(self._far[cell]):
-            steps = int(self._far[cell])
-        entry: Result = {
-            "what": label,
-            "cell": cell,
-            "side": " and ".join(sides) or "right here",
-            "steps": steps,
-        }
-        room = self.world.room_at(cell)
+    def entry_for(self, label: str, cell: Cell) -> Result:
+        """Return what a tool says of one thing."""
+        steps = _whole(self._far[cell])
+        entry: Result = {"what": label, "cell": cell, "side": self.robot.side_of(cell), "steps": steps}
+        room, colour = self.world.room_at(cell), self.world.at(cell).colour
         if room and room != label:
             entry["room"] = room
         keys = keys_needed(self.world, self.robot.position, [cell]) if steps is None else []
         if keys:
-            entry["needs"] = self._key_labels(keys)
-        colour = self.world.at(cell).colour
+            entry["needs"] = self._labels_of(keys)
         if colour and colour not in label:
-            return entry | {"floor": colour}
+            entry["floor"] = colour
         return entry
+
+
+def _whole(steps: float) -> int | None:
+    """JSON has no infinity, so None says that no way leads there."""
+    return int(steps) if np.isfinite(steps) else None
