@@ -19,22 +19,22 @@ from gridlab.llm import Budget, Llm, Message, parse_json, parse_score, parse_tru
 MAX_SUBTASKS = 60
 _LONGEST_SUBTASK = 300
 _MARKER = re.compile(r"\s*(?:\*\*)?(?:(?:step|subtask)\s*\d+\s*[.):-]?|\d+[.):]|[-*•+–]\s)(?:\*\*)?\s*", re.I)
+_OPENS_JSON = re.compile(r'^\s*[\[{]\s*(?:["\'{]|$)', re.M)
 
 
 def parse_subtasks(reply: str) -> list[str]:
     """The subtasks in a JSON list, or in a numbered or bulleted one. Prose around the list is left out."""
     text = strip_thinking(reply)
-    lines = [line for line in text.splitlines() if not line.lstrip().startswith("```")]
-    listed = [(marker, line) for line in lines if (marker := _MARKER.match(line))]
-    if not listed or re.search(r'^\s*[\[{]\s*(?:["\'{]|$)', text, re.M):
+    items = []  # the indent and the words of each
+    for line in text.splitlines():
+        marker = _MARKER.match(line)
+        if marker:
+            words = re.sub(r"\*\*|`", "", line[marker.end() :]).strip()
+            items.append((len(line) - len(line.lstrip()), words))
+    if not items or _OPENS_JSON.search(text):
         return _from_json(parse_json(text) if re.search(r"[\[{]", text) else None)
-    # Deeper items explain the one above them.
-    margin = min(len(line) - len(line.lstrip()) for _, line in listed)
-    return [
-        re.sub(r"\*\*|`", "", line[marker.end() :]).strip()
-        for marker, line in listed
-        if len(line) - len(line.lstrip()) <= margin + 1
-    ]
+    margin = min(indent for indent, _ in items)
+    return [words for indent, words in items if indent <= margin + 1]  # deeper items explain the one above
 
 
 def _from_json(data: Any) -> list[str]:

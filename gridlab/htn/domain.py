@@ -92,10 +92,6 @@ class Domain:
         """The tasks that some words ask for, for a person to compare with what they meant."""
         return " Then: ".join(f"{task_text(task)}." for task in self.read(state, text))
 
-    def suggest(self, state: Any, text: str) -> tuple[str, ...]:
-        """Other words that `read` accepts, for a text that it has refused."""
-        return ()
-
     def translate(self, state: Any, text: str) -> Typed | None:
         """The one capability that some words name, by rule."""
         task = self._as_call(text)

@@ -1,7 +1,6 @@
 """The grid as an HTN domain, and a planner that is tied to an environment."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 from gridlab.errors import InstructionError
@@ -10,7 +9,7 @@ from gridlab.htn.decomposers import Decomposer
 from gridlab.htn.domain import Domain, Function, Typed
 from gridlab.htn.execution import HtnExecution
 from gridlab.htn.grid_methods import drop, move, pick
-from gridlab.htn.grid_tasks import read_capability, read_tasks, suggest_tasks
+from gridlab.htn.grid_tasks import read_capability, read_tasks
 from gridlab.htn.plan import HtnPlan
 from gridlab.htn.planner import HtnPlanner
 from gridlab.htn.tree import Task, task_text
@@ -93,12 +92,6 @@ class GridDomain(Domain):
         return _WORDING["then"][language].join(
             self._say(state, task, language) for task in self.read(state, text)
         )
-
-    def suggest(self, state: GridState, text: str) -> tuple[str, ...]:
-        with suppress(InstructionError):
-            self.read(state, text)
-            return ()  # the words are clear, and it is the task that can't be done
-        return suggest_tasks(state, text)
 
     def explain(self, state: GridState, name: str) -> str:
         text = super().explain(state, name)

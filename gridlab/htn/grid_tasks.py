@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby, islice
 
 from gridlab.errors import InstructionError
@@ -39,7 +39,11 @@ def read_tasks(state: GridState, text: str) -> tuple[Task, ...]:
             return [("tour", text)]
         return _TaskReader(state).tasks(meaning)
 
-    return tuple(interpret(text, state.as_found, state.position, tasks, task_text))
+    try:
+        return tuple(interpret(text, state.as_found, state.position, tasks, task_text))
+    except InstructionError as error:
+        error.suggest = partial(_suggestions, state, text)
+        raise
 
 
 @lru_cache(maxsize=64)
@@ -54,7 +58,7 @@ def read_capability(state: GridState, text: str) -> Typed | None:
     return None
 
 
-def suggest_tasks(state: GridState, text: str) -> tuple[str, ...]:
+def _suggestions(state: GridState, text: str) -> tuple[str, ...]:
     """Return tasks that a refused text may have meant."""
     first_wording: dict[tuple[Task, ...], str] = {}
 

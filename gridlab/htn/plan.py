@@ -109,30 +109,35 @@ class HtnPlan:
         return f"{count_of(len(self.actions), 'action')}{trimmed}. {trust}"
 
     @cached_property
+    def refusal(self) -> InstructionError | None:
+        """Why the written rules can't read the task, if it is in words and has no plan."""
+        if not self.ok and not self.stuck and isinstance(self.tree.task, str):
+            try:
+                self.domain.read(self.tree.before, self.tree.task)
+            except InstructionError as error:
+                return error
+        return None
+
+    @property
     def suggestions(self) -> tuple[str, ...]:
-        """Up to three tasks that may be what was meant, if there is no plan for a task in words."""
-        if self.ok or self.stuck or not isinstance(self.tree.task, str):
-            return ()
-        return self.domain.suggest(self.tree.before, self.tree.task)
+        """Up to three tasks that may be what was meant, if the words weren't understood."""
+        return self.refusal.suggestions if self.refusal else ()
 
     @property
     def misreading(self) -> str:
-        """What the written rules can't read in the task, without their advice. It goes with suggestions."""
-        try:
-            self.domain.read_back(self.tree.before, str(self.tree.task))
-        except InstructionError as error:
-            return error.fault
-        return self.tree.reason
+        """The refusal without its advice, to go with the suggestions."""
+        return self.refusal.fault if self.refusal else ""
 
     def to_dict(self) -> dict[str, Any]:
-        head = {
+        return {
             **header("gridlab htn plan"),
             "ok": self.ok,
             "verified": self.verified,
             "understood": self.understood,
+            "reason": self.reason,
+            "actions": [list(action) for action in self.actions],
+            "tree": _node_data(self.tree, self.domain),
         }
-        actions = [list(action) for action in self.actions]
-        return {**head, "reason": self.reason, "actions": actions, "tree": self._as_data(self.tree)}
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), default=str)
@@ -165,23 +170,20 @@ class HtnPlan:
             return f"{self.reason} Understood as: {self.understood}"
         return self.reason
 
-    def _as_data(self, node: Node) -> dict[str, Any]:
-        def way(candidate: Candidate) -> dict[str, Any]:
-            subtasks = list(map(task_text, candidate.subtasks))
-            return {
-                "source": candidate.source,
-                "subtasks": subtasks,
-                "score": candidate.score,
-                "reason": candidate.reason,
-            }
 
-        states = {"before": node.before, "after": node.after}
-        return {
-            "task": node.label,
-            "status": node.status,
-            "reason": node.reason,
-            **{key: None if state is None else self.domain.summarise(state) for key, state in states.items()},
-            "chosen": way(node.chosen) if node.chosen else None,
-            "rejected": list(map(way, node.rejected)),
-            "children": list(map(self._as_data, node.children)),
-        }
+def _node_data(node: Node, domain: Domain) -> dict[str, Any]:
+    return {
+        "task": node.label,
+        "status": node.status,
+        "reason": node.reason,
+        "before": None if node.before is None else domain.summarise(node.before),
+        "after": None if node.after is None else domain.summarise(node.after),
+        "chosen": _candidate_data(node.chosen) if node.chosen else None,
+        "rejected": [_candidate_data(candidate) for candidate in node.rejected],
+        "children": [_node_data(child, domain) for child in node.children],
+    }
+
+
+def _candidate_data(way: Candidate) -> dict[str, Any]:
+    subtasks = list(map(task_text, way.subtasks))
+    return {"source": way.source, "subtasks": subtasks, "score": way.score, "reason": way.reason}

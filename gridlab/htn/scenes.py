@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from gridlab.errors import InstructionError, NoPlanError
+from gridlab.errors import NoPlanError
 from gridlab.htn.domain import Typed
 from gridlab.htn.execution import HtnExecution
 from gridlab.htn.grid import GridPlanner
@@ -53,10 +53,8 @@ class TaskScene(Scene):
                 self.plan = self.htn.plan(self._observe(), text, on_change=draft)
             finally:
                 self.draft = ""
-            if self.plan.suggestions:
-                refusal = InstructionError(self.plan.misreading)
-                refusal.suggestions = self.plan.suggestions
-                raise refusal
+            if self.plan.refusal and self.plan.suggestions:
+                raise self.plan.refusal
             if not self.plan:
                 raise NoPlanError(self.plan.reason)
             self.execution = self._set_out(self.plan)
