@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from gridlab.errors import NoPlanError
+from gridlab.errors import InstructionError, NoPlanError
 from gridlab.htn.domain import Typed
 from gridlab.htn.execution import HtnExecution
 from gridlab.htn.grid import GridPlanner
@@ -155,7 +155,9 @@ class GridTaskScene(TaskScene):
         world = self._env.world
         changed = [kind.label for name, kind in world.items.items() if before.find(name) != world.find(name)]
         has_new_start = before.start != world.start
-        sought = f"{self.inputs} {self.fault}".lower()
+        # The advice on a refusal lists all the world's items, so it says nothing of what is sought.
+        fault = self.fault.fault if isinstance(self.fault, InstructionError) else self.fault
+        sought = f"{self.inputs} {fault}".lower()
         if self.htn.decomposer:
             if has_new_start:
                 self.plan = self.execution = self.fault = None
