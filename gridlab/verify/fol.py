@@ -1,13 +1,13 @@
 """`FOLVerifier`: a plan is right only if what is known *entails* each precondition and the goal."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gridlab.errors import InputError, need
 from gridlab.verify.steps import BadStep, Step, step_text
-from gridlab.verify.verdict import Verdict, WrongStep, accepted, refused, verdict_on
+from gridlab.verify.verdict import NoVerdictError, Verifier, WrongStep
 
 Condition = Any  # a Z3 formula, or a bool
 Conditions = Mapping[str, Condition]
@@ -24,7 +24,7 @@ class Transition:
     effects: Sequence[Condition]
 
 
-class FOLVerifier(ABC):
+class FOLVerifier(Verifier):
     """Subclass this for a new problem. A state is a number: 0 is the start, and k follows step k."""
 
     timeout_seconds = 10.0  # for each question to Z3
@@ -32,10 +32,6 @@ class FOLVerifier(ABC):
     @abstractmethod
     def get_problem(self) -> str:
         """The task in words, for a prompt."""
-
-    @abstractmethod
-    def get_plan(self, reply: str) -> Sequence[Step | BadStep]:
-        """The steps in a reply. `read_plan` does this, given the actions."""
 
     @abstractmethod
     def set_states(self, plan: Sequence[Step]) -> Iterable[tuple[Any, ...]]:
@@ -49,10 +45,6 @@ class FOLVerifier(ABC):
     def is_goal_state(self, state: int) -> Conditions | Condition:
         """What must hold at the end."""
 
-    @abstractmethod
-    def reasoning(self, wrong_steps: Sequence[WrongStep]) -> str:
-        """Words for all that is false at the first failure. `explain` is a start."""
-
     def get_invariants(self, state: int) -> Conditions:
         """What must hold in every state."""
         return {}
@@ -61,17 +53,8 @@ class FOLVerifier(ABC):
         """The Z3 terms whose values a countermodel shows."""
         return {}
 
-    def verify(self, reply: str) -> Verdict:
-        return verdict_on(reply, self.get_plan(reply), self._judge)
-
-    def _judge(self, plan: list[Step], bad: BadStep | None) -> Verdict:
-        try:
-            wrong = self._first_failure(plan, bad)
-        except _NoVerdict as stop:
-            return Verdict(stop.args[0], None, stop.args[1])
-        if wrong:
-            return refused(wrong[0], self.reasoning(wrong), len(plan))
-        return accepted(len(plan), "the goal holds at the end")
+    def _achievement(self) -> str:
+        return "the goal holds at the end"
 
     def _first_failure(self, plan: list[Step], bad: BadStep | None) -> list[WrongStep]:
         known = _Knowledge(self.timeout_seconds, self.get_unknowns())
@@ -79,11 +62,12 @@ class FOLVerifier(ABC):
         wrong = known.refute(self.get_invariants(0), "invariant", 0, "")
         if wrong:
             return wrong
-        steps = iter(self.set_states(plan))
+        calls = iter(self.set_states(plan))
         for number, text in enumerate(map(step_text, plan), 1):
-            action, *arguments = next(steps, None) or (None,)
-            if action is None or arguments[-2:] != [number - 1, number]:
+            call = tuple(next(calls, ()))
+            if call[-2:] != (number - 1, number):
                 raise _broken(f"set_states must lead from state {number - 1} to {number} in step {number}")
+            action, *arguments = call
             transition = action(*arguments)
             wrong = known.refute(transition.needs, "precondition", number, text)
             if wrong:
@@ -97,12 +81,9 @@ class FOLVerifier(ABC):
         return known.refute(self.is_goal_state(len(plan)), "unfinished", None, "")
 
 
-class _NoVerdict(Exception):
-    """Holds a kind and a reason."""
-
-
-def _broken(cause: str) -> _NoVerdict:
-    return _NoVerdict("broken_specification", f"The specification is broken: {cause}. Fix it, not the plan.")
+def _broken(cause: str) -> NoVerdictError:
+    reason = f"The specification is broken: {cause}. Fix it, not the plan."
+    return NoVerdictError("broken_specification", reason)
 
 
 class _Knowledge:
@@ -117,7 +98,9 @@ class _Knowledge:
     def learn(self, facts: Iterable[Condition], what: str, in_every_world: bool = False) -> None:
         """From a contradiction everything follows, so facts that bring one would prove any plan."""
         z3 = self._z3
-        formulas = [self._formula(fact) for fact in ([facts] if z3.is_expr(facts) else facts)]
+        if z3.is_expr(facts):
+            facts = [facts]
+        formulas = [self._formula(fact) for fact in facts]
         if not formulas:
             return
         together = z3.And(formulas)
@@ -136,11 +119,9 @@ class _Knowledge:
 
     def refute(self, conditions: Conditions, kind: str, number: int | None, action: str) -> list[WrongStep]:
         """Nothing if the conditions are entailed. Else those that are false in one possible world."""
-        if isinstance(conditions, Mapping):
-            named = conditions
-        else:
-            named = {"the goal": conditions}
-        formulas = {name: self._formula(condition) for name, condition in named.items()}
+        if not isinstance(conditions, Mapping):
+            conditions = {"the goal": conditions}
+        formulas = {name: self._formula(condition) for name, condition in conditions.items()}
         if not formulas:
             return []
         doubt = self._z3.Not(self._z3.And(list(formulas.values())))
@@ -148,20 +129,18 @@ class _Knowledge:
         model = self._model(doubt)
         if model is None:
             return []
-
-        def value(term: Any) -> object:
-            found = model.eval(term, model_completion=True)
-            if self._z3.is_true(found):
-                return True
-            return False if self._z3.is_false(found) else str(found)
-
-        false = [name for name, formula in formulas.items() if value(formula) is not True]
+        false = [name for name, formula in formulas.items() if self._value(model, formula) is not True]
         certain = self._model(self._z3.And([formulas[name] for name in false])) is None
-        if certain:
-            world = {}
-        else:
-            world = {name: value(term) for name, term in self._unknowns.items()}
+        world = {}
+        if not certain:
+            world = {name: self._value(model, term) for name, term in self._unknowns.items()}
         return [WrongStep(kind, number, action, name, world, certain) for name in false]
+
+    def _value(self, model: Any, term: Any) -> bool | str:
+        value = model.eval(term, model_completion=True)
+        if self._z3.is_true(value) or self._z3.is_false(value):
+            return bool(value)
+        return str(value)
 
     def _model(self, formula: Any) -> Any:
         """A world that fits all that is known and the formula, or None if there is none."""
@@ -170,8 +149,8 @@ class _Knowledge:
         answer = self._solver.check()
         if answer == self._z3.unknown:
             cause = self._solver.reason_unknown()
-            advice = "Simplify the specification."
-            raise _NoVerdict("unknown", f"Z3 can't decide ({cause}), so nothing is proved. {advice}")
+            reason = f"Z3 can't decide ({cause}), so nothing is proved. Simplify the specification."
+            raise NoVerdictError("unknown", reason)
         model = self._solver.model() if answer == self._z3.sat else None
         self._solver.pop()
         return model

@@ -3,14 +3,15 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from lark import Lark, Token
 from lark.exceptions import UnexpectedToken
 
 from gridlab.errors import InputError, LimitError
-from gridlab.verify.formulas import BINARY, BOUNDS, CONSTANTS, UNARY, Formula, Names
+from gridlab.verify.formulas import BINARY, CONSTANTS, UNARY, Bounds, Formula, Names
 
 MAX_LENGTH = 2_000
 MAX_DEPTH = 100
@@ -22,8 +23,8 @@ _GRAMMAR = """
     ?exclusive: conjunction (XOR exclusive)?
     ?conjunction: temporal (AND temporal)*
     ?temporal: unary (TEMPORAL temporal)?
-    ?unary: UNARY unary | NAME | CONSTANT | _OPEN start _CLOSE
-    %declare IMPLIES OR XOR AND TEMPORAL UNARY NAME CONSTANT _OPEN _CLOSE
+    ?unary: UNARY unary | ATOM | _OPEN start _CLOSE
+    %declare IMPLIES OR XOR AND TEMPORAL UNARY ATOM _OPEN _CLOSE
 """
 _OTHER_WAYS_TO_WRITE = {
     "!": "~ ¬",
@@ -39,6 +40,9 @@ _OTHER_WAYS_TO_WRITE = {
 SPELLINGS = {other: op for op, others in _OTHER_WAYS_TO_WRITE.items() for other in others.split()}
 _SYMBOLS = "|".join(map(re.escape, sorted([*SPELLINGS, "->", "<->"], key=len, reverse=True)))
 _WORD = rf""""[^"]*"|'[^']*'|“[^”]*”|\w+|\[\s*[\d.!][^]]*]|{_SYMBOLS}|\S"""
+_BOUNDS = re.compile(
+    r"\[\s*(?P<first>[0-9]+)\s*(?:(?P<range>\.\.|:|,|to)\s*(?:(?P<last>[0-9]+)|\$|inf)?)?\s*(?P<strong>!?)\s*]"
+)
 _BEGINS_AN_OPERAND = re.compile(r"[\w(!\"'“[]")
 _MISSPELT = {"not": "!", "f": "F", "g": "G", "x": "X", "eventually": "F", "always": "G", "next": "X"}
 
@@ -72,32 +76,30 @@ def _lark() -> Lark:
 
 
 def _formula_of(tree: Any, depth: int) -> Formula:
+    """Return the formula for a parse tree. The value of an ATOM or a UNARY token is a formula already."""
     if depth > MAX_DEPTH:
         raise LimitError(
             f"The formula nests deeper than the limit of {MAX_DEPTH}. Split it into several rules."
         )
     if isinstance(tree, Token):
-        if tree.type == "NAME":
-            return Formula("name", name=tree.value)
-        return Formula(tree.value)
+        return cast(Formula, tree.value)
     if tree.data == "unary":
-        op, part = tree.children
-        _, last_step = _steps_of(Formula(op.value))
-        return Formula(op.value, (_formula_of(part, depth + 1 + last_step),))
+        token, part = tree.children
+        operator: Formula = token.value
+        if operator.bounds:
+            depth += operator.bounds.last
+        return replace(operator, parts=(_formula_of(part, depth + 1),))
     parts = tuple(_formula_of(part, depth + 1) for part in tree.children[::2])
     op = tree.children[1].value
     return Formula("R" if op == "V" else op, parts)
 
 
-def _steps_of(formula: Formula) -> tuple[int, int]:
-    """Return the first and the last step that a bounded operator names. For any other, both are 0."""
-    first, last, _ = formula.bounds() or (0, 0, False)
-    return first, last or first
-
-
 def _unrolled_size(formula: Formula) -> int:
-    first, last = _steps_of(formula)
-    return first + (1 + last - first) * (1 + sum(map(_unrolled_size, formula.parts)))
+    size = 1 + sum(map(_unrolled_size, formula.parts))
+    if formula.bounds:
+        copies = 1 + formula.bounds.last - formula.bounds.first
+        return formula.bounds.first + copies * size
+    return size
 
 
 class _Lexer:
@@ -125,7 +127,7 @@ class _Lexer:
             else:
                 tokens = self._operand_tokens(word)
             yield from tokens
-            follows_an_operand = tokens[-1].type in ("NAME", "CONSTANT", "_CLOSE")
+            follows_an_operand = tokens[-1].type in ("ATOM", "_CLOSE")
 
     def _operand_tokens(self, word: str) -> list[Token]:
         """Return the tokens in a word such as dog, G or GFdog: unary operators, and perhaps a name."""
@@ -133,7 +135,7 @@ class _Lexer:
             name = self._names.find(word[1:-1])
             if name is None:
                 raise self._unknown(word[1:-1])
-            return [Token("NAME", name)]
+            return [Token("ATOM", Formula("name", name=name))]
         if not re.match(r"\w|!", word):
             return [Token("OTHER", word)]
         tokens: list[Token] = []
@@ -142,16 +144,17 @@ class _Lexer:
             name = self._names.find(rest)
             is_an_operator = rest == "!" or (re.fullmatch(r"(WX|[FGX])+", rest) and self._operand_follows())
             if name is not None and not is_an_operator:
-                return [*tokens, Token("NAME", name)]
+                return [*tokens, Token("ATOM", Formula("name", name=name))]
             if rest.lower() in CONSTANTS:
-                return [*tokens, Token("CONSTANT", CONSTANTS[rest.lower()])]
+                return [*tokens, Token("ATOM", Formula(CONSTANTS[rest.lower()]))]
             op = next((op for op in UNARY if rest.startswith(op)), None)
             if op is None:
                 raise self._unknown(word)  # "Garage" is an unknown name, and not G applied to "arage"
             rest = rest.removeprefix(op)
+            bounds = None
             if not rest and op in ("F", "G", "X") and self._words and self._words[0].startswith("["):
-                op = self._bounded(op, self._words.popleft())
-            tokens.append(Token("UNARY", op))
+                bounds = self._bounds(op, self._words.popleft())
+            tokens.append(Token("UNARY", Formula(op, bounds=bounds)))
         return tokens
 
     def _operand_follows(self) -> bool:
@@ -159,22 +162,21 @@ class _Lexer:
         is_binary = first in BINARY and _BEGINS_AN_OPERAND.match(second)
         return bool(_BEGINS_AN_OPERAND.match(first)) and not is_binary
 
-    def _bounded(self, op: str, bounds: str) -> str:
-        """Return the bounded operator in one spelling, such as F[0..2!]."""
-        if op == "X" and bounds == "[!]":  # Spot's way to write our X
-            return op
-        found = BOUNDS.fullmatch(bounds)
+    def _bounds(self, op: str, text: str) -> Bounds | None:
+        if op == "X" and text == "[!]":  # Spot's way to write our X
+            return None
+        found = _BOUNDS.fullmatch(text)
         if not found or bool(found["range"]) == (op == "X"):
-            raise _unreadable(
-                self._text, f"{op}{bounds} has no meaning. Bounds look like F[0..2], G[1..] and X[3]"
-            )
+            cause = f"{op}{text} has no meaning. Bounds look like F[0..2], G[1..] and X[3]"
+            raise _unreadable(self._text, cause)
         numbers = sorted(int(number) for number in found.group("first", "last") if number)
         if numbers[-1] >= MAX_DEPTH:
-            raise LimitError(f"{op}{bounds[:40]} is past the limit of {MAX_DEPTH - 1} steps.")
+            raise LimitError(f"{op}{text[:40]} is past the limit of {MAX_DEPTH - 1} steps.")
         span = "..".join(map(str, numbers))
-        if found["range"] and not found["last"]:
+        is_endless = bool(found["range"] and not found["last"])
+        if is_endless:
             span += ".."
-        return f"{op}[{span}{found['strong']}]"
+        return Bounds(span + found["strong"], numbers[0], numbers[-1], is_endless, bool(found["strong"]))
 
     def _unknown(self, word: str) -> InputError:
         if word.lower() in _MISSPELT:
@@ -186,7 +188,7 @@ class _Lexer:
 def _cause_of(error: UnexpectedToken, is_in_brackets: bool) -> str:
     is_at_the_end = error.token.type == "$END"
     word = "the end" if is_at_the_end else error.token.value
-    if "NAME" in error.expected:
+    if "ATOM" in error.expected:
         if is_at_the_end:
             return "it ends too early"
         return f"{word!r} can't stand there"

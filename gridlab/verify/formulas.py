@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gridlab.errors import InputError
 
@@ -13,61 +14,66 @@ TEMPORAL = ("U", "R", "W", "M")
 BINARY = {"->": "IMPLIES", "<->": "IMPLIES", "|": "OR", "xor": "XOR", "&": "AND"}
 BINARY |= dict.fromkeys([*TEMPORAL, "V"], "TEMPORAL")
 CONSTANTS = {"true": "true", "1": "true", "false": "false", "0": "false"}
-BOUNDS = re.compile(
-    r"\[\s*(?P<first>[0-9]+)\s*(?:(?P<range>\.\.|:|,|to)\s*(?:(?P<last>[0-9]+)|\$|inf)?)?\s*(?P<strong>!?)\s*]"
-)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The steps that an operator such as F[0..2] looks at. If it `is_strong`, those steps must exist.
+
+    `text` is what stands between the brackets. An `is_endless` one, such as F[1..], goes on past `last`.
+    """
+
+    text: str
+    first: int
+    last: int
+    is_endless: bool
+    is_strong: bool
 
 
 @dataclass(frozen=True)
 class Formula:
-    """`op` is an operator like "U" or "F[0..2]", "true", "false", or "name" for the proposition `name`."""
+    """`op` is an operator such as "U", or "true", or "false", or "name" for the proposition `name`."""
 
     op: str
     parts: tuple["Formula", ...] = ()
     name: str = ""
+    bounds: Bounds | None = None
 
     def names(self) -> list[str]:
-        """The propositions that occur, in order of appearance."""
-        inner = (name for part in self.parts for name in part.names())
+        """Return the propositions that occur, in order of appearance."""
         if self.op == "name":
             return [self.name]
-        return list(dict.fromkeys(inner))
+        return list(dict.fromkeys(name for part in self.parts for name in part.names()))
 
-    def bounds(self) -> tuple[int, int | None, bool] | None:
-        """A bounded operator's first step, its last if it has one, and whether those steps must exist."""
-        found = BOUNDS.fullmatch(self.op, 1)
-        if not found:
-            return None
-        first, is_strong = int(found["first"]), bool(found["strong"])
-        if not found["range"]:
-            return first, first, is_strong
-        if not found["last"]:
-            return first, None, is_strong
-        return first, int(found["last"]), is_strong
+    def conjuncts(self) -> list["Formula"]:
+        """Return the parts that are joined by &, or else the whole formula."""
+        if self.op == "&":
+            return [conjunct for part in self.parts for conjunct in part.conjuncts()]
+        return [self]
 
     def unrolled(self) -> "Formula":
-        """Return a bounded operator in plain ones. As in Spot, its steps are weak unless it has a "!"."""
-        bounds = self.bounds()
-        if not bounds:
+        """Return a bounded operator in plain ones: F[1..2] a is WX(a | WX a)."""
+        if not self.bounds:
             return self
-        first, last, is_strong = bounds
         (part,) = self.parts
-        step = "X" if is_strong else "WX"
-        joint = "|" if self.op[0] == "F" else "&"
+        step = "X" if self.bounds.is_strong else "WX"
+        joint = "|" if self.op == "F" else "&"
         whole = part
-        if last is None:
-            whole = Formula(self.op[0], (part,))
-        for _ in range(first, last or 0):
+        if self.bounds.is_endless:
+            whole = Formula(self.op, (part,))
+        for _ in range(self.bounds.first, self.bounds.last):
             whole = Formula(joint, (part, Formula(step, (whole,))))
-        for _ in range(first):
+        for _ in range(self.bounds.first):
             whole = Formula(step, (whole,))
         return whole.unrolled()
 
-    def written(self, spell: Callable[[str], str], ops: dict[str, str] | None = None) -> str:
+    def written(self, spell: Callable[[str], str], ops: dict[str, str]) -> str:
         """Return the formula as text. `spell` writes a name, and `ops` has other spellings of operators."""
         if self.op == "name":
             return spell(self.name)
-        op = (ops or {}).get(self.op, self.op)
+        op = ops.get(self.op, self.op)
+        if self.bounds:
+            op = f"{self.op}[{self.bounds.text}]"
         parts = []
         for part in self.parts:
             text = part.written(spell, ops)
@@ -79,7 +85,7 @@ class Formula:
         return " ".join([op, *parts])
 
     def __str__(self) -> str:
-        return self.written(_quoted_if_needed)
+        return self.written(_quoted_if_needed, {})
 
 
 def _quoted_if_needed(name: str) -> str:
@@ -93,18 +99,16 @@ class Names:
 
     def __init__(self, propositions: Iterable[str]) -> None:
         if isinstance(propositions, str):
-            self.all = [propositions]
-        else:
-            self.all = list(dict.fromkeys(propositions))
+            propositions = [propositions]
+        self.all = list(dict.fromkeys(propositions))
         self._by_key: dict[str, list[str]] = {}
         for name in self.all:
             self._by_key.setdefault(plain_name(name), []).append(name)
-        self._exact = set(self.all)
 
     def find(self, word: str) -> str | None:
-        if word in self._exact:
-            return word
         fitting = self._by_key.get(plain_name(word), [])
+        if word in fitting:
+            return word
         if len(fitting) > 1:
             raise InputError(f"{word!r} could be {' or '.join(map(repr, fitting))}. Spell it exactly.")
         return fitting[0] if fitting else None
@@ -114,6 +118,7 @@ class Names:
         return InputError(f"{word!r} in {where} is not a proposition. The known names are: {known}.")
 
 
+@lru_cache(maxsize=1024)
 def plain_name(text: str) -> str:
     """ "Old Mill" as a proposition is old_mill."""
     return "_".join(re.findall(r"\w+", text.casefold())) or text
@@ -131,14 +136,22 @@ def stuttered(formula: Formula) -> Formula:
 
 def _when_nothing_changes(formula: Formula) -> Formula:
     parts = tuple(map(_when_nothing_changes, formula.parts))
-    if formula.op in ("F", "G", "X", "WX", "U", "R") or formula.bounds():
+    if formula.op in ("F", "G", "X", "WX", "U", "R"):
         return parts[-1]
     return Formula({"W": "|", "M": "&"}.get(formula.op, formula.op), parts, formula.name)
 
 
 Trace = Sequence[frozenset[str]]
-# With a value between false and true, "and" is min and "or" is max, also where the future is open.
-_FALSE, _OPEN, _TRUE = 0, 1, 2
+# A value is open where it depends on the future. With these numbers, "not" is minus and "and" is min.
+_FALSE, _OPEN, _TRUE = -1, 0, 1
+_CONNECTIVES: dict[str, Callable[..., int]] = {
+    "!": lambda a: -a,
+    "&": min,
+    "|": max,
+    "->": lambda a, b: max(-a, b),
+    "<->": lambda a, b: a * b,
+    "xor": lambda a, b: -a * b,
+}
 
 
 def holds(formula: Formula, trace: Trace) -> bool:
@@ -163,6 +176,8 @@ def _values(formula: Formula, trace: Trace, may_go_on: bool) -> list[int]:
     formula = formula.unrolled()
     op = formula.op
     parts = [_values(part, trace, may_go_on) for part in formula.parts]
+    if op in _CONNECTIVES:
+        return list(map(_CONNECTIVES[op], *parts))
     if may_go_on:
         past_the_end = _OPEN
     elif op in ("WX", "G", "W", "R"):
@@ -176,18 +191,6 @@ def _values(formula: Formula, trace: Trace, may_go_on: bool) -> list[int]:
             return [_TRUE] * len(trace)
         case "false":
             return [_FALSE] * len(trace)
-        case "!":
-            return [_TRUE - value for value in parts[0]]
-        case "&":
-            return list(map(min, *parts))
-        case "|":
-            return list(map(max, *parts))
-        case "->":
-            return [max(_TRUE - a, b) for a, b in zip(*parts, strict=True)]
-        case "<->":
-            return [min(max(_TRUE - a, b), max(a, _TRUE - b)) for a, b in zip(*parts, strict=True)]
-        case "xor":
-            return [max(min(a, _TRUE - b), min(_TRUE - a, b)) for a, b in zip(*parts, strict=True)]
         case "X" | "WX":
             return [*parts[0][1:], past_the_end]
         case "F":  # F b is true U b

@@ -12,7 +12,7 @@ from gridlab.language.places import AbsentError, Place
 from gridlab.language.reading import interpret
 from gridlab.verify.automata import automaton_of
 from gridlab.verify.formula_parser import MAX_LENGTH, parse_formula
-from gridlab.verify.formulas import TEMPORAL, Formula, Names, plain_name
+from gridlab.verify.formulas import TEMPORAL, Bounds, Formula, Names, plain_name
 from gridlab.verify.ltl import trace_text
 from gridlab.verify.routes import VISITED, Propositions, named_cells, true_at
 from gridlab.verify.specification import PROMPTS, Specification
@@ -282,20 +282,20 @@ def _words(formula: Formula, later: bool = False) -> str:
         said[0] = said[0].replace("you are not at", "you stay away from", 1)
     if op in ("&", "|"):
         return (" and " if op == "&" else " or ").join(said)
-    if formula.bounds():
-        return _bounded_words(formula, said[0])
+    if formula.bounds:
+        return _bounded_words(op, formula.bounds, said[0])
     wording = None
     if later:
         wording = {"F": "now or later, {}", "G": "from now on, {}"}.get(op)
     return (wording or _WORDING[op]).format(*said)
 
 
-def _bounded_words(formula: Formula, part: str) -> str:
-    first, last, strong = formula.bounds() or (0, 0, False)
-    if last is None:
-        span = f"{first} or more"
-    else:
-        span = f"{first}" if first == last else f"{first} to {last}"
-    which = {"F": "some", "G": "every", "X": "the"}[formula.op[0]]
-    ending = "the trace may not end sooner" if strong else "unless the trace ends sooner"
+def _bounded_words(op: str, bounds: Bounds, part: str) -> str:
+    span = str(bounds.first)
+    if bounds.is_endless:
+        span += " or more"
+    elif bounds.last > bounds.first:
+        span += f" to {bounds.last}"
+    which = {"F": "some", "G": "every", "X": "the"}[op]
+    ending = "the trace may not end sooner" if bounds.is_strong else "unless the trace ends sooner"
     return f"at {which} step that is {span} ahead ({ending}), {part}"

@@ -1,8 +1,8 @@
-"""What a verifier decides, and the material for its reason."""
+"""What a verifier decides, and how it gets from a reply to that verdict."""
 
-from collections.abc import Callable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
 
 from gridlab.text import and_list
 from gridlab.verify.steps import BadStep, Step, good_beginning, says_nothing, step_text
@@ -55,12 +55,6 @@ class Verdict:
 
 CUT_OFF = Verdict("malformed", 1, "The reply was cut off, so it is not judged. Give the plan alone.")
 
-Judge = Callable[[list[Step], BadStep | None], Verdict]  # of the good steps, and the bad one after them
-
-
-class Verifier(Protocol):
-    def verify(self, reply: str) -> Verdict: ...
-
 
 @dataclass(frozen=True)
 class WrongStep:
@@ -77,37 +71,60 @@ class WrongStep:
     certain: bool = True
 
 
-def accepted(steps: int, outcome: str) -> Verdict:
-    done = {0: "No step is needed", 1: "The one step can be done"}.get(
-        steps, f"All {steps} steps can be done"
-    )
-    return Verdict("ok", None, f"{done}, and {outcome}.")
+class NoVerdictError(Exception):
+    """Ends a check that can say nothing about the plan."""
+
+    def __init__(self, kind: str, reason: str) -> None:
+        self.verdict = Verdict(kind, None, reason)
 
 
-def verdict_on(reply: str, plan: Sequence[Step | BadStep], judge: Judge) -> Verdict:
-    """Return the verdict with the steps that it is about. An unreadable plan isn't passed to `judge`."""
-    for number, entry in enumerate(plan):
-        if isinstance(entry, BadStep) and entry.line == 0:
-            return CUT_OFF
-        if isinstance(entry, BadStep) and entry.line:
-            reason = (
-                f"The plan is unreadable at line {entry.line}: {entry.reason}. "
-                "Write one step a line, and leave an empty line between the plan and any other text."
-            )
-            return Verdict("malformed", number + 1, reason, steps=tuple(map(step_text, plan[:number])))
-    verdict = judge(*good_beginning(plan))
-    if verdict and not plan and not says_nothing(reply):  # its words may well have meant steps
-        return Verdict(
-            "malformed", 1, "No steps were found in the reply. Write one step a line, or [] for none."
-        )
-    return replace(verdict, steps=tuple(map(step_text, plan)))
+class Verifier(ABC):
+    """What `FOLVerifier` and `LTLVerifier` share: read the plan, find its first failure, and explain it."""
 
+    @abstractmethod
+    def get_plan(self, reply: str) -> Sequence[Step | BadStep]:
+        """Return the steps in a reply. `read_plan` does this, given the actions."""
 
-def refused(first: WrongStep, reason: str, steps: int) -> Verdict:
-    nothing_read = ""
-    if first.kind == "unfinished" and not steps:
-        nothing_read = " No steps were found in the reply."
-    return Verdict(first.kind, first.number, reason + nothing_read, first.countermodel)
+    @abstractmethod
+    def reasoning(self, wrong_steps: Sequence[WrongStep]) -> str:
+        """Return words for all that is false at the first failure. `explain` is a start."""
+
+    @abstractmethod
+    def _first_failure(self, plan: list[Step], bad: BadStep | None) -> list[WrongStep]:
+        """Return all that is wrong where the plan first fails. `bad` follows the plan's last step."""
+
+    @abstractmethod
+    def _achievement(self) -> str:
+        """Return words for what a right plan achieves."""
+
+    def verify(self, reply: str) -> Verdict:
+        """Return the verdict, with the steps that it is about."""
+        plan = self.get_plan(reply)
+        steps = tuple(map(step_text, plan))
+        for number, entry in enumerate(plan):
+            if isinstance(entry, BadStep) and entry.line == 0:
+                return CUT_OFF
+            if isinstance(entry, BadStep) and entry.line:
+                reason = (
+                    f"The plan is unreadable at line {entry.line}: {entry.reason}. "
+                    "Write one step a line, and leave an empty line between the plan and any other text."
+                )
+                return Verdict("malformed", number + 1, reason, steps=steps[:number])
+        try:
+            wrong = self._first_failure(*good_beginning(plan))
+        except NoVerdictError as error:
+            return replace(error.verdict, steps=steps)
+        if wrong:
+            first, reason = wrong[0], self.reasoning(wrong)
+            if first.kind == "unfinished" and not plan:
+                reason += " No steps were found in the reply."
+            return Verdict(first.kind, first.number, reason, first.countermodel, steps)
+        if not plan and not says_nothing(reply):  # its words may well have meant steps
+            reason = "No steps were found in the reply. Write one step a line, or [] for none."
+            return Verdict("malformed", 1, reason)
+        few_steps = {0: "No step is needed", 1: "The one step can be done"}
+        done = few_steps.get(len(plan), f"All {len(plan)} steps can be done")
+        return Verdict("ok", None, f"{done}, and {self._achievement()}.", steps=steps)
 
 
 def explain(wrong_steps: Sequence[WrongStep]) -> str:
