@@ -10,8 +10,7 @@ from gridlab.verify.ltl_language import LtlLanguage
 from gridlab.verify.pddl_verifier import PddlVerifier, check_plan
 from gridlab.verify.problems import blocksworld, world_to_pddl
 from gridlab.verify.repair import BaselineProposer, ModelProposer, Proposer, RepairLoop, Round
-from gridlab.verify.roads import RoadVerifier
-from gridlab.verify.routes import RouteVerifier, propositions_of, trace_of
+from gridlab.verify.routes import RoadVerifier, RouteVerifier, propositions_of, trace_of
 from gridlab.verify.specification import Specification, confirm, draft_specification
 from gridlab.verify.steps import BadStep, read_plan
 from gridlab.verify.verdict import Verdict, Verifier, WrongStep, explain

@@ -3,8 +3,7 @@
 import json
 import subprocess
 import sys
-from collections import deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,12 +11,14 @@ from typing import Any
 
 from gridlab.errors import LimitError, MissingExtraError
 from gridlab.verify.formulas import Formula
+from gridlab.verify.search import BreadthFirst
 
 _CPU_SECONDS = 4
 _MOST_EXAMPLE_NODES = 5_000
 _WALL_SECONDS = 60  # only a stalled machine gets here before the limit on CPU time
-# Alternatives, each with what must be true and what must be false.
-Guard = tuple[tuple[frozenset[str], frozenset[str]], ...]
+Letter = frozenset[str]  # what is true in one state of a trace
+Guard = list[tuple[Letter, Letter]]  # alternatives, each with what must be true and what must be false
+_Node = tuple[int, Letter, bool]  # a state, the propositions met so far, and whether the trace has begun
 HOW_TO_GET_SPOT = (
     "This needs Spot. On Colab and x86-64 Linux, gridlab's 'verify' extra brings it. On macOS and other "
     "Linux, create the conda environment in environment.yml. On Windows, use WSL or Colab."
@@ -37,18 +38,13 @@ class Automaton:
     and from one in `safe`, every trace is.
     """
 
-    def __init__(self, formula: Formula, data: dict[str, Any]) -> None:
+    def __init__(self, formula: Formula, table: dict[str, Any]) -> None:
         self.formula, self.propositions = str(formula), formula.names()
-        names = self.propositions
-
-        def literals(words: list[str], negated: bool) -> frozenset[str]:
-            return frozenset(names[int(word.lstrip("!p"))] for word in words if (word[0] == "!") == negated)
-
-        self.edges: list[list[tuple[Guard, int]]] = [
-            [(tuple((literals(w, False), literals(w, True)) for w in guard), to) for guard, to in leaving]
-            for leaving in data["edges"]
-        ]
-        self.accepting = frozenset(data["accepting"])
+        self.edges: list[list[tuple[Guard, int]]] = []
+        for leaving in table["edges"]:
+            self.edges.append([(self._guard(alternatives), to) for alternatives, to in leaving])
+        self.accepting = frozenset(table["accepting"])
+        self.rejecting = frozenset(range(len(self.edges))) - self.accepting
         # No trace is empty, so a state that goes on as the start does can stand in for it.
         twins = (state for state, leaving in enumerate(self.edges) if state and leaving == self.edges[0])
         self.start = next(twins, 0)
@@ -59,7 +55,7 @@ class Automaton:
 
     @cached_property
     def safe(self) -> frozenset[int]:
-        return self._cannot_reach(set(range(len(self.edges))) - self.accepting)
+        return self._cannot_reach(self.rejecting)
 
     def step(self, state: int, true: Collection[str]) -> int:
         """The state after reading one state of a trace, in which the propositions `true` hold."""
@@ -76,50 +72,56 @@ class Automaton:
             states.append(self.step(states[-1], true))
         return states[1:]
 
-    def example(self, accepted: bool = True) -> list[frozenset[str]] | None:
+    def example(self, accepted: bool = True) -> list[Letter] | None:
         """A short trace that is accepted, or one that isn't. None if there is no such trace.
 
         Where it can, it begins nowhere special, and then meets each proposition, one at a time.
         """
-        if accepted:
-            wanted = self.accepting
-        else:
-            wanted = frozenset(range(len(self.edges))) - self.accepting
-        alone = [frozenset[str](), *(frozenset([name]) for name in self.propositions)]
-        nodes = len(self.edges) * 2 ** len(self.propositions)  # of a search that remembers what it has met
-        to_meet = frozenset(self.propositions if nodes < _MOST_EXAMPLE_NODES else ())
-        # From the plainest traces to any: what may be true in the first state, and what in the later ones.
-        for firsts, letters in ((alone[:1], alone), (alone, alone), (None, None)):
-            found = self._search(wanted, firsts, letters, to_meet)
-            if found:
-                return found
-        return None
+        wanted = self.accepting if accepted else self.rejecting
+        nothing = [Letter()]
+        single = [*nothing, *(Letter([name]) for name in self.propositions)]
+        return (
+            self._search(wanted, nothing, single)
+            or self._search(wanted, single, single)
+            or self._search(wanted, [], [])
+        )
 
     def __repr__(self) -> str:
         return f"<Automaton of {self.formula}>"
 
+    def _guard(self, alternatives: list[list[str]]) -> Guard:
+        """Return the guard for Spot's literals, in which "!p2" says that proposition 2 is false."""
+        guard = []
+        for literals in alternatives:
+            needed = Letter(self.propositions[int(word[1:])] for word in literals if word[0] == "p")
+            banned = Letter(self.propositions[int(word[2:])] for word in literals if word[0] == "!")
+            guard.append((needed, banned))
+        return guard
+
     def _search(
-        self,
-        wanted: frozenset[int],
-        firsts: Sequence[frozenset[str]] | None,
-        letters: Sequence[frozenset[str]] | None,
-        to_meet: frozenset[str],
-    ) -> list[frozenset[str]] | None:
-        queue = deque([(self.start, frozenset[str](), list[frozenset[str]]())])
-        seen, best, best_met = set(), None, -1
-        while queue:
-            state, met, trace = queue.popleft()
-            if trace and state in wanted and len(met) > best_met:
-                best, best_met = trace, len(met)
-            if best and best_met == len(to_meet):
-                break
+        self, wanted: Collection[int], first: list[Letter], later: list[Letter]
+    ) -> list[Letter] | None:
+        """Return a shortest trace to a wanted state, among those that meet the most propositions.
+
+        It begins with one of the letters `first`, and goes on with `later` ones. An empty list allows any.
+        """
+        nodes = len(self.edges) * 2 ** len(self.propositions)  # of a search that remembers what it has met
+        to_meet = Letter(self.propositions if nodes < _MOST_EXAMPLE_NODES else ())
+
+        def moves(node: _Node) -> Iterator[tuple[Letter, _Node]]:
+            state, met, has_begun = node
             from_guards = (needed for guard, _ in self.edges[state] for needed, _ in guard)
-            choices = letters if trace else firsts
-            for true in choices or from_guards:
-                node = (self.step(state, true), met | (true & to_meet))
-                if node not in seen:
-                    seen.add(node)
-                    queue.append((*node, [*trace, true]))
+            for true in (later if has_begun else first) or from_guards:
+                yield true, (self.step(state, true), met | (true & to_meet), True)
+
+        search = BreadthFirst((self.start, Letter(), False), moves)
+        best, most_met = None, -1
+        for node in search:
+            state, met, has_begun = node
+            if has_begun and state in wanted and len(met) > most_met:
+                best, most_met = search.moves_to(node), len(met)
+            if most_met == len(to_meet):
+                break
         return best
 
     def _cannot_reach(self, targets: Collection[int]) -> frozenset[int]:
@@ -161,7 +163,7 @@ def run_spot(formulas: list[str]) -> list[dict[str, Any]]:
     try:
         done = subprocess.run(command, input=texts, capture_output=True, text=True, timeout=_WALL_SECONDS)
     except subprocess.TimeoutExpired:
-        done = subprocess.CompletedProcess(command, 1, "", "")
+        raise MemoryError from None
     if "ImportError" in done.stderr or "ModuleNotFoundError" in done.stderr:
         raise MissingExtraError(f"Spot doesn't load ({done.stderr.splitlines()[-1]}). {HOW_TO_GET_SPOT}")
     if done.returncode:

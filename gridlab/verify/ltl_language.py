@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import count
 from math import isqrt
 
 from gridlab.errors import InputError, InstructionError, LimitError
@@ -14,7 +16,7 @@ from gridlab.verify.automata import automaton_of
 from gridlab.verify.formula_parser import MAX_LENGTH, parse_formula
 from gridlab.verify.formulas import TEMPORAL, Bounds, Formula, Names, plain_name
 from gridlab.verify.ltl import trace_text
-from gridlab.verify.routes import VISITED, Propositions, named_cells, true_at
+from gridlab.verify.routes import VISITED, Propositions, cells_by_name, true_at
 from gridlab.verify.specification import PROMPTS, Specification
 from gridlab.world import Cell, Contents, World
 from gridlab.world.cells import BUILTIN_ITEMS, COLOURS
@@ -22,21 +24,12 @@ from gridlab.world.cells import BUILTIN_ITEMS, COLOURS
 _KNOWN_RULES = "It knows 'avoid a until b', 'after a, avoid b', 'whenever a, go to b' and 'always be on a'."
 
 
-def formula_for(rule: str, names: Sequence[str], world: World | None) -> Formula:
-    """`names` are the propositions. Without their `world`, nothing says how many dogs there are."""
-    if world:
-        try:
-            return _Drafter(world, names, is_real=True).read(rule)
-        except AbsentError:  # a rule may name a kind of item that lies nowhere yet
-            pass
-    return _Drafter(_stand_in(names, world), names, is_real=False).read(rule)
-
-
 def _stand_in(names: Sequence[str], world: World | None) -> World:
     """A world with a cell for each proposition, so that the grammar knows them."""
     kinds = {plain_name(kind.name): kind for kind in (world.items.values() if world else BUILTIN_ITEMS)}
     places = [name for name in names if not name.startswith(VISITED) and name != "start"]
-    side, cells = isqrt(len(places)) + 1, {}
+    side = isqrt(len(places)) + 1
+    cells = {}
     for number, name in enumerate(places, 1):
         plain = plain_name(name)
         if plain in kinds:
@@ -60,21 +53,26 @@ def _joined(op: str, parts: Iterable[Formula]) -> Formula:
     return Formula(op, distinct)
 
 
+def _never(place: Formula) -> Formula:
+    return _op("G", _op("!", place))
+
+
 class _Drafter:
+    """Turns a rule's meaning into a formula. Only a world that `is_real` says how many dogs there are."""
+
     def __init__(self, world: World, names: Sequence[str], is_real: bool) -> None:
         self._world, self._is_real = world, is_real
         self._declared = {plain_name(name): name for name in reversed(names)}
-        self._cells_of: dict[str, set[Cell]] = {}
-        for cell in named_cells(world):
-            for name in true_at(world, cell) & self._declared.keys():
-                self._cells_of.setdefault(name, set()).add(cell)
+        self._cells_of = {
+            name: cells for name, cells in cells_by_name(world).items() if name in self._declared
+        }
 
     def read(self, rule: str) -> Formula:
         return interpret(rule, self._world, None, self._formula, str)
 
     def _formula(self, meaning: Meaning) -> Formula:
         parts = self._visits(meaning) if meaning.steps else []
-        parts += [(ban, _op("G", _op("!", self._anywhere(ban.places)))) for ban in meaning.bans]
+        parts += [(ban, _never(self._anywhere(ban.places))) for ban in meaning.bans]
         parts += [(rule, formula) for rule in meaning.rules for formula in self._rule(rule)]
         if not parts:
             raise InstructionError(
@@ -91,33 +89,37 @@ class _Drafter:
 
     def _visits(self, meaning: Meaning) -> list[tuple[Clause, Formula]]:
         """A stop counts when its turn comes, so "a, then b" is F(a & F b). "A before b" is !b U a."""
-        steps, later = meaning.steps, {late for _, late in meaning.before}
+        steps = meaning.steps
         if len(steps) == 1 and "STAY" in steps[0].clause.classes:
             raise refusal(steps[0].clause, "Say 'always stay' or 'end at'.")
-        work = iter(range(MAX_LENGTH))
+        size = count()
 
         def from_step(number: int) -> Formula:
-            if next(work, None) is None:
+            if next(size) >= MAX_LENGTH:
                 raise LimitError(
                     f"The formula would be over the limit of {MAX_LENGTH:,} characters. Say less."
                 )
             following = [from_step(late) for early, late in meaning.before if early == number]
             return _op("F", _joined("&", [self._at(steps[number]), *following]))
 
-        # A place that is due twice can't be barred until its later turn.
         uses = Counter(cell for step in steps if step.stop for cell in step.stop.cells)
-        barred = [(a, b) for a, b in meaning.ahead if (stop := steps[b].stop) and uses[stop.cells[0]] == 1]
-        parts = [
-            (steps[a].clause, _op("U", _op("!", self._at(steps[b])), self._at(steps[a]))) for a, b in barred
-        ]
-        if set(meaning.before) - set(barred):
-            unsaid = later
-        else:
-            unsaid = {early for early, _ in barred}
-        return parts + [(step.clause, from_step(n)) for n, step in enumerate(steps) if n not in unsaid]
+        parts, barred = [], set()
+        for early, late in meaning.ahead:
+            stop = steps[late].stop
+            if stop and uses[stop.cells[0]] == 1:  # a place that is due twice can't be barred until then
+                barred.add((early, late))
+                parts.append(
+                    (steps[early].clause, _op("U", _op("!", self._at(steps[late])), self._at(steps[early])))
+                )
+        if barred.issuperset(meaning.before):  # "!b U a" says the order, and demands a
+            implied = {early for early, _ in barred}
+        else:  # each chain of F demands all but its first step
+            implied = {late for _, late in meaning.before}
+        return parts + [(step.clause, from_step(n)) for n, step in enumerate(steps) if n not in implied]
 
     def _rule(self, clause: Clause) -> list[Formula]:
-        word, others, marks = "", list[Place](), clause.marks - {"ALWAYS", "LATER"}
+        word, others = "", list[Place]()
+        marks = clause.marks - {"ALWAYS", "LATER"}
         for relation in clause.relations[:1]:
             word, others = relation.word, relation.places
             if relation.classes & {"JUST", "ONLY"}:
@@ -151,15 +153,14 @@ class _Drafter:
         if len(self._each(triggers)) != 1:
             return []
         if clause.act == "ban" and not at_once:
-            never = _op("G", _op("!", self._anywhere(clause.places)))
-            return [self._whenever(triggers, _op("WX", never))]
-        due = self._each(clause.places) if clause.act in ("visit", "listed", "back") else []
-        if at_once and len(due) > 1:
+            consequences = [_op("WX", _never(self._anywhere(clause.places)))]
+        elif clause.act in ("visit", "listed", "back"):
+            consequences = [_op("X" if at_once else "F", place) for place in self._each(clause.places)]
+        else:
             return []
-        return [self._whenever(triggers, _op("X" if at_once else "F", place)) for place in due]
-
-    def _whenever(self, places: list[Place], consequence: Formula) -> Formula:
-        return _op("G", _op("->", self._anywhere(places), consequence))
+        if at_once and len(consequences) > 1:
+            return []
+        return [_op("G", _op("->", self._anywhere(triggers), each)) for each in consequences]
 
     def _at(self, step: Step) -> Formula:
         if not (step.place and step.stop):
@@ -173,10 +174,11 @@ class _Drafter:
         return [self._among(stop.cells, stop.label) for place in places for stop in place.stops]
 
     def _anywhere(self, places: list[Place]) -> Formula:
-        each = (self._among(place.cells, place.label) for place in places)
-        return _joined(
-            "|", (part for whole in each for part in (whole.parts if whole.op == "|" else [whole]))
-        )
+        options: list[Formula] = []
+        for place in places:
+            formula = self._among(place.cells, place.label)
+            options += formula.parts if formula.op == "|" else [formula]
+        return _joined("|", options)
 
     def _refuse_uncounted(self, place: Place) -> None:
         if place.every and len(place.cells) == 1 and not self._is_real:
@@ -185,30 +187,48 @@ class _Drafter:
             )
 
     def _among(self, cells: Sequence[Cell], label: str) -> Formula:
-        """True in just these cells: the names in the label, and more where those aren't enough."""
-        wanted, options = set(cells), []
+        """Return a formula that is true in just these cells. It says them in the order of the label."""
         alternatives = [f"_{plain_name(part)}_" for part in label.split(" or ")]
+        options = []
         for true in dict.fromkeys(true_at(self._world, cell).intersection(self._declared) for cell in cells):
-            said = [sorted(name for name in true if f"_{name}_" in words) for words in alternatives]
-            rank, named = next(((n, names) for n, names in enumerate(said) if names), (0, []))
-            literals, fitting = list[Formula](), set().union(*(self._cells_of[name] for name in true))
-            for name in dict.fromkeys([*named, *sorted(true), *sorted(self._cells_of)] if true else ()):
-                if name in true:
-                    narrower = fitting & self._cells_of[name]
-                else:
-                    narrower = fitting - self._cells_of[name]
-                if name in named or not literals or (narrower != fitting and not fitting <= wanted):
-                    literal = Formula("name", name=self._declared[name])
-                    if name not in true:
-                        literal = _op("!", literal)
-                    literals, fitting = [*literals, literal], narrower
-            if not literals or not fitting <= wanted or not (self._is_real or named):
+            rank, named = 0, []  # the first alternative that has some of these names, and those names
+            for number, words in enumerate(alternatives):
+                named = sorted(name for name in true if f"_{name}_" in words)
+                if named:
+                    rank = number
+                    break
+            literals = self._telling_apart(set(cells), true, named)
+            if not literals or not (self._is_real or named):
                 raise InstructionError(f"No proposition tells {label} from other cells. Name what is there.")
             options.append((rank, _joined("&", literals)))
         return _joined("|", (formula for _, formula in sorted(options, key=lambda option: option[0])))
 
+    def _telling_apart(self, wanted: set[Cell], true: frozenset[str], named: list[str]) -> list[Formula]:
+        """Return literals that hold where just these names are `true`, and only in `wanted` cells, or none.
 
+        They are the `named` ones, and then others for as long as some unwanted cell still fits.
+        """
+        literals: list[Formula] = []
+        fitting = set[Cell]().union(*(self._cells_of[name] for name in true))
+        if not fitting:
+            return []
+        for name in dict.fromkeys([*named, *sorted(true), *sorted(self._cells_of)]):
+            literal = Formula("name", name=self._declared[name])
+            narrower = fitting & self._cells_of[name]
+            if name not in true:
+                literal = _op("!", literal)
+                narrower = fitting - self._cells_of[name]
+            helps = narrower != fitting and not fitting <= wanted
+            if helps or name in named or not literals:
+                literals.append(literal)
+                fitting = narrower
+        return literals if fitting <= wanted else []
+
+
+_JOINTS = {"&": " and ", "|": " or "}
 _WORDING = {
+    "true": "anything goes",
+    "false": "the impossible happens",
     "!": "it is not so that {}",
     "F": "at some point, {}",
     "G": "at every step, {}",
@@ -222,6 +242,7 @@ _WORDING = {
     "R": "{1} up to and including a step where {0}, or else to the end",
     "M": "{1} up to and including a step where {0}, which must happen",
 }
+_LATER_WORDING = _WORDING | {"F": "now or later, {}", "G": "from now on, {}"}
 
 
 class LtlLanguage:
@@ -250,7 +271,14 @@ class LtlLanguage:
         return Specification(str(parsed), in_words(parsed), passing, failing, self)
 
     def guess(self, rule: str) -> str:
-        return str(parse_formula(str(formula_for(rule, self._names.all, self._world)), self._names))
+        return str(parse_formula(str(self._drafted(rule)), self._names))  # parsing checks the limits
+
+    def _drafted(self, rule: str) -> Formula:
+        names = self._names.all
+        if self._world:
+            with suppress(AbsentError):  # a rule may name a kind of item that lies nowhere yet
+                return _Drafter(self._world, names, is_real=True).read(rule)
+        return _Drafter(_stand_in(names, self._world), names, is_real=False).read(rule)
 
 
 def in_words(formula: Formula) -> str:
@@ -261,33 +289,36 @@ def in_words(formula: Formula) -> str:
 def _words(formula: Formula, later: bool = False) -> str:
     """Brackets keep apart what English would run together. `later` is inside a temporal operator."""
     op, parts = formula.op, formula.parts
-    if op == "name" or (op == "!" and parts[0].op == "name"):
-        name = formula.name or parts[0].name
-        no = "not " if op == "!" else ""
-        if name.startswith(VISITED):
-            return f"you have {no}been at {name.removeprefix(VISITED)}"
-        return f"you are {no}at {name}"
-    if not parts:
-        if op == "true":
-            return "anything goes"
-        return "the impossible happens"
+    if op == "name":
+        return _place_words(formula.name, "")
+    if _is_a_denied_name(formula):
+        return _place_words(parts[0].name, "not ")
     inner = later or op not in ("!", "&", "|", "xor", "->", "<->")
     said = [_words(part, inner) for part in parts]
     for number, part in enumerate(parts):
-        simple = not part.parts or (part.op == "!" and part.parts[0].op == "name")
+        is_simple = not part.parts or _is_a_denied_name(part)
         ends_the_phrase = number == len(parts) - 1 and op not in TEMPORAL
-        if not simple and not (ends_the_phrase and (len(part.parts) == 1 or (op, part.op) == ("G", "->"))):
+        reads_on = len(part.parts) == 1 or (op, part.op) == ("G", "->")
+        if not is_simple and not (ends_the_phrase and reads_on):
             said[number] = f"({said[number]})"
-    if op in ("U", "W") and parts[0].op == "!" and parts[0].parts[0].op == "name":
+    if op in ("U", "W") and _is_a_denied_name(parts[0]):
         said[0] = said[0].replace("you are not at", "you stay away from", 1)
-    if op in ("&", "|"):
-        return (" and " if op == "&" else " or ").join(said)
+    if op in _JOINTS:
+        return _JOINTS[op].join(said)
     if formula.bounds:
         return _bounded_words(op, formula.bounds, said[0])
-    wording = None
-    if later:
-        wording = {"F": "now or later, {}", "G": "from now on, {}"}.get(op)
-    return (wording or _WORDING[op]).format(*said)
+    wording = _LATER_WORDING if later else _WORDING
+    return wording[op].format(*said)
+
+
+def _is_a_denied_name(formula: Formula) -> bool:
+    return formula.op == "!" and formula.parts[0].op == "name"
+
+
+def _place_words(name: str, no: str) -> str:
+    if name.startswith(VISITED):
+        return f"you have {no}been at {name.removeprefix(VISITED)}"
+    return f"you are {no}at {name}"
 
 
 def _bounded_words(op: str, bounds: Bounds, part: str) -> str:

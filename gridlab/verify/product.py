@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
 
-from gridlab.errors import GridlabError, InputError, LimitError, UnreachableError
+from gridlab.errors import LimitError, UnreachableError
 from gridlab.language import Request
 from gridlab.planning.execution import NO_MENTION, Execution, renumbered, unvisited
 from gridlab.planning.plan import (
@@ -19,17 +20,32 @@ from gridlab.planning.plan import (
 )
 from gridlab.planning.readers import Reader
 from gridlab.text import count_of
+from gridlab.verify.automata import automaton_of
 from gridlab.verify.formula_parser import parse_formula
 from gridlab.verify.formulas import Names
-from gridlab.verify.ltl_language import LtlLanguage
-from gridlab.verify.routes import MAX_RULES, Monitor, Progress, named_cells, propositions_of
+from gridlab.verify.routes import VISITED, propositions_of, true_at
+from gridlab.verify.search import BreadthFirst
 from gridlab.verify.steps import refuse_long_plan
 from gridlab.world import Action, Cell, World
 from gridlab.world.cells import DIRECTIONS, directions_along
 from gridlab.world.env import Environment, grid_of
 
+MAX_RULES = 20
 MAX_PRODUCT_STATES = 500_000
-_State = tuple[int, int, Progress]  # the cell's index, the stops done as bits, and the rules' progress
+
+
+class Progress(NamedTuple):
+    """All of a walk's past that the rules can see: each automaton's state, and the `visited_` names.
+
+    The rest follows from the states. It is the numbers of the rules that nothing can fix any more, of those
+    that nothing can break any more, and of those that would fail if the walk ended here.
+    """
+
+    states: tuple[int, ...]
+    visited: frozenset[str]
+    broken: frozenset[int] = frozenset()
+    safe: frozenset[int] = frozenset()
+    unmet: frozenset[int] = frozenset()
 
 
 class RulePlanner:
@@ -37,161 +53,157 @@ class RulePlanner:
 
     def __init__(self, rules: str | Iterable[str], world: World) -> None:
         texts = [rules] if isinstance(rules, str) else list(rules)
-        for text in texts[:MAX_RULES]:
-            _refuse_words(text, world)
-        self._monitor = Monitor(texts, world)
+        if len(texts) > MAX_RULES:
+            raise LimitError(f"{len(texts)} rules are over the limit of {MAX_RULES}. Use fewer.")
+        names = Names(propositions_of(world))
+        formulas = [parse_formula(text, names) for text in texts]
+        self._automata = [automaton_of(formula) for formula in formulas]
+        self._used = frozenset(name for formula in formulas for name in formula.names())
+        self.after = cache(self._after)
 
     def plan(self, world: World, request: Request, start: Cell | None = None) -> Plan:
         """Return the shortest route that does the request and satisfies each rule."""
-        monitor = self._monitor
         without_rules = plan_request(world, request, start)
-        if not monitor.formulas:
+        if not self._automata:
             return without_rules
         start = without_rules.path[0]
-        progress = monitor.after(monitor.start, monitor.seen_at(world, start))
-        path = shortest_route(world, request, start, monitor, progress)
+        path = self.route(world, request, start, self.first_progress(world, start))
         visits = visits_along(request, path)
         stops, avoid = reachable_stops(world, request, start), cells_to_avoid(world, request, start)
         notes = notes_on(world, request, stops, in_order_of_mention(visits), avoid, optimal=True)
         if len(path) > len(without_rules.path):
             notes += (f"Without the rules it would take {count_of(without_rules.length, 'step')}.",)
-        rules = tuple(map(str, monitor.formulas))
+        rules = tuple(automaton.formula for automaton in self._automata)
         return replace(
             without_rules, stops=tuple(visits), path=tuple(path), optimal=True, notes=notes, rules=rules
         )
 
+    def route(
+        self,
+        world: World,
+        request: Request,
+        start: Cell,
+        progress: Progress,
+        done: Collection[int] = (),
+        waived: frozenset[int] = frozenset(),
+    ) -> list[Cell]:
+        """Return the shortest route, or raise with the rule that is to blame.
 
-def _refuse_words(rule: str, world: World) -> None:
-    """Raise with the formula if a rule is given in words, such as "avoid red"."""
-    try:
-        parse_formula(rule, Names(propositions_of(world)))
-    except InputError:
-        formula = None
-        with suppress(GridlabError):
-            formula = LtlLanguage(propositions_of(world)).guess(rule)
-        if formula and " " in rule.strip():
-            raise InputError(
-                f"A rule is an LTL formula, and {rule!r} is words. As a formula it is: {formula}"
-            ) from None
+        `progress` has seen `start`. The stops in `done` are behind us, and the rules in `waived` given up.
+        """
+        product = _Product(world, request, start, self)
+        path = product.search(progress, done, waived)
+        if path:
+            refuse_long_plan(len(path) - 1)
+            return path
+        numbers = frozenset(range(len(self._automata)))
+        kept = {number: self._automata[number].formula for number in sorted(numbers - waived)}
+        rules = f"these rules together: {'; '.join(kept.values())}"
+        for number, formula in kept.items():
+            if len(kept) == 1 or not product.search(progress, done, waived=numbers - {number}):
+                rules = f"the rule {formula}"
+                break
+        raise UnreachableError(
+            f"No route from {start} does the errand and satisfies {rules}. Drop or soften a rule."
+        )
+
+    def seen_at(self, world: World, cell: Cell) -> frozenset[str]:
+        """Return the names that the rules notice in a cell."""
+        here = true_at(world, cell)
+        return (here | {VISITED + name for name in here}) & self._used
+
+    def first_progress(self, world: World, start: Cell) -> Progress:
+        nothing_seen = Progress(tuple(automaton.start for automaton in self._automata), frozenset())
+        return self.after(nothing_seen, self.seen_at(world, start))
+
+    def _after(self, progress: Progress, seen: frozenset[str]) -> Progress:
+        """Return the progress after a step into a cell in which these names are seen."""
+        true = seen | progress.visited
+        moved = []
+        for number, automaton in enumerate(self._automata):
+            moved.append((number, automaton, automaton.step(progress.states[number], true)))
+        return Progress(
+            states=tuple(state for _, _, state in moved),
+            visited=frozenset(name for name in true if name.startswith(VISITED)),
+            broken=frozenset(number for number, automaton, state in moved if state in automaton.dead),
+            safe=frozenset(number for number, automaton, state in moved if state in automaton.safe),
+            unmet=frozenset(number for number, automaton, state in moved if state not in automaton.accepting),
+        )
 
 
-def shortest_route(
-    world: World,
-    request: Request,
-    start: Cell,
-    monitor: Monitor,
-    progress: Progress,
-    *,
-    done: Collection[int] = (),
-    waived: frozenset[int] = frozenset(),
-) -> list[Cell]:
-    """`progress` has seen `start`. The stops in `done` are behind us, and the rules in `waived` given up."""
-    search = _Search(world, request, start, monitor)
-    first = (world.index(start), search.ticked(world.index(start), sum(1 << stop for stop in done)), progress)
-    path = search.run(first, waived)
-    if path:
-        refuse_long_plan(len(path) - 1)
-        return path
-    numbers = frozenset(range(len(monitor.formulas)))
-    kept = sorted(numbers - waived)
-    rules = f"these rules together: {'; '.join(str(monitor.formulas[n]) for n in kept)}"
-    for number in kept:
-        if len(kept) == 1 or not search.run(first, waived=numbers - {number}):
-            rules = f"the rule {monitor.formulas[number]}"
-            break
-    raise UnreachableError(
-        f"No route from {start} does the errand and satisfies {rules}. Drop or soften a rule."
-    )
+_State = tuple[Cell, int, Progress]  # where the agent is, a bit for each stop that is done, and the rules
 
 
-class _Search:
-    def __init__(self, world: World, request: Request, start: Cell, monitor: Monitor) -> None:
-        self._world, self._monitor = world, monitor
-        self._avoid = {world.index(cell) for cell in cells_to_avoid(world, request, start)}
-        self._seen = {world.index(cell): monitor.seen_at(world, cell) for cell in named_cells(world)}
-        self._neighbours: dict[int, list[int]] = {}
+class _Product:
+    def __init__(self, world: World, request: Request, start: Cell, rules: RulePlanner) -> None:
+        self._start, self._rules = start, rules
+        avoid = cells_to_avoid(world, request, start)
+        self._neighbours = cache(lambda cell: [each for each in world.neighbours(cell) if each not in avoid])
+        self._seen_at = cache(lambda cell: rules.seen_at(world, cell))
         self._all_done = (1 << len(request.stops)) - 1
-        needs = [0] * len(request.stops)
+        self._needs = [0] * len(request.stops)  # a bit for each stop that must come earlier
         for early, late in request.before:
-            needs[late] |= 1 << early
-        self._stops_at: dict[int, list[tuple[int, int]]] = {}
+            self._needs[late] |= 1 << early
+        self._stops_at: dict[Cell, list[int]] = {}
         for number, stop in enumerate(request.stops):
             for cell in stop.cells:
-                self._stops_at.setdefault(world.index(cell), []).append((1 << number, needs[number]))
+                self._stops_at.setdefault(cell, []).append(number)
         # "Stay there" means at a stop that nothing must follow, even if a rule calls for a detour.
-        if request.home:
-            self._ends = {world.index(world.start)}
-        else:
-            self._ends = set(map(world.index, request.last_cells or world.free_cells))
+        self._ends = {world.start} if request.home else set(request.last_cells or world.free_cells)
 
-    def ticked(self, index: int, done: int) -> int:
-        """Return the stops that are done after a call at this cell. Each is ticked as early as it can be."""
-        while True:
-            ready = [bit for bit, needs in self._stops_at.get(index, ()) if done & (bit | needs) == needs]
-            if not ready:
-                return done
-            done |= sum(ready)
+    def search(self, progress: Progress, done: Collection[int], waived: frozenset[int]) -> list[Cell] | None:
+        """Return the shortest route on which only the `waived` rules fail, or None."""
 
-    def run(self, first: _State, waived: frozenset[int]) -> list[Cell] | None:
-        came_from: dict[_State, _State | None] = {first: None}
-        if not self._monitor.broken(first[2]) <= waived:
-            return None
-        queue = deque([first])
-        alive: dict[Progress, bool] = {}
-        while queue:
-            index, done, progress = state = queue.popleft()
-            if done == self._all_done and index in self._ends and self._monitor.unmet(progress) <= waived:
-                return self._path(state, came_from)
-            for following in self._following(state):
-                if following not in came_from:
-                    if following[2] not in alive:
-                        alive[following[2]] = self._monitor.broken(following[2]) <= waived
-                    if alive[following[2]]:
-                        came_from[following] = state
-                        queue.append(following)
-            if len(came_from) > MAX_PRODUCT_STATES:
+        def moves(state: _State) -> Iterator[tuple[Cell, _State]]:
+            here, stops, progress = state
+            for there in self._neighbours(here):
+                following = self._rules.after(progress, self._seen_at(there))
+                if following.broken <= waived:
+                    yield there, (there, self._ticked(there, stops), following)
+
+        stops = self._ticked(self._start, sum(1 << stop for stop in done))
+        search = BreadthFirst((self._start, stops, progress), moves)
+        for state in search:
+            if len(search.came_from) >= MAX_PRODUCT_STATES:
                 raise LimitError(
                     f"The search is past the limit of {MAX_PRODUCT_STATES:,} product states. "
                     "Use fewer stops or rules, or a smaller world."
                 )
+            cell, stops, progress = state
+            if stops == self._all_done and cell in self._ends and progress.unmet <= waived:
+                return [self._start, *search.moves_to(state)]
         return None
 
-    def _following(self, state: _State) -> Iterator[_State]:
-        index, done, progress = state
-        if index not in self._neighbours:
-            around = self._world.successors[index].tolist()
-            self._neighbours[index] = [
-                there for there in around if there != index and there not in self._avoid
-            ]
-        for there in self._neighbours[index]:
-            if there in self._stops_at:
-                ticked = self.ticked(there, done)
-            else:
-                ticked = done
-            yield there, ticked, self._monitor.after(progress, self._seen.get(there, frozenset()))
-
-    def _path(self, last: _State, came_from: dict[_State, _State | None]) -> list[Cell]:
-        path = []
-        state: _State | None = last
-        while state is not None:
-            path.append(divmod(state[0], self._world.cols))
-            state = came_from[state]
-        return path[::-1]
+    def _ticked(self, cell: Cell, done: int) -> int:
+        """Return the stops that are done after a call at this cell. Each is ticked as early as it can be."""
+        for stop in self._stops_at.get(cell, ()):
+            is_due = done & self._needs[stop] == self._needs[stop]
+            if is_due and not done & 1 << stop:
+                return self._ticked(cell, done | 1 << stop)
+        return done
 
 
 class RouteExecution(Execution):
     """After a slip or an edit it searches again. A rule that is already broken stays so, and is given up."""
 
     def __init__(self, env: Environment, plan: Plan, reader: Reader | None = None) -> None:
-        self._monitor = monitor = Monitor(plan.rules, plan.world)
         grid = grid_of(env)
-        self._progress = monitor.after(monitor.start, monitor.seen_at(grid.world, grid.position))
+        self._planner = RulePlanner(plan.rules, plan.world)
+        self._progress = self._planner.first_progress(grid.world, grid.position)
         self._route = deque(plan.path)
         super().__init__(env, plan, reader)
 
     @property
     def rules(self) -> list[tuple[str, str]]:
-        return list(zip(self.plan.rules, self._monitor.statuses(self._progress, self.finished), strict=True))
+        statuses = []
+        for number, rule in enumerate(self.plan.rules):
+            if number in self._progress.broken or (self.finished and number in self._progress.unmet):
+                statuses.append((rule, "broken"))
+            elif number in self._progress.safe or self.finished:
+                statuses.append((rule, "met"))
+            else:
+                statuses.append((rule, "pending"))
+        return statuses
 
     @property
     def goal(self) -> Cell | None:
@@ -217,26 +229,19 @@ class RouteExecution(Execution):
     def _arrive_at(self, cell: Cell) -> None:
         super()._arrive_at(cell)
         # A slip into a wall is a step of the trace too.
-        seen = self._monitor.seen_at(self.env.world, cell)
-        self._progress = self._monitor.after(self._progress, seen)
+        self._progress = self._planner.after(self._progress, self._planner.seen_at(self.env.world, cell))
         self._route.popleft()
         if self._route[0] != cell:
             self._needs_a_plan = True
 
     def _plan_the_rest(self, world: World, here: Cell) -> Plan:
         rest, mentions = unvisited(self.request, self.done)
-        reachable_stops(world, rest, here)
-        done, waived = (
-            {visit.mention for visit in self.done} - {NO_MENTION},
-            self._monitor.broken(self._progress),
-        )
-        path = shortest_route(
-            world, self.request, here, self._monitor, self._progress, done=done, waived=waived
-        )
+        reachable_stops(world, rest, here)  # raises if a stop is out of reach, whatever the rules
+        done = {visit.mention for visit in self.done} - {NO_MENTION}
+        path = self._planner.route(world, self.request, here, self._progress, done, self._progress.broken)
         self._route = deque(path)
         stops = renumbered(visits_along(rest, path), mentions)
+        notes: tuple[str, ...] = ()
         if world == self.plan.world and not self.slips:
             notes = self.plan.notes
-        else:
-            notes = ()
         return replace(self.plan, stops=stops, path=tuple(path), notes=notes, request=rest, world=world)

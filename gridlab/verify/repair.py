@@ -1,11 +1,10 @@
 """The repair loop: propose a plan, verify it, and feed the failure back to the proposer."""
 
 import json
-from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, Protocol, Self
 
 from gridlab.errors import GridlabError, InputError, LimitError, NoPlanError, ReplyError
 from gridlab.files import Prompt, filled
@@ -14,11 +13,11 @@ from gridlab.llm.base import sent_back
 from gridlab.llm.calls import arguments_of, calls_in
 from gridlab.llm.recording import PLAN_TOOL_NAME
 from gridlab.text import count_of
+from gridlab.verify.search import BreadthFirst, State
 from gridlab.verify.specification import PROMPTS
 from gridlab.verify.steps import CutOff
 from gridlab.verify.verdict import CUT_OFF, Verdict, Verifier
 
-State = TypeVar("State", bound=Hashable)
 _LONGEST_ECHO = 4_000  # characters of a refused plan that go back to the model
 _ROUNDS_ECHOED = 4  # so that a long repair doesn't outgrow the model's limits
 _PLAN_TOOL = Tool(
@@ -80,6 +79,7 @@ def _plan_text(reply: Reply) -> str:
     return str(reply)
 
 
+@dataclass
 class BaselineProposer(Generic[State]):
     """The shortest way to a goal, by breadth-first search. It knows none of the rules.
 
@@ -88,40 +88,28 @@ class BaselineProposer(Generic[State]):
     `moves(state)` gives each possible step as text, with the state that it leads to.
     """
 
+    start: State
+    moves: Callable[[State], Iterable[tuple[str, State]]]
+    is_goal: Callable[[State], bool]
+    max_states: int = 100_000
     name = model_name(None)
-
-    def __init__(
-        self,
-        start: State,
-        moves: Callable[[State], Iterable[tuple[str, State]]],
-        is_goal: Callable[[State], bool],
-        *,
-        max_states: int = 100_000,
-    ) -> None:
-        self._start, self._moves, self._is_goal, self._max_states = start, moves, is_goal, max_states
 
     def propose(self, rounds: Sequence[Round]) -> str:
         if rounds and rounds[-1].verdict.step == 0:
             raise NoPlanError("The start itself breaks a rule, so no plan can help. Change the rule.")
         barred = {self._failing_step(attempt) for attempt in rounds}
-        came_from: dict[State, tuple[State, str] | None] = {self._start: None}
-        queue = deque([self._start])
-        while queue:
-            if len(came_from) - len(queue) >= self._max_states:
+
+        def allowed_moves(state: State) -> Iterator[tuple[str, State]]:
+            return ((step, following) for step, following in self.moves(state) if (state, step) not in barred)
+
+        search = BreadthFirst(self.start, allowed_moves)
+        for count, state in enumerate(search):
+            if count >= self.max_states:
                 raise LimitError(
-                    f"The baseline's search is past its limit of {self._max_states:,} states. Use a model."
+                    f"The baseline's search is past its limit of {self.max_states:,} states. Use a model."
                 )
-            state = queue.popleft()
-            if self._is_goal(state) and (state, None) not in barred:
-                steps = []
-                while link := came_from[state]:
-                    state, step = link
-                    steps.append(step)
-                return "\n".join(reversed(steps))
-            for step, following in self._moves(state):
-                if following not in came_from and (state, step) not in barred:
-                    came_from[following] = state, step
-                    queue.append(following)
+            if self.is_goal(state) and (state, None) not in barred:
+                return "\n".join(search.moves_to(state))
         raise NoPlanError(
             "The baseline has no plan left that avoids every refused step. One may exist all the same."
         )
@@ -129,9 +117,9 @@ class BaselineProposer(Generic[State]):
     def _failing_step(self, attempt: Round) -> tuple[State, str | None] | None:
         """The step that failed or, if the plan stopped short, its last one. None stands for stopping."""
         steps = attempt.reply.splitlines()[: attempt.verdict.step]
-        state = self._start
+        state = self.start
         for step in steps[:-1]:
-            following = dict(self._moves(state))
+            following = dict(self.moves(state))
             if step not in following:  # somebody else's attempt
                 return None
             state = following[step]
@@ -150,10 +138,9 @@ class RepairLoop:
     """
 
     def __init__(self, verifiers: Verifier | Iterable[Verifier], *, max_rounds: int = 5) -> None:
-        if isinstance(verifiers, Iterable):
-            self.verifiers = list(verifiers)
-        else:
-            self.verifiers = [verifiers]
+        if not isinstance(verifiers, Iterable):
+            verifiers = [verifiers]
+        self.verifiers = list(verifiers)
         if not self.verifiers or not 1 <= max_rounds <= MAX_ROUNDS:
             raise InputError(f"A repair loop needs a verifier, and max_rounds from 1 to {MAX_ROUNDS}.")
         self.max_rounds = max_rounds

@@ -1,15 +1,14 @@
-"""Routes through a world as traces, and a monitor that follows rules along a walk."""
+"""Two ready LTL verifiers: for a route through a world, and for a driver on a road map."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
-from gridlab.errors import LimitError
-from gridlab.verify.automata import automaton_of
+from gridlab.errors import InputError
 from gridlab.verify.formula_parser import parse_formula
 from gridlab.verify.formulas import Names, plain_name
 from gridlab.verify.ltl import LTLVerifier
 from gridlab.verify.repair import BaselineProposer
-from gridlab.verify.steps import BadStep, Step, good_beginning, read_plan, step_text
+from gridlab.verify.steps import BadStep, PlanReader, Step, good_beginning, read_plan, step_text
 from gridlab.verify.verdict import WrongStep, explain
 from gridlab.world import Cell, Picture, World, describe
 from gridlab.world.cells import DIRECTIONS
@@ -27,14 +26,18 @@ class Propositions(list[str]):
 
 def propositions_of(world: World) -> list[str]:
     """The kinds of item, the colours, signs and rooms in use, and `start`; and `visited_<name>` for each."""
-    present = (name for cell in named_cells(world) for name in true_at(world, cell))
-    names = sorted({*map(plain_name, world.items), *present, "start"})
+    names = sorted({*map(plain_name, world.items), *cells_by_name(world)})
     return Propositions(dict.fromkeys([*names, *(VISITED + name for name in names)]), world)
 
 
-def named_cells(world: World) -> set[Cell]:
-    """The cells in which some proposition is true."""
-    return {world.start, *world.cells, *(cell for room in world.rooms for cell in world.cells_in(room))}
+def cells_by_name(world: World) -> dict[str, set[Cell]]:
+    """Return the cells in which each name is true."""
+    in_rooms = [cell for room in world.rooms for cell in world.cells_in(room)]
+    cells: dict[str, set[Cell]] = {}
+    for cell in {world.start, *world.cells, *in_rooms}:
+        for name in true_at(world, cell):
+            cells.setdefault(name, set()).add(cell)
+    return cells
 
 
 def true_at(world: World, cell: Cell) -> frozenset[str]:
@@ -85,19 +88,17 @@ class RouteVerifier(LTLVerifier):
             return f"Step {first.number}, {first.action}, can't be done: {first.condition}."
         return explain(wrong_steps)
 
-    def path(self, reply: str) -> list[Cell]:
-        """The cells that the moves lead through, as far as they can be read and made."""
-        return self._walk(good_beginning(self.get_plan(reply))[0])
-
     def draw(self, reply: str, cell_size: int | None = None) -> Picture:
         """The route on the board, with a cross where it fails."""
-        verdict, path = self.verify(reply), self.path(reply)
+        verdict = self.verify(reply)
+        path = self._walk(good_beginning(self.get_plan(reply))[0])
         if not reply.strip():
             return self.world.draw(agent=self.world.start, title="No steps", cell_size=cell_size)
         if verdict.step is None:
             title = {"ok": "Verified", "unfinished": "Stops short"}.get(verdict.kind, "Fails")
             return self.world.draw(path=path, title=title, cell_size=cell_size)
-        good, rest, title = path[: verdict.step + 1], path[verdict.step :], f"Fails at step {verdict.step}"
+        good, rest = path[: verdict.step + 1], path[verdict.step :]
+        title = f"Fails at step {verdict.step}"
         return self.world.draw(path=good, trail=rest, fault=good[-1], title=title, cell_size=cell_size)
 
     def baseline(self, goal: Cell) -> BaselineProposer[Cell]:
@@ -106,7 +107,8 @@ class RouteVerifier(LTLVerifier):
         def moves(cell: Cell) -> Iterator[tuple[str, Cell]]:
             return ((name, self.world.move(cell, action)) for name, action in DIRECTIONS.items())
 
-        return BaselineProposer(self.world.start, moves, self.world.check_cell(goal).__eq__)
+        goal = self.world.check_cell(goal)
+        return BaselineProposer(self.world.start, moves, lambda cell: cell == goal)
 
     def _walk(self, plan: Sequence[Step]) -> list[Cell]:
         path = [self.world.start]
@@ -118,62 +120,57 @@ class RouteVerifier(LTLVerifier):
         return path
 
 
-MAX_RULES = 20
+class RoadVerifier(LTLVerifier):
+    """`roads` are pairs of towns, driven either way. A town's name is true while the driver is there.
 
+    A plan is steps such as "drive B", or a chain from the start such as "A -> B -> C".
+    """
 
-class Progress(NamedTuple):
-    """All of a walk's past that the rules can see: each automaton's state, and the `visited_` names."""
+    def __init__(self, roads: Iterable[Sequence[str]], start: str, formula: str) -> None:
+        self.roads = [(one, other) for one, other in roads]
+        self.towns = sorted({town for road in self.roads for town in road})
+        if start not in self.towns or not all(re.fullmatch(r"\w+", town) for town in self.towns):
+            raise InputError("Each town needs a name of one word, and the start must be one of them.")
+        self.start, self.formula = start, str(parse_formula(formula, Names(self.towns)))
 
-    states: tuple[int, ...]
-    visited: frozenset[str]
-
-
-class Monitor:
-    def __init__(self, rules: Iterable[str], world: World) -> None:
-        names, texts = Names(propositions_of(world)), list(rules)
-        if len(texts) > MAX_RULES:
-            raise LimitError(f"{len(texts)} rules are over the limit of {MAX_RULES}. Use fewer.")
-        self.formulas = [parse_formula(text, names) for text in texts]
-        self.automata = [automaton_of(formula) for formula in self.formulas]
-        self.start = Progress(tuple(automaton.start for automaton in self.automata), frozenset())
-        self._used = frozenset(name for automaton in self.automata for name in automaton.propositions)
-        self._steps: dict[tuple[Progress, frozenset[str]], Progress] = {}
-
-    def seen_at(self, world: World, cell: Cell) -> frozenset[str]:
-        """What the rules notice in a cell."""
-        here = true_at(world, cell)
-        return (here | {VISITED + name for name in here}) & self._used
-
-    def after(self, progress: Progress, seen: frozenset[str]) -> Progress:
-        if (progress, seen) not in self._steps:
-            true = seen | progress.visited
-            pairs = zip(self.automata, progress.states, strict=True)
-            visited = frozenset(name for name in true if name.startswith(VISITED))
-            self._steps[progress, seen] = Progress(tuple(a.step(state, true) for a, state in pairs), visited)
-        return self._steps[progress, seen]
-
-    def broken(self, progress: Progress) -> frozenset[int]:
-        """The numbers of the rules that nothing can fix."""
-        return frozenset(n for n, state in enumerate(progress.states) if state in self.automata[n].dead)
-
-    def unmet(self, progress: Progress) -> frozenset[int]:
-        """The numbers of the rules that would fail if the walk ended here."""
-        return frozenset(
-            n for n, state in enumerate(progress.states) if state not in self.automata[n].accepting
+    def get_problem(self) -> str:
+        roads = ", ".join(f"{one}-{other}" for one, other in self.roads)
+        return (
+            f"A driver starts in {self.start}. The roads, which go both ways, are {roads}.\n"
+            f"A step such as (drive {self._neighbours(self.start)[0]}) follows one road to that town.\n"
+            f"The journey must satisfy: {self.formula}"
         )
 
-    def statuses(self, progress: Progress, finished: bool) -> list[str]:
-        """A rule is "met" once nothing can break it any more, "broken", or else "pending"."""
-        if finished:
-            broken = self.unmet(progress)
-        else:
-            broken = self.broken(progress)
-        statuses = []
-        for number, state in enumerate(progress.states):
-            if number in broken:
-                statuses.append("broken")
-            elif finished or state in self.automata[number].safe:
-                statuses.append("met")
-            else:
-                statuses.append("pending")
-        return statuses
+    def get_aps(self) -> list[str]:
+        return self.towns
+
+    def get_plan(self, reply: str) -> list[Step | BadStep]:
+        plan: list[Step | BadStep] = []
+        here = self.start
+        actions = {**dict.fromkeys(self.towns, ()), "drive": [self.towns]}
+        for step in PlanReader(actions, most_in_an_entry=2).read(reply):  # "1. A -> B" names both ends
+            if isinstance(step, BadStep):
+                plan.append(step)
+            elif step != (here,):  # a chain begins with where the driver is
+                here = step[-1]
+                plan.append(("drive", here))
+        return plan
+
+    def get_aformula(self) -> str:
+        return self.formula
+
+    def get_states(self, plan: Sequence[Step]) -> Iterator[set[str] | BadStep]:
+        here = self.start
+        yield {here}
+        for step in plan:
+            if step[1] not in self._neighbours(here):
+                yield BadStep(step_text(step), f"road({here}, {step[1]})", "precondition")
+            here = step[1]
+            yield {here}
+
+    def reasoning(self, wrong_steps: Sequence[WrongStep]) -> str:
+        return explain(wrong_steps)
+
+    def _neighbours(self, town: str) -> list[str]:
+        both_ways = [*self.roads, *((other, one) for one, other in self.roads)]
+        return sorted(there for here, there in both_ways if here == town)
