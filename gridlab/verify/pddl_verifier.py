@@ -1,10 +1,8 @@
 """Plans for any PDDL domain, checked through the hooks of `FOLVerifier`."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cached_property, partial
 from itertools import product
 from math import prod
 from typing import Any
@@ -27,7 +25,10 @@ from gridlab.verify.verdict import Verdict, WrongStep, explain
 
 Binding = Mapping[str, str]
 Valuation = Callable[[Fact], Condition]
+State = frozenset[Fact]
+Texts = str | Iterable[str]
 MAX_INSTANCES = 5_000_000  # of facts, over all conditions in one check
+_MAX_GROUND_ACTIONS = 20_000
 
 
 def fact_of(atom: Formula, binding: Binding) -> Fact:
@@ -36,27 +37,32 @@ def fact_of(atom: Formula, binding: Binding) -> Fact:
 
 def ground(task: Task, formula: Formula, value: Valuation, binding: Binding) -> Condition:
     """True or False where the facts that matter are known, and otherwise a formula for Z3."""
-    head = formula[0]
-    if head == "not":
-        return negated(ground(task, formula[1], value, binding))
-    if head == "imply":
-        return ground(task, ("or", ("not", formula[1]), formula[2]), value, binding)
-    if head not in (*CONNECTIVES, *QUANTIFIERS):
-        fact = fact_of(formula, binding)
-        return fact[1] == fact[2] if head == "=" else value(fact)
-    parts = (ground(task, part, value, inner) for part, inner in _parts(task, formula, binding))
-    if head in ("or", "exists"):
-        return any_of(parts)
-    return all_of(parts)
+    match formula[0]:
+        case "not":
+            return negated(ground(task, formula[1], value, binding))
+        case "imply":
+            return ground(task, ("or", ("not", formula[1]), formula[2]), value, binding)
+        case "and" | "forall":
+            return all_of(ground(task, part, value, inner) for part, inner in _parts(task, formula, binding))
+        case "or" | "exists":
+            return any_of(ground(task, part, value, inner) for part, inner in _parts(task, formula, binding))
+        case "=":
+            _, one, other = fact_of(formula, binding)
+            return one == other
+    return value(fact_of(formula, binding))
 
 
 @dataclass
 class Effects:
-    """What one step does, each thing with the conditions under which it does so."""
+    """What one step does, each thing with the conditions under which it does so.
+
+    A step whose cost :init doesn't give can't be done, and that is what `needs` are for.
+    """
 
     adds: dict[Fact, list[Condition]] = field(default_factory=dict)
     deletes: dict[Fact, list[Condition]] = field(default_factory=dict)
-    costs: list[tuple[Decimal | Fact, Condition]] = field(default_factory=list)
+    costs: list[tuple[Decimal, Condition]] = field(default_factory=list)
+    needs: dict[str, Condition] = field(default_factory=dict)
 
     def values(self, before: Valuation) -> dict[Fact, Condition]:
         """The successor-state axiom: a fact is true if it was added, or was true and wasn't deleted."""
@@ -70,21 +76,26 @@ def effects_of(task: Task, effect: Formula, before: Valuation, binding: Binding)
     effects = Effects()
 
     def collect(effect: Formula, binding: Binding, when: Condition) -> None:
-        head = effect[0]
-        if head in ("and", "forall"):
-            for part, inner in _parts(task, effect, binding):
-                collect(part, inner, when)
-        elif head == "when":
-            when = all_of([when, ground(task, effect[1], before, binding)])
-            if when is not False:
-                collect(effect[2], binding, when)
-        elif head == ":cost":
-            amount = effect[1]
-            effects.costs.append((amount if isinstance(amount, Decimal) else fact_of(amount, binding), when))
-        elif head == "not":
-            effects.deletes.setdefault(fact_of(effect[1], binding), []).append(when)
-        else:
-            effects.adds.setdefault(fact_of(effect, binding), []).append(when)
+        match effect:
+            case ("and" | "forall", *_):
+                for part, inner in _parts(task, effect, binding):
+                    collect(part, inner, when)
+            case ("when", condition, body):
+                when = all_of([when, ground(task, condition, before, binding)])
+                if when is not False:
+                    collect(body, binding, when)
+            case (":cost", Decimal() as amount):
+                effects.costs.append((amount, when))
+            case (":cost", function):
+                term = fact_of(function, binding)
+                effects.costs.append((task.numbers.get(term, Decimal(0)), when))
+                if term not in task.numbers:
+                    name = f"'{written(term)} has a value'"
+                    effects.needs[name] = all_of([effects.needs.get(name, True), negated(when)])
+            case ("not", fact):
+                effects.deletes.setdefault(fact_of(fact, binding), []).append(when)
+            case _:
+                effects.adds.setdefault(fact_of(effect, binding), []).append(when)
 
     collect(effect, binding, True)
     return effects
@@ -106,8 +117,7 @@ def size(task: Task, formula: Formula) -> int:
     if formula[0] in QUANTIFIERS:
         choices = prod(len(task.of_type(types)) for types in typed_variables(formula[1]).values())
         return max(1, choices * size(task, formula[2]))
-    has_parts = formula[0] in (*CONNECTIVES, "when")
-    if has_parts:
+    if formula[0] in (*CONNECTIVES, "when"):
         return max(1, sum(size(task, part) for part in formula[1:]))
     return 1
 
@@ -143,6 +153,7 @@ def all_of(conditions: Iterable[Condition]) -> Condition:
 
 
 def _joined(conditions: Iterable[Condition], deciding: bool) -> Condition:
+    """One True decides an "or", and one False an "and". Only the parts that are open are left for Z3."""
     open_parts = []
     for condition in conditions:
         if condition is deciding:
@@ -151,13 +162,8 @@ def _joined(conditions: Iterable[Condition], deciding: bool) -> Condition:
             open_parts.append(condition)
     if len(open_parts) < 2:
         return open_parts[0] if open_parts else not deciding
-    if deciding:
-        return need("z3").Or(open_parts)
-    return need("z3").And(open_parts)
-
-
-_MAX_GROUND_ACTIONS = 20_000
-Texts = str | Iterable[str]
+    join = need("z3").Or if deciding else need("z3").And
+    return join(open_parts)
 
 
 def check_plan(
@@ -182,12 +188,19 @@ class PddlVerifier(FOLVerifier):
         self._invariant: Formula = ("and", *self._conditions(invariants))
         self._assumption: Formula = ("and", *self._conditions(assume))
         self._unknown = {fact: need("z3").Bool(written(fact)) for fact in self._conditions(unknown)}
-        others = [fact for fact in self._unknown if fact[0] not in task.predicates]
-        if others:
-            raise InputError(
-                f"{written(others[0])} can't be unknown. Name single facts, and relate them in `assume`."
-            )
-        self._changes: dict[Fact, tuple[list[int], list[Condition]]] = {}
+        for fact in self._unknown:
+            if fact[0] not in task.predicates:
+                raise InputError(
+                    f"{written(fact)} can't be unknown. Name single facts, and relate them in `assume`."
+                )
+        self._choices: dict[str, list[tuple[str, ...]]] = {}  # the objects for each parameter of each action
+        self._sizes: dict[str, int] = {}
+        for name, action in task.actions.items():
+            self._choices[name] = [task.of_type(types) for types in action.parameters.values()]
+            self._sizes[name] = size(task, ("and", action.precondition, action.effect))
+        self._reader = PlanReader(self._choices, task.objects)
+        # The hooks are asked about one state after the other, so only the latest state is kept.
+        self._changed: dict[Fact, Condition] = {}
         self._costs: list[tuple[Decimal, Condition]] = []
 
     def verify(self, reply: str) -> Verdict:
@@ -195,9 +208,8 @@ class PddlVerifier(FOLVerifier):
         if not (verdict and self._task.has_costs):
             return verdict
         if any(when is not True for _, when in self._costs):
-            return replace(
-                verdict, reason=f"{verdict.reason} The total cost may depend on the unknown facts."
-            )
+            doubt = "The total cost may depend on the unknown facts."
+            return replace(verdict, reason=f"{verdict.reason} {doubt}")
         total = sum((amount for amount, _ in self._costs), self._task.numbers.get(TOTAL_COST, Decimal(0)))
         cost = int(total) if total == int(total) else float(total)
         return replace(verdict, reason=f"{verdict.reason} The total cost is {cost}.", cost=cost)
@@ -205,9 +217,7 @@ class PddlVerifier(FOLVerifier):
     def get_problem(self) -> str:
         parts = [self.domain.strip(), self.problem.strip()]
         if self._unknown:
-            parts.append(
-                f"Unknown at the start, whatever :init says: {' '.join(map(written, self._unknown))}"
-            )
+            parts.append(f"Unknown at the start, whatever :init says: {' '.join(self.get_unknowns())}")
         parts += [f"Known at the start: {written(condition)}" for condition in self._assumption[1:]]
         parts += [f"This must hold in every state: {written(condition)}" for condition in self._invariant[1:]]
         return "\n\n".join(parts)
@@ -221,18 +231,18 @@ class PddlVerifier(FOLVerifier):
         return plan
 
     def set_initial_state(self, state: int) -> list[Condition]:
-        self._changes, self._costs = {}, []
+        self._changed, self._costs = dict(self._unknown), []
         consistent = not self._task.facts & self._task.denied
-        return [consistent, *self._in_doubt(self._assumption, state).values()]
+        return [consistent, *in_doubt(self._task, self._assumption, self._value, {}).values()]
 
     def set_states(self, plan: Sequence[Step]) -> Iterator[tuple[Any, ...]]:
         return ((self._act, step, before, before + 1) for before, step in enumerate(plan))
 
     def is_goal_state(self, state: int) -> Conditions:
-        return self._in_doubt(self._task.goal, state)
+        return in_doubt(self._task, self._task.goal, self._value, {})
 
     def get_invariants(self, state: int) -> Conditions:
-        return self._in_doubt(self._invariant, state)
+        return in_doubt(self._task, self._invariant, self._value, {})
 
     def get_unknowns(self) -> Mapping[str, Any]:
         return {written(fact): variable for fact, variable in self._unknown.items()}
@@ -240,9 +250,9 @@ class PddlVerifier(FOLVerifier):
     def reasoning(self, wrong_steps: Sequence[WrongStep]) -> str:
         return explain(wrong_steps)
 
-    def states(self, reply: str) -> list[frozenset[Fact]]:
+    def states(self, reply: str) -> list[State]:
         """The true facts in each state, going by :init, as far as the steps can be done. For pictures."""
-        states = [self._task.facts]
+        states = [frozenset(self._task.facts)]
         for step in good_beginning(self.get_plan(reply))[0]:
             following = self._simulate(states[-1], step)
             if following is None:
@@ -250,87 +260,50 @@ class PddlVerifier(FOLVerifier):
             states.append(following)
         return states
 
-    def baseline(self) -> BaselineProposer[frozenset[Fact]]:
+    def baseline(self) -> BaselineProposer[State]:
         """A breadth-first planner for small problems. It believes :init, and ignores the invariants."""
-        task, choices = self._task, self._choices()
+        task, choices = self._task, self._choices
         if sum(prod(map(len, each)) for each in choices.values()) > _MAX_GROUND_ACTIONS:
             raise LimitError(
                 f"The baseline has a limit of {_MAX_GROUND_ACTIONS:,} possible steps. Use a model."
             )
         steps = [(name, *things) for name, each in choices.items() for things in product(*each)]
 
-        def moves(state: frozenset[Fact]) -> Iterator[tuple[str, frozenset[Fact]]]:
+        def moves(state: State) -> Iterator[tuple[str, State]]:
             tried = ((step, self._simulate(state, step)) for step in steps)
             return ((step_text(step), following) for step, following in tried if following is not None)
 
-        def is_goal(state: frozenset[Fact]) -> bool:
+        def is_goal(state: State) -> bool:
             return bool(ground(task, task.goal, state.__contains__, {}))
 
         work = sum(self._sizes[step[0]] for step in steps) + size(task, task.goal)
         refuse_large(work)
-        return BaselineProposer(task.facts, moves, is_goal, max_states=25_000_000 // work)
-
-    @cached_property
-    def _reader(self) -> PlanReader:
-        return PlanReader(self._choices(), self._task.objects)
-
-    @cached_property
-    def _sizes(self) -> dict[str, int]:
-        actions = self._task.actions.items()
-        return {name: size(self._task, ("and", each.precondition, each.effect)) for name, each in actions}
-
-    def _choices(self) -> dict[str, list[tuple[str, ...]]]:
-        """For each action, the objects that each of its parameters may take."""
-        task = self._task
-        return {name: [*map(task.of_type, each.parameters.values())] for name, each in task.actions.items()}
+        return BaselineProposer(frozenset(task.facts), moves, is_goal, max_states=25_000_000 // work)
 
     def _conditions(self, texts: Texts) -> list[Formula]:
         return [self._task.condition(text) for text in ([texts] if isinstance(texts, str) else texts)]
 
     def _act(self, step: Step, before: int, after: int) -> Transition:
         """Effect and frame axioms give each fact one value, so they are substituted, not asserted."""
-        action, binding = self._task.actions[step[0]], self._binding(step)
-        value = partial(self._value, before)
-        effects = effects_of(self._task, action.effect, value, binding)
-        for fact, new in effects.values(value).items():
-            states, values = self._changes.setdefault(fact, ([], []))
-            states.append(after)
-            values.append(new)
-        for amount, when in effects.costs:
-            if isinstance(amount, tuple):  # a function, whose value stands in :init
-                amount = self._task.numbers.get(amount, Decimal(0))
-            self._costs.append((amount, when))
-        needs = self._in_doubt(action.precondition, before, binding) | self._without_a_cost(effects)
-        return Transition(needs, effects=())
+        action = self._task.actions[step[0]]
+        binding = dict(zip(action.parameters, step[1:], strict=True))
+        needs = in_doubt(self._task, action.precondition, self._value, binding)
+        effects = effects_of(self._task, action.effect, self._value, binding)
+        self._changed |= effects.values(self._value)
+        self._costs += effects.costs
+        return Transition(needs | effects.needs, effects=())
 
-    def _without_a_cost(self, effects: Effects) -> dict[str, Condition]:
-        """A step whose cost :init doesn't give can't be done."""
-        needs: dict[str, Condition] = {}
-        for amount, when in effects.costs:
-            if isinstance(amount, tuple) and amount not in self._task.numbers:
-                name = f"'{written(amount)} has a value'"
-                needs[name] = all_of([needs.get(name, True), negated(when)])
-        return needs
-
-    def _value(self, state: int, fact: Fact) -> Condition:
+    def _value(self, fact: Fact) -> Condition:
         """The frame axiom: a fact is as the latest step that touched it left it, or else as it began."""
-        states, values = self._changes.get(fact, ((), ()))
-        latest = bisect_right(states, state)
-        if latest:
-            return values[latest - 1]
-        return self._unknown.get(fact, fact in self._task.facts)
+        return self._changed.get(fact, fact in self._task.facts)
 
-    def _in_doubt(self, formula: Formula, state: int, binding: Binding | None = None) -> dict[str, Condition]:
-        return in_doubt(self._task, formula, partial(self._value, state), binding or {})
-
-    def _binding(self, step: Step) -> Binding:
-        return dict(zip(self._task.actions[step[0]].parameters, step[1:], strict=True))
-
-    def _simulate(self, state: frozenset[Fact], step: Step) -> frozenset[Fact] | None:
-        action, binding = self._task.actions[step[0]], self._binding(step)
+    def _simulate(self, state: State, step: Step) -> State | None:
+        """Return the next state, or None if the step can't be done. Nothing is unknown here."""
+        action = self._task.actions[step[0]]
+        binding = dict(zip(action.parameters, step[1:], strict=True))
         if not ground(self._task, action.precondition, state.__contains__, binding):
             return None
         effects = effects_of(self._task, action.effect, state.__contains__, binding)
-        if self._without_a_cost(effects):
+        if effects.needs:
             return None
         return state.difference(effects.deletes).union(effects.adds)

@@ -110,7 +110,7 @@ def test_contradictions_prove_nothing():
         (":effect (left)", ":effect (in ?nowhere)", r"unknown name \?nowhere"),
         (":effect (left)", ":effect (left hall)", r"Write it as \(left\)"),
         (":effect (left)", ":effect (left", "opening brackets"),
-        (":effect (left)", ":efect (left)", "line 1[0-9].*efect"),
+        (":effect (left)", ":efect (left)", "action leave.*efect"),
         ("(?d - lamp) :pre", "(?d - light) :pre", "type light"),
         ("domain house", "domain flat", "matching pair"),
     ],
@@ -267,7 +267,7 @@ def test_all_planbench_repair_dialogues():
 @pytest.mark.parametrize(
     ("texts", "options", "words"),
     [
-        (SUSSMAN[::-1], {}, "it is a problem. Give the domain, then"),
+        (SUSSMAN[::-1], {}, "Give the domain, then"),
         (("; nothing yet", SUSSMAN[1]), {}, "empty"),
         (SUSSMAN, {"unknown": "clear b"}, "opening bracket"),
         ((SUSSMAN[0].replace(":precondition", ":preconditions"), SUSSMAN[1]), {}, "with ':preconditions"),
