@@ -1,15 +1,6 @@
 """A cellular evolutionary algorithm over texts, for prompts or for the baseline's wording."""
 
-from gridlab.evolve.evolution import (
-    Evolution,
-    Fitness,
-    Operators,
-    Report,
-    neighbourhood,
-    next_radius,
-    spin,
-    z_scores,
-)
+from gridlab.evolve.evolution import Evolution, Fitness, Operators, neighbourhood, next_radius, spin, z_scores
 from gridlab.evolve.operators import (
     Accuracy,
     Judgement,
@@ -19,4 +10,3 @@ from gridlab.evolve.operators import (
     reworded,
     wording_of,
 )
-from gridlab.evolve.run import Generation, Individual

@@ -1,10 +1,9 @@
 """The evolutionary algorithm: operators make texts, and a fitness function scores them."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from math import exp
+from math import exp, isfinite
 from random import Random
 from statistics import mean, pstdev
 from typing import Protocol, Self
@@ -13,7 +12,7 @@ from gridlab.errors import InputError, LimitError, ModelError, ReplyError
 from gridlab.evolve.run import Generation, Individual, Run, RunFile
 from gridlab.files import FilePath
 from gridlab.journal import fingerprint
-from gridlab.llm import Budget, Llm, Usage
+from gridlab.llm import Budget, Usage
 from gridlab.logs import log_response
 from gridlab.text import why_stopped
 from gridlab.world import Cell
@@ -74,14 +73,14 @@ class Report:
     best_on_test: float | None
 
     def __repr__(self) -> str:
-        rows = [
-            ("start", self.start.fitness, self.start_on_test),
-            ("best", self.best.fitness, self.best_on_test),
-        ]
-        lines = [
-            f"{name:6}{fit:>9.3f}{'none' if test is None else f'{test:.3f}':>9}" for name, fit, test in rows
-        ]
-        return "\n".join([f"{'':6}{'fitness':>9}{'on test':>9}", *lines])
+        lines = [f"{'':6}{'fitness':>9}{'on test':>9}"]
+        for name, who, test in (
+            ("start", self.start, self.start_on_test),
+            ("best", self.best, self.best_on_test),
+        ):
+            on_test = "none" if test is None else f"{test:.3f}"
+            lines.append(f"{name:6}{who.fitness:>9.3f}{on_test:>9}")
+        return "\n".join(lines)
 
 
 class Evolution:
@@ -111,22 +110,23 @@ class Evolution:
             raise LimitError(
                 f"The limits are {MAX_SIDE}x{MAX_SIDE} cells and {MAX_GENERATIONS:,} generations."
             )
-        self.start, self.operators, self.fitness, self.size = start, operators, fitness, (size[0], size[1])
-        self.max_calls, self._seed = max_calls, seed
+        self.start, self.operators, self.fitness = start, operators, fitness
+        self.size, self.max_calls, self._seed = (size[0], size[1]), max_calls, seed
+        self.error: BaseException | None = None
         self._population = size[0] * size[1]
-        self._children = self._population * (generations + 1)
-        names = {"operators": _name(operators), "fitness": _name(fitness)}
-        shaping = [getattr(part, "settings", None) for part in (operators, fitness)]
-        if any(shaping):
-            names["prompt or model setting"] = fingerprint(shaping)
-        self._run = Run(settings={"start": start, "size": list(size), "seed": seed, **names})
+        self._spreads: list[float] = []  # of fitness, in each finished generation
+        self._llms = [part.llm for part in (operators, fitness) if hasattr(part, "llm") and part.llm]
+        self._calls_a_child: int = bool(getattr(operators, "llm", None)) + getattr(fitness, "calls", 0)
+        self._calls_a_test: int = getattr(fitness, "test_calls", 0)
+
+        self._run = Run(
+            settings={"start": start, "size": list(size), "seed": seed, **_settings(operators, fitness)}
+        )
         self._file = RunFile(path) if path else None
         if self._file:
-            self._run = self._file.resumed(self._run)
-        self._children = max(self._children, self._made)  # the file may be from a longer run
-        self._spreads: list[float] = []  # of fitness, in each finished generation
-        self.error: BaseException | None = None
-        self._standing: tuple[int, list[float]] = 0, []  # a generation, and the z-scores that it breeds from
+            self._run = self._file.resumed(self._run, self._population)
+        # The file may be from a longer run.
+        self._children = max(self._population * (generations + 1), self._made)
 
     @property
     def individuals(self) -> tuple[Individual, ...]:
@@ -136,14 +136,13 @@ class Evolution:
     @property
     def generations(self) -> list[Generation]:
         """The finished ones. The first is the starting population."""
-        cols, everyone = self.size[1], self._run.individuals
-        return [
-            Generation(
-                tuple(tuple(everyone[n] for n in grid[k : k + cols]) for k in range(0, len(grid), cols)), r
-            )
-            for grid, r in zip(self._run.grids, self._run.radii, strict=True)
-            if len(grid) == self._population
-        ]
+        cols, generations = self.size[1], []
+        for grid, radius in zip(self._run.grids, self._run.radii, strict=True):
+            if len(grid) == self._population:
+                cells = tuple(self._run.individuals[number] for number in grid)
+                rows = tuple(cells[first : first + cols] for first in range(0, len(cells), cols))
+                generations.append(Generation(rows, radius))
+        return generations
 
     @property
     def best(self) -> Individual:
@@ -175,8 +174,8 @@ class Evolution:
     @property
     def cost(self) -> str:
         """What is left to do, and the most that it can cost."""
-        left = max(0, self._children - self._made)
-        most = left * self._calls_a_child + self._calls_to_report
+        left = self._children - self._made
+        most = left * self._calls_a_child + 2 * self._calls_a_test
         if not most:
             return f"{left} texts to make and score, with no model calls."
         allowed = min(most, max(0, self.max_calls - self.calls))
@@ -198,9 +197,7 @@ class Evolution:
                 bar.write(self.cost, file=bar.fp)
             try:
                 while not self.finished:
-                    with self._spending(self._calls_a_child + self._calls_to_report):
-                        self._fill_next_cell()
-                    bar.update()
+                    self._fill_a_generation(after_each_child=bar.update)
             except (ModelError, KeyboardInterrupt) as error:
                 self.error = error
         if isinstance(self.error, KeyboardInterrupt):
@@ -211,50 +208,33 @@ class Evolution:
         """The start and the best, also on the test split, which the search has never seen."""
         best, start, known = self.best, self._run.individuals[0], self._run.test_scores
         test = getattr(self.fitness, "test", None)
-        if test:
-            for text in (text for text in (start.text, best.text) if text not in known):
-                with self._spending(self._calls_to_report // 2):
+        for text in (start.text, best.text):
+            if test and text not in known:
+                with self._spending(self._calls_a_test):
                     known[text] = test(text)
         return Report(start, best, known.get(start.text), known.get(best.text))
 
     def __repr__(self) -> str:
-        stopped = ""
-        if self.error:
-            stopped = f"Stopped. {why_stopped(self.error)} Run it again to resume."
-        state = "Finished." if self.finished else stopped
-        spent = ""
+        progress = f"{self._made} of {self._children} texts made, different ones scored: {self.evaluations}"
         if self._llms:
-            spent = f", model calls: {self.calls}, unusable replies: {self._run.unusable}"
-        progress = (
-            f"{self._made} of {self._children} texts made, different ones scored: {self.evaluations}{spent}."
-        )
-        return f"<Evolution: {f'{progress} {state}'.strip()}>"
+            progress += f", model calls: {self.calls}, unusable replies: {self._run.unusable}"
+        state = ""
+        if self.finished:
+            state = " Finished."
+        elif self.error:
+            state = f" Stopped. {why_stopped(self.error)} Run it again to resume."
+        return f"<Evolution: {progress}.{state}>"
 
     @property
     def _made(self) -> int:
         return (len(self._run.grids) - 1) * self._population + len(self._run.grids[-1])
 
-    @property
-    def _llms(self) -> set[Llm]:
-        llms = (getattr(part, "llm", None) for part in (self.operators, self.fitness))
-        return {llm for llm in llms if llm}
-
-    @property
-    def _calls_a_child(self) -> int:
-        return bool(getattr(self.operators, "llm", None)) + int(getattr(self.fitness, "calls", 0))
-
-    @property
-    def _calls_to_report(self) -> int:
-        return 2 * int(getattr(self.fitness, "test_calls", 0))
-
     @contextmanager
     def _spending(self, calls_needed: int) -> Iterator[None]:
         """Nothing is begun that the budget can't finish. What was spent is saved, even after a failure."""
+        spent = Usage(self.calls)
         budget = Budget(
-            self.max_calls,
-            spent=Usage(self.calls),
-            advice="Raise max_calls.",
-            command_advice="Raise --max-calls.",
+            self.max_calls, spent=spent, advice="Raise max_calls.", command_advice="Raise --max-calls."
         )
         budget.require(calls_needed)
         if self._file:
@@ -267,50 +247,60 @@ class Evolution:
             if self._file:
                 self._file.save(self._run)
 
-    def _fill_next_cell(self) -> None:
+    def _fill_a_generation(self, after_each_child: Callable[[], object]) -> None:
+        """Fill the cells of the latest generation that are still empty, or else all of the next."""
         run = self._run
         if len(run.grids[-1]) == self._population:
-            new = run.grids[len(self._spreads) :]
-            self._spreads += [pstdev(run.individuals[n].fitness for n in grid) for grid in new]
+            self._spreads += [pstdev(self._fitness_in(grid)) for grid in run.grids[len(self._spreads) :]]
             radius = next_radius(run.radii[-1], self._spreads, self.size)
             run.grids, run.radii = [*run.grids, []], [*run.radii, radius]  # at once, in case of an interrupt
-        generation, place = len(run.grids) - 1, len(run.grids[-1])
+        generation = len(run.grids) - 1
+        standing = z_scores(self._fitness_in(run.grids[-2])) if generation else []
+        for place in range(len(run.grids[-1]), self._population):
+            with self._spending(self._calls_a_child + 2 * self._calls_a_test):  # the report must fit too
+                occupant = self._contest(generation, place, standing)
+                run.unscored = None
+                run.grids[-1].append(occupant)
+            after_each_child()
+
+    def _fitness_in(self, grid: list[int]) -> list[float]:
+        return [self._run.individuals[number].fitness for number in grid]
+
+    def _contest(self, generation: int, place: int, standing: list[float]) -> int:
+        """Breed a child for a cell, and return the number of whoever holds the cell afterwards."""
+        run = self._run
         # Each child has dice of its own, so it comes out the same whenever the run was stopped.
         random = Random(f"{self._seed}/{generation}/{place}")
-        origin, parents = self._parents(generation, place, random)
-        occupant = run.grids[-2][place] if generation else 0
+        if generation:
+            occupant = run.grids[-2][place]
+            origin, parents = self._parents(place, standing, random)
+        else:
+            occupant = 0
+            origin, parents = ("created", (0,)) if place else ("start", ())
         try:
             if run.unscored is None:
                 run.unscored = self._breed(origin, parents, random)
-            text = run.unscored
-            child = Individual(text, self._score(text), generation, origin, parents)
+            child = Individual(run.unscored, self._score(run.unscored), generation, origin, parents)
         except ReplyError as error:
-            run.unscored = None
             if origin == "start":
                 raise
             log_response("evolution", generation=generation, unusable=str(error))
             run.unusable += 1
-        else:
-            log_response("evolution", text, generation=generation, origin=origin, fitness=child.fitness)
-            if not generation or child.fitness >= run.individuals[occupant].fitness:
-                same = next((parent for parent in parents if run.individuals[parent].text == text), None)
-                if same is None:
-                    run.individuals.append(child)
-                occupant = len(run.individuals) - 1 if same is None else same
-        run.unscored = None
-        run.grids[-1].append(occupant)
+            return occupant
+        log_response("evolution", child.text, generation=generation, origin=origin, fitness=child.fitness)
+        if generation and child.fitness < run.individuals[occupant].fitness:
+            return occupant
+        for parent in parents:
+            if run.individuals[parent].text == child.text:
+                return parent
+        run.individuals.append(child)
+        return len(run.individuals) - 1
 
-    def _parents(self, generation: int, place: int, random: Random) -> tuple[str, tuple[int, ...]]:
-        if not generation:
-            return ("created", (0,)) if place else ("start", ())
+    def _parents(self, place: int, standing: list[float], random: Random) -> tuple[str, tuple[int, ...]]:
+        """Return how the child is bred, and from whom. `standing` has each cell's z-score."""
         everyone, previous, cols = self._run.individuals, self._run.grids[-2], self.size[1]
-        if self._standing[0] != generation:
-            self._standing = generation, z_scores([everyone[number].fitness for number in previous])
-        near = [
-            row * cols + col
-            for row, col in neighbourhood(divmod(place, cols), self._run.radii[-1], self.size)
-        ]
-        _, standing = self._standing
+        cells = neighbourhood(divmod(place, cols), self._run.radii[-1], self.size)
+        near = [row * cols + col for row, col in cells]
         wheel = [standing[cell] for cell in near]
         one = previous[near[spin(wheel, random)]]
         other = previous[near[spin(wheel, random)]]
@@ -332,11 +322,18 @@ class Evolution:
         key = text.strip()
         if key not in self._run.scores:
             value = float(self.fitness(text))
-            if not math.isfinite(value):
+            if not isfinite(value):
                 raise InputError(f"The fitness of {text[:60]!r} is {value}. Give a finite number.")
             self._run.scores[key] = value
         return self._run.scores[key]
 
 
-def _name(part: object) -> str:
-    return str(getattr(part, "name", None) or getattr(part, "__name__", type(part).__name__))
+def _settings(operators: Operators, fitness: Fitness) -> dict[str, str]:
+    """Return what a saved run must share with these two to be resumed."""
+    settings = {}
+    for role, part in (("operators", operators), ("fitness", fitness)):
+        settings[role] = str(getattr(part, "name", None) or getattr(part, "__name__", type(part).__name__))
+    shaping = [getattr(part, "settings", None) for part in (operators, fitness)]
+    if any(shaping):
+        settings["prompt or model setting"] = fingerprint(shaping)
+    return settings

@@ -1,7 +1,7 @@
 """Operators and fitness functions: for prompts, with a model, and for the baseline's wording, without one."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -40,10 +40,7 @@ class ModelOperators:
 
     @property
     def settings(self) -> object:
-        own_prompts = {
-            name: filled(prompt, _PROMPTS / f"{name}.txt") for name, prompt in self._prompts.items()
-        }
-        return self.llm.settings, own_prompts
+        return self.llm.settings, {name: self._prompt(name) for name in self._prompts}
 
     def create(self, start: str, random: Random) -> str:
         return self._ask("create", random)
@@ -56,19 +53,20 @@ class ModelOperators:
 
     def _ask(self, name: str, random: Random, **fields: str) -> str:
         # The hint makes the same parent give different children, even at temperature 0.
-        hint = random.choice(filled(self._prompts.get("hints"), _PROMPTS / "hints.txt").splitlines() or [""])
-        question = filled(
-            self._prompts.get(name), _PROMPTS / f"{name}.txt", goal=self.goal, hint=hint, **fields
-        )
+        hint = random.choice(self._prompt("hints").splitlines() or [""])
+        question = self._prompt(name, goal=self.goal, hint=hint, **fields)
         return self.llm.ask_parsed(question, _prompt_in, attempts=1)
+
+    def _prompt(self, name: str, **fields: str) -> str:
+        return filled(self._prompts.get(name), _PROMPTS / f"{name}.txt", **fields)
 
 
 def _prompt_in(reply: str) -> str:
     reply = reply.replace("between <prompt> and </prompt>", "")  # an echo of our request wraps nothing
-    wrapped = re.findall(r"<prompt>(.*?)</prompt>", reply, re.DOTALL) or re.findall(
-        r"```\w*\n(.*?)```", reply, re.DOTALL
-    )
-    text = (wrapped[-1] if wrapped else reply.replace("<prompt>", "")).strip()
+    tagged = re.findall(r"<prompt>(.*?)</prompt>", reply, re.DOTALL)
+    fenced = re.findall(r"```\w*\n(.*?)```", reply, re.DOTALL)
+    candidates: list[str] = tagged or fenced or [reply.replace("<prompt>", "")]
+    text = candidates[-1].strip()
     if not 0 < len(text) <= _LONGEST_PROMPT:
         raise ReplyError(f"A prompt must have 1 to {_LONGEST_PROMPT:,} characters.")
     return text
@@ -95,18 +93,12 @@ class Judgement:
 class Accuracy:
     """The share of labelled instructions whose targets a model finds, with the text as its system prompt.
 
-    Each costs a call, so the default is every fifth instruction of each split.
+    Each costs a call, so it takes every fifth instruction of each split.
     """
 
-    def __init__(
-        self,
-        llm: Llm | None,
-        tuning: Iterable[LabelledInstruction] | None = None,
-        test: Iterable[LabelledInstruction] | None = None,
-    ) -> None:
+    def __init__(self, llm: Llm | None) -> None:
         self.llm, self._world = _model(llm), World.load("classroom")
-        self._tuning = list(labelled_instructions("tuning")[::5] if tuning is None else tuning)
-        self._test = list(labelled_instructions("test")[::5] if test is None else test)
+        self._tuning, self._test = labelled_instructions("tuning")[::5], labelled_instructions("test")[::5]
         self.calls, self.test_calls = len(self._tuning), len(self._test)
         self.name = f"accuracy of {self.llm.name} on {self.calls} instructions"
 
@@ -159,10 +151,9 @@ class WordOperators:
 
     name = "word operators, not an LLM"
 
-    def __init__(self, instructions: Iterable[LabelledInstruction] | None = None) -> None:
+    def __init__(self) -> None:
         world = World.load("classroom")
-        given = labelled_instructions("tuning") if instructions is None else instructions
-        phrases = (unknown_words(each.text, world) for each in given)
+        phrases = (unknown_words(each.text, world) for each in labelled_instructions("tuning"))
         self.phrases = [words for words in phrases if words]
 
     def create(self, start: str, random: Random) -> str:
@@ -180,10 +171,8 @@ class WordOperators:
 
     def recombine(self, one: str, other: str, random: Random) -> str:
         """Each item's line comes from one parent or the other."""
-        others = _lines(other)
-        return _text(
-            {name: random.choice([words, others.get(name, words)]) for name, words in _lines(one).items()}
-        )
+        lines, others = _lines(one), _lines(other)
+        return _text({name: random.choice([words, others.get(name, words)]) for name, words in lines.items()})
 
 
 class WordingAccuracy:
@@ -203,7 +192,9 @@ class WordingAccuracy:
 
     def _share(self, wording: str, instructions: list[LabelledInstruction]) -> float:
         world = reworded(self._world, wording)
-        vocabulary, read, right = vocabulary_of(world), partial(BaselineReader().read, world=world), 0
+        vocabulary = vocabulary_of(world)
+        read = partial(BaselineReader().read, world=world)
+        right = 0
         for instruction in instructions:  # a mutation leaves most of them untouched
             key = (instruction.text, vocabulary.bearing_on(instruction.text))
             if key not in self._is_right:

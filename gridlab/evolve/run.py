@@ -35,9 +35,13 @@ class Generation:
 
 
 class Run(BaseModel, defer_build=True):
-    """`grids` index `individuals` in reading order, and the last may be unfinished."""
+    """`grids` index `individuals` in reading order, and the last may be unfinished.
 
-    settings: dict[str, object]
+    A file holds a whole run, and then a line for each step with only what is new. Such a line has no
+    `settings`, and its first grid goes on with the last one so far.
+    """
+
+    settings: dict[str, object] = {}
     individuals: list[Individual] = []
     grids: list[list[int]] = [[]]
     radii: list[int] = [1]
@@ -47,16 +51,12 @@ class Run(BaseModel, defer_build=True):
     calls: int = 0
     unusable: int = 0
 
-    def is_whole(self) -> bool:
+    def is_whole(self, population: int) -> bool:
         known = all(0 <= number < len(self.individuals) for grid in self.grids for number in grid)
         older = all(0 <= parent < n for n, each in enumerate(self.individuals) for parent in each.parents)
-        return known and older and 0 < len(self.grids) == len(self.radii)
-
-
-class _Line(Run, defer_build=True):
-    """With `settings`, a whole run. Without, what is new: its first grid goes on with the last one so far."""
-
-    settings: dict[str, object] = {}
+        full = all(len(grid) == population for grid in self.grids[:-1])
+        counted = 0 < len(self.grids) == len(self.radii) and len(self.grids[-1]) <= population
+        return known and older and full and counted
 
 
 class RunFile:
@@ -65,10 +65,10 @@ class RunFile:
         self._size = 0  # of the file, when this run last read or wrote it
         self._lengths: dict[str, int] = {}
 
-    def resumed(self, fresh: Run) -> Run:
+    def resumed(self, fresh: Run, population: int) -> Run:
         """The run in the file, or the fresh one if there is none yet."""
         saved: Run | None = None
-        lines = self._journal.read(_Line, headers=True) if self._journal.size else ()
+        lines = self._journal.read(Run, headers=True) if self._journal.size else ()
         for line in lines:
             if line.settings:
                 saved = line
@@ -79,13 +79,11 @@ class RunFile:
             self.prepare()
             self.save(fresh)
             return fresh
-        if not saved.is_whole():
+        for name, value in fresh.settings.items():
+            if saved.settings.get(name, value) != value:
+                raise InputError(f"{self._path} was made with another {name}. Use the same, or another file.")
+        if not saved.is_whole(population):
             raise InputError(f"{self._path}: the saved run is damaged. Name another file.")
-        changed = [name for name, value in fresh.settings.items() if saved.settings.get(name, value) != value]
-        if changed:
-            raise InputError(
-                f"{self._path} was made with another {changed[0]}. Use the same, or another file."
-            )
         self._note(saved)
         return saved
 

@@ -173,7 +173,7 @@ def test_the_budget_is_stated_and_kept(capsys):
 
 def test_accuracy_sends_the_text_as_the_prompt():
     llm = Scripted("[[0, 4]]")
-    assert Accuracy(llm, labelled_instructions()[:2])("My prompt") == 0.5
+    assert Accuracy(llm)("My prompt") == 2 / 8
     assert llm.history[0].messages[0] == {"role": "system", "content": "My prompt"}
 
 
@@ -183,7 +183,8 @@ def test_accuracy_sends_the_text_as_the_prompt():
         ({"format": 3}, "format 1 or 2, not 3"),
         ({"kind": "x"}, "not a gridlab"),
         ({"grids": [[99]]}, "damaged"),
-        ({}, "seed"),
+        ({"grids": [[0], [0]], "radii": [1, 1]}, "damaged"),
+        ({"settings": {"seed": 1}}, "seed"),
     ],
 )
 def test_another_file_is_refused_and_left_alone(tmp_path, change, words):
@@ -203,7 +204,7 @@ def test_another_file_is_refused_and_left_alone(tmp_path, change, words):
     )
     path.write_text(text, encoding="utf-8-sig")
     with pytest.raises(InputError, match=words):
-        bits(seed=1, path=path)
+        bits(path=path)
     assert path.read_text(encoding="utf-8-sig") == text
 
 
