@@ -25,7 +25,6 @@ from gridlab.verify.specification import Specification
 from gridlab.verify.verdict import Verdict, Verifier
 from gridlab.world import Picture
 
-Listener = Callable[[Specification], object]
 _STATUS = {
     "open": "Is this what you mean?",
     "edited": "The formula was edited. Press Read back to see what it means now.",
@@ -37,21 +36,13 @@ _STATUS = {
 class Confirmation(Panel):
     """Reads a specification back, with Accept, Reject and a box to edit it.
 
-    `accepted` is the specification while it is accepted, and None otherwise. `on_accept` is called with it,
-    and `on_withdraw` when an edit or Reject takes it back.
+    `state` is open, edited, accepted or rejected. An edit or Reject withdraws what was accepted.
     """
 
-    def __init__(
-        self,
-        specification: Specification,
-        on_accept: Listener | None = None,
-        *,
-        on_withdraw: Listener | None = None,
-    ) -> None:
+    def __init__(self, specification: Specification) -> None:
         super().__init__()
-        self.specification, self._on_accept, self._on_withdraw = specification, on_accept, on_withdraw
-        self.accepted: Specification | None = None
-        self._is_rejected = False
+        self.specification = specification
+        self.state = "open"
         self._watchers: list[Callable[[], object]] = []
         self.formula = Text(specification.formula, **labelled("Edit"))
         self.formula.layout.flex = "1 1 360px"
@@ -69,13 +60,8 @@ class Confirmation(Panel):
         self._refresh()
 
     @property
-    def state(self) -> str:
-        """One of open, edited, accepted and rejected."""
-        if self._is_rejected:
-            return "rejected"
-        if self._is_edited:
-            return "edited"
-        return "accepted" if self.accepted else "open"
+    def accepted(self) -> Specification | None:
+        return self.specification if self.state == "accepted" else None
 
     def show(self) -> None:
         show(self.widget, Table(["Please confirm", ""], self.specification.rows().items()))
@@ -90,31 +76,26 @@ class Confirmation(Panel):
 
     def _note_an_edit(self, _: object) -> None:
         if not self._job:  # else it is the read-back's own spelling
-            self._is_rejected = False
-            self._do(lambda: self._withdraw() if self._is_edited else None)
+            self._do(self._reopen)
+
+    def _reopen(self) -> None:
+        self.state = "edited" if self._is_edited else "open"
 
     def _review(self) -> None:
         if self._is_edited:
             self.specification = self.specification.edited(self.formula.value)
-            self.formula.value, self._is_rejected = self.specification.formula, False
+            self.formula.value = self.specification.formula
+            self.state = "open"
 
     def _accept(self) -> None:
         if self._is_edited:  # nobody accepts what they haven't seen
             self._review()
             self._notice = "The formula was edited, so here it is read back."
-        elif not self.accepted:
-            if self._on_accept:
-                self._on_accept(self.specification)
-            self.accepted, self._is_rejected = self.specification, False
+        else:
+            self.state = "accepted"
 
     def _reject(self) -> None:
-        self._is_rejected = True
-        self._withdraw()
-
-    def _withdraw(self) -> None:
-        withdrawn, self.accepted = self.accepted, None
-        if withdrawn and self._on_withdraw:
-            self._on_withdraw(withdrawn)
+        self.state = "rejected"
 
     def _draw(self) -> None:
         self._status.value = paragraph(_STATUS[self.state], "status")

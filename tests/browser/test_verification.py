@@ -25,15 +25,10 @@ def test_confirming_a_formula_and_playing_against_it(jupyter, page):
     code = """
 from gridlab import ui, verify
 
-def play(rule):
-    referee = verify.RouteVerifier(world, rule.formula)
-    game.loop = verify.RepairLoop(referee)
-
 draft = verify.draft_specification("Avoid red", verify.LtlLanguage(["red", "library"]))
-ui.Confirmation(draft, on_accept=play).show()
-anything = verify.RouteVerifier(world, "true")
-game = ui.RepairGame(verify.RepairLoop(anything), anything.draw)
-game.show()
+confirmation = ui.Confirmation(draft)
+confirmation.show()
+ui.RuleGame(confirmation, lambda rule: verify.RouteVerifier(world, rule), verify.RouteVerifier.draw).show()
 """
     run_code(jupyter, page, code)
     panel, game = page.locator(".gridlab-gui").nth(0), page.locator(".gridlab-gui").nth(1)

@@ -215,16 +215,15 @@ def test_the_chat_panel():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_confirmation(seed):
-    random, in_use = Random(seed), []
+    random = Random(seed)
     draft = draft_specification("Never put b on c", InvariantLanguage(*blocksworld(["ab", "c"], ["ca"])))
-    panel = Confirmation(draft, in_use.append, on_withdraw=in_use.remove)
+    panel = Confirmation(draft)
     for _ in range(60):
         if random.random() < 0.3:
             panel.formula.value = random.choice([draft.formula, "(NOT (holding c))", "(on b"])
         else:
             click_on_page(random.choice([*buttons(panel).values()]))
         assert ("Accepted." in shown(panel)) == (panel.accepted is not None)
-        assert in_use == ([panel.accepted] if panel.accepted else [])
         assert panel.specification.formula in shown(panel)
         if panel.accepted:
             assert panel.accepted.formula == panel.formula.value == panel.specification.formula

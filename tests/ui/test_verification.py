@@ -32,16 +32,15 @@ from gridlab.verify.diagrams import Slot, laid_out
 TASK = blocksworld(["ab", "c"], ["ca"])
 
 
-def confirmation(**options):
-    return Confirmation(draft_specification("Never put b on c", InvariantLanguage(*TASK)), **options)
+def confirmation():
+    return Confirmation(draft_specification("Never put b on c", InvariantLanguage(*TASK)))
 
 
 def test_accepting_and_then_rejecting():
-    told = []
-    panel = confirmation(on_accept=told.append)
+    panel = confirmation()
     assert panel.accepted is None and "In every state, b is not on c." in shown(panel)
     panel.accept_button.click()
-    assert told == [panel.accepted] and panel.accepted.formula == "(not (on b c))"
+    assert panel.accepted.formula == "(not (on b c))"
     panel.reject_button.click()
     assert panel.accepted is None and "Rejected" in shown(panel)
 
