@@ -13,14 +13,21 @@ from textwrap import wrap
 from gridlab.text import count_of
 from gridlab.ui.widgets import Table
 from gridlab.verify.automata import Automaton, Guard
+from gridlab.verify.search import BreadthFirst
 from gridlab.world import Picture
 from gridlab.world.picture import FLOOR, INK, MUTED, ROUTE, svg_text, titled
 
+Edge = tuple[int, int]
+_MOST_STATES_DRAWN, _MOST_CHARACTERS_DRAWN = 24, 3_000
 _ACROSS, _BETWEEN, _SWEEPS = 26, 10, 4
+_RADIUS, _LOOP, _MARGIN = 21, 24, 34
+_LINE_HEIGHT, _LETTER_WIDTH, _LETTERS_A_LINE = 15, 6.8, 18
 
 
 @dataclass(eq=False)
 class Slot:
+    """The room that something takes round (x, y), and the slots that edges join it to."""
+
     width: float = 0
     above: float = 0
     below: float = 0
@@ -31,9 +38,9 @@ class Slot:
 
 
 def laid_out(
-    nodes: Sequence[Slot], labels: Mapping[tuple[int, int], Slot]
-) -> tuple[dict[tuple[int, int], list[Slot]], float, float]:
-    """Sets each slot's place. Gives the slots that each edge runs through, then the width and the height.
+    nodes: Sequence[Slot], labels: Mapping[Edge, Slot]
+) -> tuple[dict[Edge, list[Slot]], float, float]:
+    """Set each slot's place. Return the slots that each edge runs through, then the width and the height.
 
     Node 0 comes first and leads to all the others. No edge is a loop.
     """
@@ -59,7 +66,8 @@ def laid_out(
             _stack(column, [slot.right for slot in column])
     for column in columns * _SWEEPS:
         _stack(column, [slot.left + slot.right for slot in column])
-    top, right = min(slot.y - slot.above for column in columns for slot in column), 0.0
+    top = min(slot.y - slot.above for column in columns for slot in column)
+    right = 0.0
     for column in columns:
         width = max(slot.width for slot in column)
         for slot in column:
@@ -68,7 +76,7 @@ def laid_out(
     return ways, right - _ACROSS, max(column[-1].y + column[-1].below for column in columns)
 
 
-def _ranks(count: int, edges: Sequence[tuple[int, int]]) -> list[int]:
+def _ranks(count: int, edges: Sequence[Edge]) -> list[int]:
     """Every edge leads to a higher rank, except those that close a cycle."""
     seen, finished = set(), []
 
@@ -105,39 +113,30 @@ def _stack(column: list[Slot], neighbours: Sequence[Sequence[Slot]]) -> None:
         slot.y = top + offset
 
 
-_MOST_STATES_DRAWN, _MOST_CHARACTERS_DRAWN = 24, 3_000
-_RADIUS, _LOOP, _MARGIN = 21, 24, 34
-_LINE_HEIGHT, _LETTER_WIDTH, _LETTERS_A_LINE = 15, 6.8, 18
-
-
 def draw_automaton(automaton: Automaton, trace: Iterable[Collection[str]] = ()) -> Picture | Table:
     """A double ring accepts, and a box is dead. The run on `trace` is bold, and ends in the filled state.
 
     It is a table where the automaton is too large to read as a picture.
     """
-    states, number = [automaton.start], {automaton.start: 0}
-    for state in states:
-        for _, to in automaton.edges[state]:
-            if to not in number:
-                number[to] = len(states)
-                states.append(to)
+    states = list(BreadthFirst(automaton.start, lambda state: automaton.edges[state]))
+    number = {state: place for place, state in enumerate(states)}
     special = dict.fromkeys(automaton.dead, "dead") | dict.fromkeys(automaton.accepting, "accepts")
     kinds = [special.get(state, "waits") for state in states]
-    guards: dict[tuple[int, int], list[str]] = {}
+    guards: dict[Edge, list[str]] = {}
     for state in states:
         for guard, to in automaton.edges[state]:
             guards.setdefault((number[state], number[to]), []).extend(_alternatives(guard))
     run = [0, *map(number.__getitem__, automaton.run(trace))]
-    taken: dict[tuple[int, int], list[int]] = {}
+    taken: dict[Edge, list[int]] = {}
     for step, edge in enumerate(pairwise(run)):
         taken.setdefault(edge, []).append(step)
 
     characters = sum(len(text) + 3 for each in guards.values() for text in each)
     if len(states) > _MOST_STATES_DRAWN or characters > _MOST_CHARACTERS_DRAWN:
-        rows = (
-            [f"q{a} ({kinds[a]})", " | ".join(each), f"q{b} ({kinds[b]})", _steps_text(taken.get((a, b), []))]
-            for (a, b), each in guards.items()
-        )
+        names = [f"q{state} ({kind})" for state, kind in enumerate(kinds)]
+        rows = []
+        for (a, b), alternatives in guards.items():
+            rows.append([names[a], " | ".join(alternatives), names[b], _steps_text(taken.get((a, b), []))])
         return Table([f"{automaton.formula}: from", "on", "to", "taken at step"], rows)
 
     labels = {edge: _label(each, taken.get(edge)) for edge, each in guards.items()}
@@ -150,44 +149,40 @@ def draw_automaton(automaton: Automaton, trace: Iterable[Collection[str]] = ()) 
 
 
 def _diagram(
-    kinds: list[str], labels: dict[tuple[int, int], list[str]], taken: Collection[tuple[int, int]], last: int
+    kinds: list[str], labels: dict[Edge, list[str]], taken: Collection[Edge], last: int
 ) -> tuple[str, float, float]:
-    slots = {
-        edge: Slot(_LETTER_WIDTH * max(map(len, lines)), _LINE_HEIGHT * len(lines) + 4)
-        for edge, lines in labels.items()
-    }
-    loops = [slots.pop((state, state), None) for state in range(len(kinds))]
-    nodes = [
-        Slot(max(2 * _RADIUS, loop.width), _RADIUS + _LOOP + loop.above, _RADIUS)
-        if loop
-        else Slot(2 * _RADIUS, _RADIUS, _RADIUS)
-        for loop in loops
-    ]
+    """Return the SVG, its width and its height. The state `last` is filled."""
+    slots = {}
+    for edge, lines in labels.items():
+        slots[edge] = Slot(_LETTER_WIDTH * max(map(len, lines)), _LINE_HEIGHT * len(lines) + 4)
+    nodes = [Slot(2 * _RADIUS, _RADIUS, _RADIUS) for _ in kinds]
+    for state, node in enumerate(nodes):
+        loop = slots.pop((state, state), None)
+        if loop:  # it stands on its node, with its label on top
+            node.width = max(node.width, loop.width)
+            node.above += _LOOP + loop.above
     ways, width, height = laid_out(nodes, slots)
     x, y = nodes[0].x - _RADIUS, nodes[0].y
     parts = [_arrow(f"M{x - 26} {y}H{x - 4}", x, y, 0, INK)]
-    for (a, b), lines in sorted(labels.items(), key=lambda each: each[0] in taken):
+    for a, b in sorted(labels, key=lambda edge: edge in taken):  # the run is drawn on top
         colour = ROUTE if (a, b) in taken else MUTED
         if a == b:
-            x, y = (nodes[a].x, nodes[a].y - _RADIUS - _LOOP)
+            x, y = nodes[a].x, nodes[a].y - _RADIUS - _LOOP
+            parts.append(_loop(nodes[a], colour))
         else:
-            x, y = (slots[a, b].x, slots[a, b].y)
-        parts.append(_loop(nodes[a], colour) if a == b else _edge(ways[a, b], kinds[b] == "dead", colour))
-        for row, line in enumerate(reversed(lines)):
+            x, y = slots[a, b].x, slots[a, b].y
+            parts.append(_edge(ways[a, b], kinds[b] == "dead", colour))
+        for row, line in enumerate(reversed(labels[a, b])):
             parts.append(svg_text(x, y - 6 - row * _LINE_HEIGHT, 12.5, line, f'fill="{colour}"'))
     for state, (node, kind) in enumerate(zip(nodes, kinds, strict=True)):
-        if kind == "accepts":
-            radii = [_RADIUS, _RADIUS - 4]
-        else:
-            radii = [_RADIUS]
-        for r in radii:
+        fill = "#ffc933" if state == last else FLOOR
+        for r in [_RADIUS, _RADIUS - 4] if kind == "accepts" else [_RADIUS]:
             parts.append(
                 f'<rect x="{node.x - r}" y="{node.y - r}" width="{2 * r}" height="{2 * r}" stroke="{INK}" '
-                f'rx="{3 if kind == "dead" else r}" fill="{"#ffc933" if state == last else FLOOR}"/>'
+                f'rx="{3 if kind == "dead" else r}" fill="{fill}"/>'
             )
-        parts.append(
-            svg_text(node.x, node.y + 4, 13, kind if kind == "dead" else f"q{state}", f'fill="{INK}"')
-        )
+        name = kind if kind == "dead" else f"q{state}"
+        parts.append(svg_text(node.x, node.y + 4, 13, name, f'fill="{INK}"'))
     return "".join(parts), width, height
 
 
@@ -203,10 +198,11 @@ def _edge(way: list[Slot], to_a_box: bool, colour: str) -> str:
         path += f"H{x:.0f}"
     bend = x + sign * 14
     angle = atan2(min(target.y - y, 28), target.x - bend)  # not so steep that it meets the loop
-    reach = _RADIUS / (max(abs(cos(angle)), abs(sin(angle))) if to_a_box else 1)
-    tip, end, bent = (
-        (target.x - r * cos(angle), target.y - r * sin(angle)) for r in (reach, reach + 6, reach + 20)
-    )
+    reach = float(_RADIUS)  # from the target's middle to its rim
+    if to_a_box:
+        reach /= max(abs(cos(angle)), abs(sin(angle)))
+    distances = reach, reach + 6, reach + 20
+    tip, end, bent = ((target.x - r * cos(angle), target.y - r * sin(angle)) for r in distances)
     path += f"C{bend:.0f} {y} {bent[0]:.0f} {bent[1]:.0f} {end[0]:.0f} {end[1]:.0f}"
     return _arrow(path, *tip, degrees(angle), colour)
 
@@ -226,15 +222,14 @@ def _arrow(path: str, x: float, y: float, angle: float, colour: str) -> str:
 
 
 def _label(alternatives: list[str], steps: list[int] | None) -> list[str]:
-    """Its lines. One breaks only before an operator."""
-    texts = [f"| {text}" if number else text for number, text in enumerate(alternatives)]
-    kept = (text.replace(" ", "\xa0").replace("\xa0&", " &") for text in texts)
-    lines = [
-        line
-        for text in kept
-        for line in wrap(text, _LETTERS_A_LINE, break_long_words=False, break_on_hyphens=False)
-    ]
-    return [line.replace("\xa0", " ") for line in lines] + ([f"step {_steps_text(steps)}"] if steps else [])
+    """Return a label's lines. One breaks only before an operator, so other spaces are unbreakable."""
+    lines = []
+    for text in [alternatives[0], *(f"| {each}" for each in alternatives[1:])]:
+        glued = text.replace(" ", "\xa0").replace("\xa0&", " &")
+        lines += wrap(glued, _LETTERS_A_LINE, break_long_words=False, break_on_hyphens=False)
+    if steps:
+        lines.append(f"step {_steps_text(steps)}")
+    return [line.replace("\xa0", " ") for line in lines]
 
 
 def _alternatives(guard: Guard) -> list[str]:
@@ -245,6 +240,9 @@ def _alternatives(guard: Guard) -> list[str]:
 def _steps_text(steps: list[int]) -> str:
     """Runs of steps as ranges."""
     among = set(steps)
-    firsts, lasts = [n for n in steps if n - 1 not in among], [n for n in steps if n + 1 not in among]
+    firsts = [step for step in steps if step - 1 not in among]
+    lasts = [step for step in steps if step + 1 not in among]
     ranges = [str(a) if a == b else f"{a}–{b}" for a, b in zip(firsts, lasts, strict=True)]
-    return ", ".join([*ranges[:4], *(["…"] if len(ranges) > 4 else [])])
+    if len(ranges) > 4:
+        ranges[4:] = ["…"]
+    return ", ".join(ranges)

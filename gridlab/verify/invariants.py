@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
 from gridlab.errors import InstructionError, LimitError, need
 from gridlab.files import filled
-from gridlab.verify.fol import Conditions
+from gridlab.verify.fol import Condition, Conditions
 from gridlab.verify.formula_parser import MAX_LENGTH
 from gridlab.verify.pddl import (
     CONNECTIVES,
     QUANTIFIERS,
-    Fact,
     Formula,
     Task,
     typed_variables,
@@ -31,7 +29,7 @@ _FORMS = [
     "THING (?:must|may) (?P<never>never|not) (?:be|stay) FACT",
     "THING must (?:always )?(?:be|stay) FACT",
     "THING is (?:(?P<never>never)|always) FACT",
-    "(?P<never>never|dont|do not) (?P<verb>hold) THING",
+    "(?P<never>never|dont|do not) hold THING",
 ]
 
 
@@ -55,24 +53,20 @@ class InvariantLanguage:
     def review(self, formula: str) -> Specification:
         if len(formula) > MAX_LENGTH:
             raise LimitError(f"The formula is over the limit of {MAX_LENGTH:,} characters. Split it.")
-        parsed = self._task.condition(formula)
-        refuse_large(size(self._task, parsed), _MAX_INSTANCES)
+        parsed = self._parsed(formula)
         passing, failing = self._example(parsed), self._example(("not", parsed))
         return Specification(written(parsed), f"In every state, {_words(parsed)}.", passing, failing, self)
 
     def conditions(self, formula: str, value: Valuation) -> Conditions:
         """The formula for a `get_invariants` hook. `value(("on", "a", "b"))` gives that fact in Z3."""
-        parsed = self._task.condition(formula)
-        refuse_large(size(self._task, parsed), _MAX_INSTANCES)
-        return in_doubt(self._task, parsed, value, {})
+        return in_doubt(self._task, self._parsed(formula), value, {})
 
     def guess(self, rule: str) -> str:
         """Return the formula for a rule in one of a few exact forms, such as "never put a on b"."""
         text = " ".join(re.sub("['’]", "", rule.lower()).split()).rstrip(".!")
         for form in _FORMS:
-            found = re.fullmatch(
-                form.replace("THING", r"(?P<thing>\S+)").replace("FACT", "(?P<fact>.+)"), text
-            )
+            pattern = form.replace("THING", r"(?P<thing>\S+)").replace("FACT", "(?P<fact>.+)")
+            found = re.fullmatch(pattern, text)
             formula = found and self._formula_for(found.groupdict())
             if formula:
                 return written(self._task.condition(written(formula)))
@@ -82,12 +76,14 @@ class InvariantLanguage:
             f"objects and predicates ({', '.join(self._task.predicates)}). Use one of those, or a model."
         )
 
+    def _parsed(self, formula: str) -> Formula:
+        parsed = self._task.condition(formula)
+        refuse_large(size(self._task, parsed), _MAX_INSTANCES)
+        return parsed
+
     def _formula_for(self, parts: Mapping[str, str | None]) -> Formula | None:
         thing, is_denied = str(parts["thing"]), bool(parts.get("never"))
-        if parts.get("verb"):
-            said = "holding"
-        else:
-            said = str(parts["fact"]).replace(" the ", " ")
+        said = str(parts.get("fact", "holding")).replace(" the ", " ")
         *words, last = said.split()
         fact: Formula = (said.replace(" ", "-"), thing)
         if last in self._task.objects and fact[0] not in self._task.predicates:
@@ -102,62 +98,80 @@ class InvariantLanguage:
 
     def _example(self, formula: Formula) -> str | None:
         """Values of the facts that the formula mentions, as near to the initial state as Z3 readily finds."""
-        z3, variables = need("z3"), dict[Fact, Any]()
+        z3, at_first = need("z3"), self._task.facts
+        variables: dict[Formula, Condition] = {}
+
+        def variable(fact: Formula) -> Condition:
+            return variables.setdefault(fact, z3.Bool(written(fact)))
+
         solver = z3.Solver()
         solver.set(timeout=_TIMEOUT_MILLISECONDS)
-        solver.add(
-            ground(self._task, formula, lambda fact: variables.setdefault(fact, z3.Bool(written(fact))), {})
-        )
-        as_at_first = {fact: v if fact in self._task.facts else z3.Not(v) for fact, v in variables.items()}
-        while (answer := solver.check(*as_at_first.values())) == z3.unsat and (core := solver.unsat_core()):
-            conflicting = {term.get_id() for term in core}
-            as_at_first = {f: term for f, term in as_at_first.items() if term.get_id() not in conflicting}
+        solver.add(ground(self._task, formula, variable, {}))
+        # Assume that each fact is as at first, and give up the assumptions that stand in the way.
+        assumed = [term if fact in at_first else z3.Not(term) for fact, term in variables.items()]
+        answer = solver.check(*assumed)
+        while answer == z3.unsat and solver.unsat_core():
+            conflicting = {term.get_id() for term in solver.unsat_core()}
+            assumed = [term for term in assumed if term.get_id() not in conflicting]
+            answer = solver.check(*assumed)
         if answer == z3.unknown:
             raise LimitError(f"Z3 can't decide {written(formula)[:200]} within its time limit. Simplify it.")
         if answer == z3.unsat:
             return None
-        model = solver.model()
-        values = {
-            fact: z3.is_true(model.eval(variables[fact], model_completion=True)) for fact in sorted(variables)
-        }
-        changed = [
-            fact if true else ("not", fact)
-            for fact, true in values.items()
-            if true != (fact in self._task.facts)
-        ]
+        model, changed = solver.model(), []
+        for fact in sorted(variables):
+            is_true = z3.is_true(model.eval(variables[fact], model_completion=True))
+            if is_true != (fact in at_first):
+                changed.append(fact if is_true else ("not", fact))
         if changed:
             return f"the start, but with {' '.join(map(written, changed))}"
         return "the start, as it is"
 
 
 def _words(formula: Formula) -> str:
-    head, *parts = formula
-    if head in QUANTIFIERS:
-        names = " and ".join(
-            f"{' or '.join(kinds)} {name[1:].upper()}" for name, kinds in typed_variables(parts[0]).items()
-        )
-        return f"for {'every' if head == 'forall' else 'some'} {names}, {_words(parts[1])}"
-    if head not in CONNECTIVES:
-        return _fact_words(formula, "is")
-    if head == "not" and parts[0][0] not in (*CONNECTIVES, *QUANTIFIERS):
-        return _fact_words(parts[0], "is not")
-    said = [
-        f"({_words(part)})" if part[0] in ("and", "or", "imply", *QUANTIFIERS) else _words(part)
-        for part in parts
-    ]
-    if head in ("and", "or"):
-        return f" {head} ".join(said) or ("anything goes" if head == "and" else "the impossible happens")
-    if head == "not":
-        return f"it is not so that {said[0]}"
-    return f"if {said[0]}, then {said[1]}"
+    match formula:
+        case ("forall" | "exists" as quantifier, variables, body):
+            names = [
+                f"{' or '.join(kinds)} {_spoken(name)}" for name, kinds in typed_variables(variables).items()
+            ]
+            which = "every" if quantifier == "forall" else "some"
+            return f"for {which} {' and '.join(names)}, {_words(body)}"
+        case ("and", *parts):
+            return " and ".join(map(_part_words, parts)) or "anything goes"
+        case ("or", *parts):
+            return " or ".join(map(_part_words, parts)) or "the impossible happens"
+        case ("imply", condition, consequence):
+            return f"if {_part_words(condition)}, then {_part_words(consequence)}"
+        case ("not", part) if part[0] in (*CONNECTIVES, *QUANTIFIERS):
+            return f"it is not so that {_part_words(part)}"
+        case ("not", fact):
+            return _fact_words(fact, " not")
+    return _fact_words(formula, "")
 
 
-def _fact_words(fact: Formula, verb: str) -> str:
-    head, *things = (word[1:].upper() if word[0] == "?" else word for word in fact)
-    if len(things) == 2 and head in ("=", "is", "on", "in", "at"):
-        return " ".join(filter(None, [things[0], verb, head if head not in ("=", "is") else "", things[1]]))
-    if len(things) == 1 and (head in ("at", "in") or head.endswith("ing")):
-        return f"you {verb.replace('is', 'are')} {head.replace('-', ' ')} {things[0]}"
-    if len(things) == 1:
-        return f"{things[0]} {verb} {head.removeprefix('is-').replace('-', ' ')}"
-    return f"'{head.replace('-', ' ')}' {verb} true" + (f" of {' and '.join(things)}" if things else "")
+def _part_words(part: Formula) -> str:
+    """Brackets keep apart what English would run together."""
+    if part[0] in ("and", "or", "imply", *QUANTIFIERS):
+        return f"({_words(part)})"
+    return _words(part)
+
+
+def _fact_words(fact: Formula, no: str) -> str:
+    predicate = fact[0].replace("-", " ")
+    match [_spoken(thing) for thing in fact[1:]]:
+        case [one, other] if predicate in ("=", "is"):
+            return f"{one} is{no} {other}"
+        case [one, other] if predicate in ("on", "in", "at"):
+            return f"{one} is{no} {predicate} {other}"
+        case [one] if predicate in ("at", "in") or predicate.endswith("ing"):
+            return f"you are{no} {predicate} {one}"
+        case [one]:
+            return f"{one} is{no} {predicate.removeprefix('is ')}"
+        case []:
+            return f"'{predicate}' is{no} true"
+    return f"'{predicate}' is{no} true of {' and '.join(map(_spoken, fact[1:]))}"
+
+
+def _spoken(name: str) -> str:
+    """The variable ?x is X."""
+    return name[1:].upper() if name[0] == "?" else name

@@ -298,7 +298,7 @@ def _words(formula: Formula, later: bool = False) -> str:
     for number, part in enumerate(parts):
         is_simple = not part.parts or _is_a_denied_name(part)
         ends_the_phrase = number == len(parts) - 1 and op not in TEMPORAL
-        reads_on = len(part.parts) == 1 or (op, part.op) == ("G", "->")
+        reads_on = len(part.parts) == 1 or (op == "G" and part.op == "->" and not formula.bounds)
         if not is_simple and not (ends_the_phrase and reads_on):
             said[number] = f"({said[number]})"
     if op in ("U", "W") and _is_a_denied_name(parts[0]):

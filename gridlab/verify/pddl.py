@@ -85,9 +85,7 @@ def _sections(text: str, what: str) -> tuple[str, list[Formula]]:
         case ("define", (kind, str(name)), *sections) if kind == what:
             for section in sections:
                 if not section or isinstance(section, str):
-                    raise InputError(
-                        f"The {what} has {shown(section)} where a section belongs. Check the brackets."
-                    )
+                    raise InputError(f"The {what} has a stray {shown(section)!r}. Check the brackets.")
                 _check_keyword(section[0], _SECTIONS[what], f"The {what}")
             return name, sections
     raise InputError(
@@ -207,7 +205,7 @@ class Task:
 
         name, of_domain = _sections(domain, "domain")
         _, of_problem = _sections(problem, "problem")
-        if (":domain", name) not in of_problem:
+        if [section for section in of_problem if section[0] == ":domain"] != [(":domain", name)]:
             raise InputError(f"The problem doesn't say (:domain {name}). Use a matching pair.")
         goals = [goal for keyword, *body in of_problem if keyword == ":goal" for goal in body]
         if len(goals) != 1:

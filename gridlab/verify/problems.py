@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from gridlab.errors import InputError
-from gridlab.verify.pddl import written
+from gridlab.verify.pddl import Fact, written
 from gridlab.verify.specification import DOMAINS
-from gridlab.world import Cell, World
+from gridlab.world import World
 
 Towers = Iterable[Sequence[str]]
 
@@ -21,16 +21,17 @@ def blocksworld(start: Towers, goal: Towers) -> tuple[str, str]:
     if not all(start) or len(set(blocks)) < len(blocks):
         raise InputError("Each tower needs a block, and each block one place. Write towers like ['ac', 'b'].")
 
-    def facts(towers: Towers) -> list[tuple[str, ...]]:
-        return [
-            fact
-            for tower in towers
-            for fact in (("on-table", tower[0]), *(("on", top, below) for below, top in pairwise(tower)))
-        ]
-
-    known = [*facts(start), *(("clear", tower[-1]) for tower in start), ("hand-empty",)]
-    problem = _problem("blocks", {"block": sorted(blocks)}, known, written(("and", *facts(goal))))
+    known = [*_stacked(start), *(("clear", tower[-1]) for tower in start), ("hand-empty",)]
+    problem = _problem("blocks", {"block": sorted(blocks)}, known, written(("and", *_stacked(goal))))
     return _domain("blocksworld"), problem
+
+
+def _stacked(towers: Towers) -> list[Fact]:
+    facts: list[Fact] = []
+    for tower in towers:
+        facts.append(("on-table", tower[0]))
+        facts += [("on", top, below) for below, top in pairwise(tower)]
+    return facts
 
 
 def world_to_pddl(world: World, goal: str) -> tuple[str, str]:
@@ -40,13 +41,13 @@ def world_to_pddl(world: World, goal: str) -> tuple[str, str]:
     `(is dog-1 dog)` and `(is c1-3 red)` give kinds, colours, signs and rooms.
     The domain is plain STRIPS, unless the world has doors, fixed items or a capacity above 1.
     """
-    cells = {cell: _cell(cell) for cell in world.free_cells}
+    cells = {(row, col): f"c{row}-{col}" for row, col in world.free_cells}
     taken = set(cells.values())
     labels: dict[str, str] = {}
     items: list[str] = []
     counts: Counter[str] = Counter()
-    facts: list[tuple[str, ...]] = [("at", cells[world.start]), ("hand-empty",)]
-    house_facts: list[tuple[str, ...]] = []
+    facts: list[Fact] = [("at", cells[world.start]), ("hand-empty",)]
+    house_facts: list[Fact] = []
 
     def label(text: str) -> str:
         if text.casefold() not in labels:
@@ -61,24 +62,18 @@ def world_to_pddl(world: World, goal: str) -> tuple[str, str]:
             facts += [("lies", items[-1], cells[cell]), ("is", items[-1], label(kind))]
             if world.items[kind].fixed:
                 house_facts.append(("fixed", items[-1]))
-            for door in (
-                door for door, key in world.doors.items() if key == kind and world.blocked.isdisjoint(door)
-            ):
-                house_facts += [("opens", items[-1], cells[a], cells[b]) for a, b in (door, door[::-1])]
+            for (a, b), key in world.doors.items():
+                if key == kind and a in cells and b in cells:
+                    house_facts += [("opens", items[-1], cells[x], cells[y]) for x, y in ((a, b), (b, a))]
     facts += [("is", cells[cell], label(room)) for room in world.rooms for cell in world.cells_in(room)]
-    facts += [
-        ("adjacent", name, cells[there]) for cell, name in cells.items() for there in world.neighbours(cell)
-    ]
+    for cell, name in cells.items():
+        facts += [("adjacent", name, cells[there]) for there in world.neighbours(cell)]
     objects = {"cell": list(cells.values()), "item": items, "label": list(labels.values())}
     if not house_facts and world.capacity == 1:
         return _domain("grid"), _problem("grid", objects, facts, goal)
     loads = [_unused_name(f"n{number}", taken) for number in range(min(world.capacity, len(items)) + 1)]
     house_facts += [("load", loads[0]), *(("next", *pair) for pair in pairwise(loads))]
     return _domain("house"), _problem("house", objects | {"count": loads}, facts + house_facts, goal)
-
-
-def _cell(cell: Cell) -> str:
-    return f"c{cell[0]}-{cell[1]}"
 
 
 def _unused_name(text: str, taken: set[str]) -> str:
@@ -97,7 +92,7 @@ def _domain(name: str) -> str:
     return (DOMAINS / f"{name}.pddl").read_text(encoding="utf-8")
 
 
-def _problem(domain: str, objects: dict[str, list[str]], facts: list[tuple[str, ...]], goal: str) -> str:
+def _problem(domain: str, objects: dict[str, list[str]], facts: list[Fact], goal: str) -> str:
     declared = "".join(f"\n    {' '.join(names)} - {kind}" for kind, names in objects.items() if names)
     known = "".join(f"\n    {written(fact)}" for fact in facts)
     parts = [f"(:domain {domain})", f"(:objects{declared})", f"(:init{known})", f"(:goal {goal}))\n"]

@@ -3,8 +3,7 @@
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
 
 from gridlab.errors import LimitError, UnreachableError
 from gridlab.language import Request
@@ -20,7 +19,7 @@ from gridlab.planning.plan import (
 )
 from gridlab.planning.readers import Reader
 from gridlab.text import count_of
-from gridlab.verify.automata import automaton_of
+from gridlab.verify.automata import Automaton, automaton_of
 from gridlab.verify.formula_parser import parse_formula
 from gridlab.verify.formulas import Names
 from gridlab.verify.routes import VISITED, propositions_of, true_at
@@ -34,18 +33,18 @@ MAX_RULES = 20
 MAX_PRODUCT_STATES = 500_000
 
 
-class Progress(NamedTuple):
+class Progress:
     """All of a walk's past that the rules can see: each automaton's state, and the `visited_` names.
 
-    The rest follows from the states. It is the numbers of the rules that nothing can fix any more, of those
-    that nothing can break any more, and of those that would fail if the walk ended here.
+    It also has the numbers of the rules that nothing can fix any more (`broken`), that nothing can break
+    any more (`safe`), and that would fail if the walk ended here (`unmet`).
     """
 
-    states: tuple[int, ...]
-    visited: frozenset[str]
-    broken: frozenset[int] = frozenset()
-    safe: frozenset[int] = frozenset()
-    unmet: frozenset[int] = frozenset()
+    def __init__(self, automata: list[Automaton], states: tuple[int, ...], visited: frozenset[str]) -> None:
+        self.states, self.visited = states, visited
+        self.broken = frozenset(n for n, state in enumerate(states) if state in automata[n].dead)
+        self.safe = frozenset(n for n, state in enumerate(states) if state in automata[n].safe)
+        self.unmet = frozenset(n for n, state in enumerate(states) if state in automata[n].rejecting)
 
 
 class RulePlanner:
@@ -59,6 +58,8 @@ class RulePlanner:
         formulas = [parse_formula(text, names) for text in texts]
         self._automata = [automaton_of(formula) for formula in formulas]
         self._used = frozenset(name for formula in formulas for name in formula.names())
+        # The same progress is always the same object, so the search can compare it quickly.
+        self._progress = cache(partial(Progress, self._automata))
         self.after = cache(self._after)
 
     def plan(self, world: World, request: Request, start: Cell | None = None) -> Plan:
@@ -113,22 +114,15 @@ class RulePlanner:
         return (here | {VISITED + name for name in here}) & self._used
 
     def first_progress(self, world: World, start: Cell) -> Progress:
-        nothing_seen = Progress(tuple(automaton.start for automaton in self._automata), frozenset())
+        nothing_seen = self._progress(tuple(automaton.start for automaton in self._automata), frozenset())
         return self.after(nothing_seen, self.seen_at(world, start))
 
     def _after(self, progress: Progress, seen: frozenset[str]) -> Progress:
         """Return the progress after a step into a cell in which these names are seen."""
         true = seen | progress.visited
-        moved = []
-        for number, automaton in enumerate(self._automata):
-            moved.append((number, automaton, automaton.step(progress.states[number], true)))
-        return Progress(
-            states=tuple(state for _, _, state in moved),
-            visited=frozenset(name for name in true if name.startswith(VISITED)),
-            broken=frozenset(number for number, automaton, state in moved if state in automaton.dead),
-            safe=frozenset(number for number, automaton, state in moved if state in automaton.safe),
-            unmet=frozenset(number for number, automaton, state in moved if state not in automaton.accepting),
-        )
+        pairs = zip(self._automata, progress.states, strict=True)
+        states = tuple(automaton.step(state, true) for automaton, state in pairs)
+        return self._progress(states, frozenset(name for name in true if name.startswith(VISITED)))
 
 
 _State = tuple[Cell, int, Progress]  # where the agent is, a bit for each stop that is done, and the rules

@@ -207,21 +207,23 @@ _LONGEST_STEP = 12  # words
 _SAYS_NOTHING = re.compile(r'\W*|;.*|```\w*|\{"(?:plan|steps)": ?\[]}')
 
 
-def read_plan(reply: str, actions: Actions, *, objects: Collection[str] = ()) -> Plan:
+def read_plan(reply: str, actions: Actions) -> Plan:
     """Return the steps in a text, each as `(action, *objects)` or as a `BadStep`.
 
     `actions` gives, for each action's name, the objects that each of its parameters may take.
-    `objects` may name more that exist, although no action takes them.
     If the text is unreadable, the list ends in a `BadStep` that has the number of the `line`.
 
     >>> read_plan("Easy:\\n1. up\\n2. (go home)", {"up": [], "go": [["home"]]})
     [('up',), ('go', 'home')]
     """
-    return PlanReader(actions, objects).read(reply)
+    return PlanReader(actions).read(reply)
 
 
 class PlanReader:
-    """Reads many replies to one problem. `most_in_an_entry` is how many steps an item of a list may hold."""
+    """Reads many replies to one problem.
+
+    `objects` exist although no action may take them. An item of a list holds `most_in_an_entry` steps.
+    """
 
     def __init__(self, actions: Actions, objects: Collection[str] = (), most_in_an_entry: int = 1) -> None:
         self._most_in_an_entry = most_in_an_entry
