@@ -9,7 +9,7 @@ A state's *value* is the reward that an agent can expect from there on. Lesson 0
             value[s] = max(Q)
 
 `gamma` discounts later rewards, and the *policy* takes the action with the best Q. `Mdp.sweeps` is that loop,
-and `Mdp._action_values` computes all Qs at once with numpy. `_GridMdp` turns a world into such a process.
+and `Mdp._action_values` computes all Qs at once with numpy. `_GridMdp` is the process of a world.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -42,52 +42,36 @@ class Mdp:
     `transitions[s, a, t]` is the chance that action a leads from state s to state t.
     `rewards` is indexed `[s]`, `[s, a]` or `[s, a, t]`; -inf forbids an action.
     `terminals` maps each state where the process ends to its value.
-
-    A large process lists the few states that can follow each state in `successors[s, k]`. The last
-    index of `transitions` is then k, and it may be just `[a, k]` if the chances are alike everywhere.
     """
 
     def __init__(
-        self,
-        transitions: ArrayLike,
-        rewards: ArrayLike,
-        terminals: Mapping[int, float] | None = None,
-        *,
-        successors: ArrayLike | None = None,
+        self, transitions: ArrayLike, rewards: ArrayLike, terminals: Mapping[int, float] | None = None
     ) -> None:
         chances, payoffs = np.array(transitions, dtype=float), np.array(rewards, dtype=float)
-        terminals = terminals or {}
         try:
-            if successors is None:
-                following = np.arange(len(chances))
-            else:
-                following = np.array(successors, dtype=np.intp)
-            states, actions, outcomes = len(following), chances.shape[-2], following.shape[-1]
-            following = np.broadcast_to(following, (states, outcomes))
-            each_state = np.broadcast_to(chances, (states, actions, outcomes))
+            states, actions, _ = chances.shape
+            chances = np.broadcast_to(chances, (states, actions, states))
             if payoffs.ndim == 3:
-                payoffs = (each_state * np.where(each_state > 0, payoffs, 0)).sum(axis=2)
-            payoffs = np.broadcast_to(payoffs[:, None] if payoffs.ndim == 1 else payoffs, (states, actions))
-        except (ValueError, IndexError, TypeError):
+                payoffs = (chances * np.where(chances > 0, payoffs, 0)).sum(axis=2)
+            elif payoffs.ndim == 1:
+                payoffs = payoffs[:, None]
+            payoffs = np.broadcast_to(payoffs, (states, actions))
+        except ValueError:
             shapes = f"transitions {chances.shape} and rewards {np.shape(rewards)}"
             raise InputError(f"The shapes of {shapes} don't fit. Index both by state, then action.") from None
-        self._ends, self._end_values = np.array(list(terminals), dtype=np.intp), list(terminals.values())
-        if any(((indices < 0) | (indices >= states)).any() for indices in (following, self._ends)):
-            raise InputError(f"A successor or terminal is not a state. States run from 0 to {states - 1}.")
-        sound = ((chances >= 0).all(axis=-1) & np.isclose(chances.sum(axis=-1), 1)).all(axis=-1)
-        sound = sound & np.isfinite(payoffs.max(axis=1))
-        sound[self._ends] = True
-        if not sound.all():
+        self._terminals = dict(terminals or {})
+        if not self._terminals.keys() <= set(range(states)):
+            raise InputError(f"A terminal is not a state. States run from 0 to {states - 1}.")
+        is_sound = ((chances >= 0).all(axis=2) & np.isclose(chances.sum(axis=2), 1)).all(axis=1)
+        is_sound &= np.isfinite(payoffs.max(axis=1))
+        is_sound[list(self._terminals)] = True
+        if not is_sound.all():
             raise InputError(
-                f"State {sound.argmin()} needs chances that add up to 1 for each action, and a finite reward."
+                f"State {is_sound.argmin()} needs chances that add up to 1 for each action, "
+                "and a finite reward."
             )
-        # With the state as the last index, each sweep works on a few long rows.
-        if chances.ndim == 2:
-            self._chances = chances
-        else:
-            self._chances = each_state.transpose(1, 2, 0).copy()
-        self._rewards, self._successors = payoffs.T.copy(), following.T.copy()
-        self._certain = chances.ndim == 2 and np.array_equal(chances, np.eye(actions))
+        # With the action as the first index, each sweep works on a few long rows.
+        self._chances, self._rewards = chances.swapaxes(0, 1), payoffs.T
 
     def sweeps(
         self, gamma: float = 1.0, theta: float = 1e-4, *, max_sweeps: int = 100_000
@@ -95,12 +79,13 @@ class Mdp:
         """The values before the first sweep and after each one, until none changes by `theta`."""
         if not (0 < gamma <= 1 and theta > 0):
             raise InputError(f"gamma is {gamma} and theta {theta}. Give 0 < gamma <= 1 and theta > 0.")
+        ends, end_values = np.array(list(self._terminals), dtype=np.intp), list(self._terminals.values())
         values = np.zeros(self._rewards.shape[1])
-        values[self._ends] = self._end_values
+        values[ends] = end_values
         yield values
         for _ in range(max_sweeps):
             previous, values = values, self._action_values(values, gamma).max(axis=0)
-            values[self._ends] = self._end_values
+            values[ends] = end_values
             yield values
             if np.abs(values - previous).max() < theta:
                 return
@@ -116,20 +101,18 @@ class Mdp:
             values, count = latest, count + 1
         # Rounding lets the lowest action win a tie on every machine, whatever its last bits are.
         policy = self._action_values(values, gamma).round(10).argmax(axis=0)
-        policy[self._ends] = -1
+        policy[list(self._terminals)] = -1
         return MdpSolution(values, policy, count)
 
     def _action_values(self, values: Floats, gamma: float) -> Floats:
         """Return Q[action, state]: the reward, plus the discounted expected value of the next state."""
-        if gamma != 1:
-            values = gamma * values
-        expected: Floats = values.take(self._successors)
-        if self._chances.ndim == 3:
-            expected = np.einsum("aks,ks->as", self._chances, expected)
-        elif not self._certain:
-            expected = self._chances @ expected
+        expected = self._expected(gamma * values)
         expected += self._rewards
         return expected
+
+    def _expected(self, values: Floats) -> Floats:
+        """Return the expected value of the next state, for each action and state."""
+        return self._chances @ values
 
 
 _TRESPASS_COST = GOAL_REWARD
@@ -194,7 +177,7 @@ def value_iteration(
     `avoid` cell on purpose where it has another way, and slipping into one costs 100.
     """
     grid = _GridMdp(world, goal, slip, hazards or {}, avoid)
-    solution = grid.mdp.solve(gamma, theta, max_sweeps=grid.max_sweeps)
+    solution = grid.solve(gamma, theta, max_sweeps=grid.max_sweeps)
     values, policy = grid.spread(solution.values, -np.inf), grid.spread(solution.policy, -1)
     return GridSolution(world, world.check_cell(goal), values, policy, solution.sweep_count)
 
@@ -211,12 +194,15 @@ def value_sweeps(
 ) -> Iterator[Floats]:
     """The values of `value_iteration` before its first sweep and after each one, computed on demand."""
     grid = _GridMdp(world, goal, slip, hazards or {}, avoid)
-    sweeps = grid.mdp.sweeps(gamma, theta, max_sweeps=grid.max_sweeps)
+    sweeps = grid.sweeps(gamma, theta, max_sweeps=grid.max_sweeps)
     return (grid.spread(values, -np.inf) for values in sweeps)
 
 
-class _GridMdp:
-    """The cells that can reach the goal, as states. The others would keep falling for ever."""
+class _GridMdp(Mdp):
+    """The cells that can reach the goal, as states. The values of the others would keep falling for ever.
+
+    Only four cells can follow a cell, so it keeps those in place of the whole table of transitions.
+    """
 
     def __init__(
         self, world: World, goal: Cell, slip: float, hazards: Mapping[Cell, float], avoid: Collection[Cell]
@@ -241,14 +227,21 @@ class _GridMdp:
             rewards[leaving] = -np.inf
 
         # searchsorted finds a cell in self._cells, and so gives its state.
-        end = int(np.searchsorted(self._cells, world.index(goal)))
-        successors = np.searchsorted(self._cells, next_cells)
-        self.mdp = Mdp(chances, rewards, {end: GOAL_REWARD}, successors=successors)
+        self._terminals = {int(np.searchsorted(self._cells, world.index(goal))): GOAL_REWARD}
+        self._successors = np.searchsorted(self._cells, next_cells).T.copy()
+        self._chances, self._rewards, self._slip = chances, rewards.T.copy(), slip
         # From 0, a value falls by at least 1 a sweep until it is right, so the dearest route sets the cap.
         dearest = len(self._cells) + min(costs.sum(), 100_000)
         self.max_sweeps = 10_000 + int(4 * dearest / max(1 - slip, 0.05))
 
+    def _expected(self, values: Floats) -> Floats:
+        after_each_move = values.take(self._successors)
+        if not self._slip:
+            return after_each_move
+        return self._chances @ after_each_move
+
     def spread(self, by_state: np.ndarray, elsewhere: float) -> np.ndarray:
+        """Return a number for each cell, in the world's shape."""
         grid = np.full(self._shape, elsewhere, dtype=by_state.dtype)
         grid.flat[self._cells] = by_state
         grid.flags.writeable = False

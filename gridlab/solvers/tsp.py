@@ -1,9 +1,8 @@
 """The travelling salesman problem: exact methods for small tours, and local search for large ones."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from heapq import heapify, heappop, heappush
 from itertools import pairwise
 from random import Random
 
@@ -13,6 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from gridlab.errors import InputError, LimitError, UnreachableError
 
 MAX_STOPS = 200
+MAX_EXACT_STOPS = 18
+_MAX_TABLE_ENTRIES = 2**25  # 18 stops with 128 nodes among them
+Route = NDArray[np.intp]  # nodes, of which the first and the last are node 0
 
 
 @dataclass(frozen=True)
@@ -32,24 +34,8 @@ class Problem:
     stops: list[list[int]]
     before: list[tuple[int, int]]
 
-    def length(self, nodes: Sequence[int]) -> float:
-        """The length of the tour from node 0 through these nodes and back."""
-        route = [0, *nodes, 0]
+    def length(self, route: Route) -> float:
         return float(self.costs[route[:-1], route[1:]].sum())
-
-    def best_nodes(self, stops: Sequence[int]) -> list[int]:
-        """The best node of each stop, given the order of the stops."""
-        layers = [[0], *(self.stops[stop] for stop in stops), [0]]
-        best, came_from = np.zeros(1), []
-        for here, there in pairwise(layers):
-            totals = best[:, None] + self.costs[np.ix_(here, there)]
-            came_from.append(totals.argmin(axis=0))
-            best = totals.min(axis=0)
-        nodes, choice = [], 0
-        for layer, pointers in zip(layers[-2:0:-1], came_from[:0:-1], strict=True):
-            choice = pointers[choice]
-            nodes.append(layer[choice])
-        return nodes[::-1]
 
 
 def checked_problem(
@@ -100,10 +86,6 @@ def find_cycle(before: Iterable[tuple[int, int]]) -> list[int]:
     return []
 
 
-MAX_EXACT_STOPS = 18
-_MAX_TABLE_ENTRIES = 2**25  # 18 stops with 128 nodes among them
-
-
 def solve_tsp(
     matrix: ArrayLike,
     *,
@@ -122,27 +104,19 @@ def solve_tsp(
     problem = checked_problem(matrix, stops, before, closed)
     if not problem.stops:
         return Tour((0,), 0.0, optimal=True)
-    exact = _fits_held_karp(problem)
-    if exact:
-        nodes = _held_karp(problem)
+    count, nodes = len(problem.stops), sum(map(len, problem.stops))
+    is_exact = count <= MAX_EXACT_STOPS and nodes * 2**count <= _MAX_TABLE_ENTRIES
+    if is_exact:
+        route = _held_karp(problem)
     else:
-        nodes = local_search(problem, seed)
-    if not nodes or problem.length(nodes) == np.inf:
-        if exact:
-            verdict = "No tour reaches"
-        else:
-            verdict = "The search found no tour that reaches"
-        raise UnreachableError(f"{verdict} every stop. Look for inf in the matrix.")
-    return Tour((0, *nodes), problem.length(nodes), optimal=exact)
+        route = _local_search(problem, seed)
+    if route is None or problem.length(route) == np.inf:
+        raise UnreachableError("No tour was found that reaches every stop. Look for inf in the matrix.")
+    return Tour(tuple(route[:-1].tolist()), problem.length(route), optimal=is_exact)
 
 
-def _fits_held_karp(problem: Problem) -> bool:
-    count = len(problem.stops)
-    return count <= MAX_EXACT_STOPS and sum(map(len, problem.stops)) * 2**count <= _MAX_TABLE_ENTRIES
-
-
-def _held_karp(problem: Problem) -> list[int]:
-    """Return the nodes of the shortest tour, by dynamic programming over sets of stops.
+def _held_karp(problem: Problem) -> Route | None:
+    """Return the shortest route, if there is one, by dynamic programming over sets of stops.
 
     A set is a number with one bit for each stop. `best[k, s]` is the length of the shortest way from
     node 0 through the set s that ends at the k-th node. Lesson 03 builds this without numpy.
@@ -177,10 +151,10 @@ def _held_karp(problem: Problem) -> list[int]:
         totals = best[:, visited] + costs[nodes, tour[-1]]
         k = int(totals.argmin())
         if totals[k] == np.inf:
-            return []
+            return None
         tour.append(nodes[k])
         visited ^= 1 << stop_of[k]
-    return tour[:0:-1]
+    return np.array([0, *reversed(tour)])
 
 
 def _smallest_exact_type(problem: Problem) -> type:
@@ -194,32 +168,31 @@ _MAX_KICKS = 1_500
 _MAX_WORK = 15_000_000  # kicks times stops squared, so that large tours take no longer than middling ones
 _MAX_MOVES = 5_000  # in one descent
 _LONGEST_SHIFT = 3
-_Ints = NDArray[np.intp]
 
 
-def local_search(problem: Problem, seed: int) -> list[int]:
-    """The nodes of a short tour, without node 0. The same seed gives the same tour."""
+def _local_search(problem: Problem, seed: int) -> Route:
+    """Return a short route: improve one until no small change helps, shake it up, and improve it again."""
     search, random = _Search(problem), Random(seed)
-    count = len(problem.stops)
+    count, length = len(problem.stops), search.problem.length
     best = current = search.descend(search.nearest_first())
-    kicks = min(_MAX_KICKS, 20 * count, _MAX_WORK // count**2)
-    for _ in range(kicks):
+    for _ in range(min(_MAX_KICKS, 20 * count, _MAX_WORK // count**2)):
         candidate = search.descend(search.kick(current, random))
         # Taking slightly worse tours lets the search wander off a plateau.
-        slack = 0.15 * abs(search.length(best)) / count
-        if search.length(candidate) <= search.length(current) + slack * random.random():
+        slack = 0.15 * abs(length(best)) / count
+        if length(candidate) <= length(current) + slack * random.random():
             current = candidate
-        best = min(best, candidate, key=search.length)
-    return [int(node) for node in best[1:-1]]
+        best = min(best, candidate, key=length)
+    return best
 
 
 class _Search:
-    """Works on routes: arrays of nodes that begin and end with node 0."""
+    """The changes that local search makes to a route. Each keeps the order that the problem demands."""
 
     def __init__(self, problem: Problem) -> None:
         count = len(problem.stops)
         finite = np.isfinite(problem.costs)
         scale = float(np.abs(problem.costs[finite]).max()) or 1.0
+        # A missing edge costs more than any whole tour. With inf, two bad routes couldn't be compared.
         self.problem = replace(problem, costs=np.where(finite, problem.costs, scale * (2 * count + 3)))
         self.tolerance = scale * 1e-9
         self.has_choices = any(len(group) > 1 for group in problem.stops)
@@ -229,6 +202,7 @@ class _Search:
         self.precedes = np.zeros((count, count), dtype=bool)
         for early, late in problem.before:
             self.precedes[early, late] = True
+        # These tables have inf for the reversals and the shifts that would change nothing.
         self.not_forward = np.where(np.tri(count, dtype=bool), np.inf, 0)
         first, edge = np.ogrid[1 : count + 1, : count + 1]
         self.in_place = {
@@ -236,10 +210,7 @@ class _Search:
             for size in range(1, min(_LONGEST_SHIFT, count) + 1)
         }
 
-    def length(self, route: _Ints) -> float:
-        return float(self.problem.costs[route[:-1], route[1:]].sum())
-
-    def nearest_first(self) -> _Ints:
+    def nearest_first(self) -> Route:
         route, left = [0], np.ones(len(self.precedes), dtype=bool)
         while left.any():
             ready = np.flatnonzero(left & ~self.precedes[left].any(axis=0))
@@ -248,7 +219,7 @@ class _Search:
             left[self.stop_of[route[-1]]] = False
         return np.array([*route, 0])
 
-    def kick(self, route: _Ints, random: Random) -> _Ints:
+    def kick(self, route: Route, random: Random) -> Route:
         """Swap two stretches of the route, and draw one stop's node anew."""
         nodes = route[1:-1].tolist()
         a, b, c = sorted(random.sample(range(len(nodes) + 1), 3))
@@ -258,13 +229,12 @@ class _Search:
             nodes = self._legal(nodes)
         return np.array([0, *nodes, 0])
 
-    def descend(self, route: _Ints) -> _Ints:
+    def descend(self, route: Route) -> Route:
+        """Make the best small change, for as long as one shortens the route."""
         for _ in range(_MAX_MOVES):
             better = self._best_move(route)
             if better is None and self.has_choices:
-                chosen = np.array([0, *self.problem.best_nodes(self.stop_of[route[1:-1]].tolist()), 0])
-                if self.length(chosen) < self.length(route) - self.tolerance:
-                    better = chosen
+                better = self._best_nodes(route)
             if better is None:
                 break
             route = better
@@ -274,18 +244,31 @@ class _Search:
         """The same order, except that each stop waits for those that must precede it."""
         stops = self.stop_of[nodes]
         precedes = self.precedes[np.ix_(stops, stops)]
-        waiting = precedes.sum(axis=0)
-        ready, order = np.flatnonzero(waiting == 0).tolist(), []
-        heapify(ready)
-        while ready:
-            place = heappop(ready)
+        waiting, order = precedes.sum(axis=0), []
+        for _ in nodes:
+            place = waiting.argmin()  # the first that waits for none
             order.append(nodes[place])
             waiting -= precedes[place]
-            for freed in np.flatnonzero(precedes[place] & (waiting == 0)).tolist():
-                heappush(ready, freed)
+            waiting[place] = len(nodes)  # so that it isn't taken again
         return order
 
-    def _best_move(self, route: _Ints) -> _Ints | None:
+    def _best_nodes(self, route: Route) -> Route | None:
+        """Keep the order of the stops, and choose the best node of each. None if that doesn't pay."""
+        layers = [[0], *(self.problem.stops[stop] for stop in self.stop_of[route[1:-1]]), [0]]
+        best, came_from = np.zeros(1), []
+        for here, there in pairwise(layers):
+            totals = best[:, None] + self.problem.costs[np.ix_(here, there)]
+            came_from.append(totals.argmin(axis=0))
+            best = totals.min(axis=0)
+        if best[0] >= self.problem.length(route) - self.tolerance:
+            return None
+        backwards, choice = [0], 0
+        for layer in reversed(layers[:-1]):
+            choice = came_from.pop()[choice]
+            backwards.append(layer[choice])
+        return np.array(backwards[::-1])
+
+    def _best_move(self, route: Route) -> Route | None:
         """Price every reversal (2-opt) and, if none pays, every shift of a few stops (Or-opt)."""
         cost = self.problem.costs.take(route, axis=0).take(route, axis=1)
         edges = cost.diagonal(1)
