@@ -17,6 +17,7 @@ from gridlab.language.vocabulary import vocabulary_of
 from gridlab.llm import Llm, Message, parse_coordinates
 from gridlab.llm.parsing import to_cell
 from gridlab.planning.plan import reachable_stops, request_for_cells
+from gridlab.planning.readers import Reader, needed_model, turn
 from gridlab.text import shortened
 from gridlab.world import Cell, World, describe
 from gridlab.world.descriptions import checked_language, summary
@@ -79,20 +80,20 @@ def _tuples(pairs: list[list[int]]) -> tuple[tuple[int, int], ...]:
     return tuple((first, second) for first, second in pairs)
 
 
-class ModelReader:
+class ModelReader(Reader):
     """Asks a model, and sends a wrong answer back with the reason, up to `attempts` tries in all."""
 
     def __init__(
         self,
-        llm: Llm,
+        llm: Llm | None,
         *,
         language: str = "en",
         targets_prompt: Prompt = None,
         request_prompt: Prompt = None,
         attempts: int = 3,
     ) -> None:
-        self.llm = llm
-        self.name = llm.name
+        self.llm = needed_model(llm)
+        self.name = self.llm.name
         self.language = checked_language(language)
         self.attempts = attempts
         self.targets_prompt = filled(targets_prompt or None, _PROMPTS / "targets.txt")
@@ -110,8 +111,7 @@ class ModelReader:
 
         messages: list[Message] = []
         for question, example in self._examples(self._has_own_targets_prompt):
-            answer = json.dumps(example["targets"])
-            messages += [{"role": "user", "content": question}, {"role": "assistant", "content": answer}]
+            messages += turn(question, json.dumps(example["targets"]))
         messages.append({"role": "user", "content": self._question(text, world, agent)})
         request = self.llm.ask_parsed(messages, parse, system=self.targets_prompt, attempts=self.attempts)
         self._refuse_if_lacking(text, [], request)

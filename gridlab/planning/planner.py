@@ -8,8 +8,9 @@ from gridlab.files import Prompt
 from gridlab.language import Request
 from gridlab.llm import Llm
 from gridlab.planning.execution import Execution
+from gridlab.planning.model_reader import ModelReader
 from gridlab.planning.plan import Plan, plan_request, request_for_cells
-from gridlab.planning.readers import Reader, choose_reader, name_of, who_reads
+from gridlab.planning.readers import READERS, BaselineReader, Reader, RewriteReader, RulesFirstReader
 from gridlab.world import Cell
 from gridlab.world.env import Environment, grid_of
 
@@ -79,7 +80,10 @@ class TaskPlanner:
         if not isinstance(text, str):
             return shortest_tour(world, request_for_cells(world, text), start)
         plan = shortest_tour(world, self.read(text), start)
-        return replace(plan, instruction=text, reader=who_reads(self._reader(), text, world, start))
+        reader = self._reader()
+        if isinstance(reader, RulesFirstReader):
+            reader = reader.reader_for(text, world, start)
+        return replace(plan, instruction=text, reader=_name_of(reader))
 
     # Step 3: walk.
 
@@ -98,7 +102,35 @@ class TaskPlanner:
     @property
     def model_name(self) -> str:
         """The name of whoever reads the instructions."""
-        return name_of(self._reader())
+        return _name_of(self._reader())
 
     def _reader(self) -> Reader:
-        return choose_reader(self.reader, self.llm, self.language, self.targets_prompt, self.request_prompt)
+        """Return the reader that the settings call for now."""
+        choice = self.reader or self._default_reader()
+        if not isinstance(choice, str) and hasattr(choice, "read"):
+            return choice
+        if choice == "rules":
+            return BaselineReader()
+        if choice == "rewrite":
+            return RewriteReader(self.llm)
+        if choice == "rules-first":
+            return RulesFirstReader(self.llm)
+        if choice == "coordinates":
+            return ModelReader(
+                self.llm,
+                language=self.language,
+                targets_prompt=self.targets_prompt,
+                request_prompt=self.request_prompt,
+            )
+        raise InputError(f"There is no reader {choice!r}. Use one of: {', '.join(READERS)}.")
+
+    def _default_reader(self) -> str:
+        if self.llm is None:
+            return "rules"
+        if self.llm.is_local and not (self.targets_prompt or self.request_prompt):
+            return "rules-first"
+        return "coordinates"
+
+
+def _name_of(reader: Reader) -> str:
+    return str(getattr(reader, "name", type(reader).__name__))

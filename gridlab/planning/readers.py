@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cache, partial
 from math import prod
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 import yaml
 
 from gridlab.errors import InputError, InstructionError, ReplyError
-from gridlab.files import Prompt, filled
+from gridlab.files import filled
 from gridlab.language import Request, say
 from gridlab.language.parser import language_of, unknown_words
 from gridlab.language.reading import is_understood
@@ -20,12 +20,15 @@ from gridlab.language.restating import restating_faults
 from gridlab.language.saying import read_request, suggest_tours
 from gridlab.language.suggestions import MOST_SUGGESTIONS
 from gridlab.llm import Llm, Message, model_name
-from gridlab.planning.model_reader import ModelReader
 from gridlab.planning.plan import in_order_of_mention, plan_request
 from gridlab.text import shortened
 from gridlab.world import Cell, World
 
 READERS = ("rules", "coordinates", "rewrite", "rules-first")
+# The least probability of a rewrite that is acted on. benchmarks/asking.py chose it on the tuning sentences.
+SURE = 0.3
+_PROMPTS = Path(__file__).parent / "prompts"
+_CELLS_LISTED = 6
 
 
 class Reader(Protocol):
@@ -33,23 +36,12 @@ class Reader(Protocol):
 
     def read(self, text: str, world: World, agent: Cell | None = None) -> Request: ...
 
-    def identify_targets(self, text: str, world: World, agent: Cell | None = None) -> list[Cell]: ...
-
-
-class RequestReader:
-    """For a reader that writes only `read`. `name` is shown beside what it understood."""
-
-    name: str
-
-    def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
-        raise NotImplementedError
-
     def identify_targets(self, text: str, world: World, agent: Cell | None = None) -> list[Cell]:
         plan = plan_request(world, self.read(text, world, agent), agent)
         return [visit.cell for visit in in_order_of_mention(plan.stops)]
 
 
-class BaselineReader(RequestReader):
+class BaselineReader(Reader):
     """Reads English and German by the one grammar. It accounts for every word, or refuses."""
 
     name = model_name(None)
@@ -58,27 +50,16 @@ class BaselineReader(RequestReader):
         return read_request(text, world, agent)
 
 
-_PROMPTS = Path(__file__).parent / "prompts"
-_CELLS_LISTED = 6
-_MISSING = re.compile(r"\bmissing\W*:(.*)", re.IGNORECASE)
-
-
-# The least probability of a rewrite that is acted on. benchmarks/asking.py chose it on the tuning sentences.
-SURE = 0.3
-
-
-class RewriteReader(RequestReader):
+class RewriteReader(Reader):
     """The model restates the text in plain words. A restatement that departs from the text is refused.
 
-    It goes back with the reason, up to `attempts` tries in all. `prompt` replaces the system prompt.
+    It goes back with the reason, up to `attempts` tries in all.
     If a local model gives its restatement a probability below `sure`, that is only offered as a suggestion.
     """
 
-    def __init__(self, llm: Llm, *, prompt: Prompt = None, attempts: int = 2, sure: float = SURE) -> None:
-        if not isinstance(llm, Llm):
-            raise _needs_a_model("This reader")
-        self.llm, self.name, self.attempts, self.sure = llm, llm.name, attempts, sure
-        self.prompt = filled(prompt, _PROMPTS / "rewrite.txt")
+    def __init__(self, llm: Llm | None, *, attempts: int = 2, sure: float = SURE) -> None:
+        self.llm = needed_model(llm)
+        self.name, self.attempts, self.sure = self.llm.name, attempts, sure
 
     def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
         text = checked_instruction(text)
@@ -96,120 +77,71 @@ class RewriteReader(RequestReader):
 
     def read_ahead(self, world: World) -> None:
         """Have a local model read the fixed part of the prompt, before there is an instruction."""
-        self.llm.read_ahead([{"role": "system", "content": self.prompt}, *_messages("Visit", world)])
+        self.llm.read_ahead(_messages("Visit", world))
 
     def _restated(self, text: str, world: World, agent: Cell | None, readings: list[Request]) -> Request:
         """Return what the model says that the text means. Each of its tries is added to `readings`."""
         refusals = []
 
-        def parse(rewrite: str) -> Request:
-            missing = _MISSING.search(rewrite)
+        def parse(reply: str) -> Request:
+            missing = re.search(r"\bmissing\W*:(.*)", reply, re.IGNORECASE)
             if missing:
                 raise InstructionError(
                     f"{self.name} found nothing in this world for {shortened(missing[1].strip(), 200)!r}. "
                     "Name what is there."
                 )
-            if len(rewrite) > MAX_INSTRUCTION_LENGTH:
+            if len(reply) > MAX_INSTRUCTION_LENGTH:
                 raise ReplyError("That is too long.", advice="Answer with the restated instruction alone.")
-            rewrite = _unquoted(rewrite)
+            rewrite = _unquoted(reply)
+            restated = f"{self.name} restated this as “{shortened(rewrite, 300)}”."
             try:
                 request = read_request(rewrite, world, agent)
             except InstructionError as error:
                 if is_understood(rewrite, world, agent):  # asked again, a model would name some other place
-                    raise InstructionError(self._refusal(rewrite, str(error))) from None
-                refusals.append((rewrite, "The rules can't read that either."))
+                    raise InstructionError(f"{restated} {error}") from None
+                refusals.append(f"{restated} The rules can't read that either.")
                 raise ReplyError(_unreadable(rewrite, world)) from error
             readings.append(request)
             fault = next(restating_faults(text, request, world), None)
             if fault:
-                refusals.append((rewrite, fault))
+                refusals.append(f"{restated} {fault}")
                 raise ReplyError(fault)
             return request
 
-        messages = _messages(text, world)
         try:
-            return self.llm.ask_parsed(messages, parse, system=self.prompt, attempts=self.attempts)
+            return self.llm.ask_parsed(_messages(text, world), parse, attempts=self.attempts)
         except ReplyError:
             if not refusals:
                 raise
-        raise InstructionError(self._refusal(*refusals[-1]), advice="Say it in other words.")
-
-    def _refusal(self, rewrite: str, fault: str) -> str:
-        return f"{self.name} restated this as “{shortened(rewrite, 300)}”. {fault}"
+        raise InstructionError(refusals[-1], advice="Say it in other words.")
 
 
-class RulesFirstReader(RequestReader):
+class RulesFirstReader(RewriteReader):
     """The rules, and a model's rewrite only for words that they don't understand.
 
     A text that they understand and refuse, as when the place doesn't exist, stays refused.
     """
 
-    def __init__(self, llm: Llm, *, prompt: Prompt = None, attempts: int = 2, sure: float = SURE) -> None:
-        self.llm, self._rewriter = llm, RewriteReader(llm, prompt=prompt, attempts=attempts, sure=sure)
-        self.name = llm.name
-
-    def read_ahead(self, world: World) -> None:
-        self._rewriter.read_ahead(world)
-
-    def reader_for(
-        self, text: str, world: World, agent: Cell | None = None
-    ) -> BaselineReader | RewriteReader:
+    def reader_for(self, text: str, world: World, agent: Cell | None = None) -> BaselineReader | Self:
         """Who gets to read this text."""
         if is_understood(text, world, agent):
             return BaselineReader()
-        return self._rewriter
+        return self
 
     def read(self, text: str, world: World, agent: Cell | None = None) -> Request:
-        return self.reader_for(text, world, agent).read(text, world, agent)
+        if is_understood(text, world, agent):
+            return read_request(text, world, agent)
+        return super().read(text, world, agent)
 
 
-def choose_reader(
-    choice: str | Reader | None,
-    llm: Llm | None,
-    language: str,
-    targets_prompt: Prompt,
-    request_prompt: Prompt,
-) -> Reader:
-    """Return the reader that the arguments of `TaskPlanner` call for."""
-    if not choice:
-        if llm is None:
-            choice = "rules"
-        elif llm.is_local and not (targets_prompt or request_prompt):
-            choice = "rules-first"
-        else:
-            choice = "coordinates"
-    if not isinstance(choice, str) and hasattr(choice, "read"):
-        return choice
-    if choice not in READERS:
-        raise InputError(f"There is no reader {choice!r}. Use one of: {', '.join(READERS)}.")
-    if choice == "rules":
-        return BaselineReader()
-    if llm is None:
-        raise _needs_a_model(f"The reader {choice!r}")
-    if choice == "rewrite":
-        return RewriteReader(llm)
-    if choice == "rules-first":
-        return RulesFirstReader(llm)
-    return ModelReader(llm, language=language, targets_prompt=targets_prompt, request_prompt=request_prompt)
-
-
-def name_of(reader: Reader) -> str:
-    return str(getattr(reader, "name", type(reader).__name__))
-
-
-def who_reads(reader: Reader, text: str, world: World, agent: Cell) -> str:
-    """Return the name to show beside what was understood of this text."""
-    if isinstance(reader, RulesFirstReader):
-        return reader.reader_for(text, world, agent).name
-    return name_of(reader)
-
-
-def _needs_a_model(who: str) -> InputError:
-    return InputError(
-        f"{who} needs a language model.",
-        advice="Use the model 'local', or a key.",
-        command_advice="Use --model local, or a key.",
-    )
+def needed_model(llm: Llm | None) -> Llm:
+    if not isinstance(llm, Llm):
+        raise InputError(
+            "This reader needs a language model.",
+            advice="Use the model 'local', or a key.",
+            command_advice="Use --model local, or a key.",
+        )
+    return llm
 
 
 def _other_meanings(text: str, readings: list[Request], world: World, agent: Cell | None) -> tuple[str, ...]:
@@ -239,7 +171,7 @@ def _unreadable(rewrite: str, world: World) -> str:
 
 def _messages(text: str, world: World) -> list[Message]:
     """Only the last turn differs from one instruction to the next, so a local model keeps the rest."""
-    return [*_examples(), *_shown(world), {"role": "user", "content": text}]
+    return [*_opening(), *_shown(world), {"role": "user", "content": text}]
 
 
 def _shown(world: World) -> list[Message]:
@@ -260,7 +192,7 @@ def _shown(world: World) -> list[Message]:
     if world.rooms:
         rooms = (f"{name} from {first} to {last}" for name, (first, last) in world.rooms.items())
         lines.append(f"Rooms: {'; '.join(rooms)}")
-    return _turn("\n".join(lines) + "\n\nScoot to the very first cell", "Visit (0, 0).")
+    return turn("\n".join(lines) + "\n\nScoot to the very first cell", "Visit (0, 0).")
 
 
 def _listed(cells: list[Cell]) -> str:
@@ -271,11 +203,14 @@ def _listed(cells: list[Cell]) -> str:
 
 
 @cache
-def _examples() -> list[Message]:
-    examples = yaml.safe_load((_PROMPTS / "rewrite.yaml").read_text(encoding="utf-8"))
-    shown = _shown(World.load(_PROMPTS / "rewrite_world.yaml"))
-    return [*shown, *(message for pair in examples.items() for message in _turn(*pair))]
+def _opening() -> list[Message]:
+    """The system prompt, and the worked examples with their own map."""
+    messages: list[Message] = [{"role": "system", "content": filled(None, _PROMPTS / "rewrite.txt")}]
+    messages += _shown(World.load(_PROMPTS / "rewrite_world.yaml"))
+    for text, rewrite in yaml.safe_load((_PROMPTS / "rewrite.yaml").read_bytes()).items():
+        messages += turn(text, rewrite)
+    return messages
 
 
-def _turn(question: str, answer: str) -> list[Message]:
+def turn(question: str, answer: str) -> list[Message]:
     return [{"role": "user", "content": question}, {"role": "assistant", "content": answer}]
