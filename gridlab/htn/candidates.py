@@ -151,9 +151,8 @@ class Sources:
 
         Once a proposal has worked, no more are asked for: a later task's failure isn't worth the calls.
         """
-        if not self.domain.goals_of(
-            node
-        ):  # the rules can't read the task, so it may be a capability in other words
+        # If the rules can't read the task, it may be a capability in other words.
+        if not self.domain.goals_of(node):
             try:
                 capability = decomposer.translate(question)
             except ReplyError as error:
