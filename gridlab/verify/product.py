@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from gridlab.errors import LimitError, UnreachableError
+from gridlab.errors import GridlabError, InputError, LimitError, UnreachableError
 from gridlab.language import Request
 from gridlab.planning.execution import NO_MENTION, Execution, renumbered, unvisited
 from gridlab.planning.plan import (
@@ -21,7 +21,8 @@ from gridlab.planning.readers import Reader
 from gridlab.text import count_of
 from gridlab.verify.automata import Automaton, automaton_of
 from gridlab.verify.formula_parser import parse_formula
-from gridlab.verify.formulas import Names
+from gridlab.verify.formulas import Formula, Names
+from gridlab.verify.ltl_language import LtlLanguage
 from gridlab.verify.routes import VISITED, propositions_of, true_at
 from gridlab.verify.search import BreadthFirst
 from gridlab.verify.steps import refuse_long_plan
@@ -54,8 +55,8 @@ class RulePlanner:
         texts = [rules] if isinstance(rules, str) else list(rules)
         if len(texts) > MAX_RULES:
             raise LimitError(f"{len(texts)} rules are over the limit of {MAX_RULES}. Use fewer.")
-        names = Names(propositions_of(world))
-        formulas = [parse_formula(text, names) for text in texts]
+        names = propositions_of(world)
+        formulas = [_parsed_rule(text, names) for text in texts]
         self._automata = [automaton_of(formula) for formula in formulas]
         self._used = frozenset(name for formula in formulas for name in formula.names())
         # The same progress is always the same object, so the search can compare it quickly.
@@ -123,6 +124,18 @@ class RulePlanner:
         pairs = zip(self._automata, progress.states, strict=True)
         states = tuple(automaton.step(state, true) for automaton, state in pairs)
         return self._progress(states, frozenset(name for name in true if name.startswith(VISITED)))
+
+
+def _parsed_rule(rule: str, names: list[str]) -> Formula:
+    """A rule in words, such as "avoid red", is refused with the formula that would say it."""
+    try:
+        return parse_formula(rule, Names(names))
+    except InputError as error:
+        try:
+            formula = LtlLanguage(names).guess(rule)
+        except GridlabError:
+            raise error from None
+    raise InputError(f"A rule is an LTL formula, and {rule!r} is words. As a formula it is: {formula}")
 
 
 _State = tuple[Cell, int, Progress]  # where the agent is, a bit for each stop that is done, and the rules
