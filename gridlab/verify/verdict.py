@@ -143,7 +143,7 @@ def explain(wrong_steps: Sequence[WrongStep]) -> str:
     }[first.kind]
     world = _listed([f"{name} is {str(value).lower()}" for name, value in first.countermodel.items()])
     if world:
-        return f"{reason}. That is in a possible world where, at the start, {world}."
+        return f"It is possible that, at the start, {world}. Then {reason[0].lower()}{reason[1:]}."
     if not first.certain:
         return f"{reason}. That is in one possible world: what is known doesn't settle it."
     return f"{reason}."

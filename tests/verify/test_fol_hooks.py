@@ -52,7 +52,10 @@ def test_entailment_not_satisfiability():
     drained, overflowed = Tank().verify("drain"), Tank().verify("fill, fill")
     assert (drained.kind, drained.step, drained.countermodel) == ("precondition", 1, {"the level": "2"})
     assert (overflowed.kind, overflowed.step, overflowed.countermodel) == ("invariant", 2, {"the level": "4"})
-    assert drained.reason.startswith("Tank: Step 1, (drain), can't be done: 3 litres to drain is false.")
+    assert drained.reason == (
+        "Tank: It is possible that, at the start, the level is 2. "
+        "Then step 1, (drain), can't be done: 3 litres to drain is false."
+    )
     assert Tank().verify("").kind == "unfinished" and "No steps" in Tank().verify("I cannot do it.").reason
 
 
@@ -105,4 +108,4 @@ def test_a_hook_that_forgets_to_return_fails_loudly():
 def test_a_reason_tells_unproved_from_false():
     tank = changed(get_unknowns=lambda self: {})
     assert "in one possible world" in tank.verify("drain").reason
-    assert "possible world" not in tank.verify("").reason
+    assert "possible" not in tank.verify("").reason
