@@ -80,17 +80,20 @@ def evaluate(
             result = interrupt.evaluation
         if pictures and result.attempts:
             _save_pictures(result, pictures)
-        if as_json:
-            model = result.model or "baseline"
-            echo(json.dumps({"model": model, "finished": not result.error, "strategies": result.summary()}))
-        elif result.attempts:
-            echo(f"{result}\n\n{result.level_table()}" if errands else str(result))
+        _report(result, as_json, by_level=errands)
         if result.error:
-            if state:
-                advice = "Run the same command to go on."
-            else:
-                advice = "Use --state FILE to be able to resume."
+            advice = "Run the same command to go on." if state else "Use --state FILE to be able to resume."
             raise ModelError(f"The run stopped early. {message_of(result.error)} {advice}")
+
+
+def _report(result: "Evaluation", as_json: bool, by_level: bool) -> None:
+    if as_json:
+        model = result.model or "baseline"
+        echo(json.dumps({"model": model, "finished": not result.error, "strategies": result.summary()}))
+    elif result.attempts:
+        echo(str(result))
+        if by_level:
+            echo(f"\n{result.level_table()}")
 
 
 def _chosen(names: Sequence[str], known: Mapping[str, "Strategy"]) -> list["Strategy"]:

@@ -8,8 +8,8 @@ from random import Random
 
 from gridlab.errors import InputError, ReplyError
 from gridlab.files import Prompt, filled
-from gridlab.language.parser import unknown_words
 from gridlab.language.request import checked_instruction
+from gridlab.language.tokens import unknown_words
 from gridlab.language.vocabulary import vocabulary_of
 from gridlab.llm import Llm, parse_score
 from gridlab.planning import BaselineReader, LabelledInstruction, ModelReader, labelled_instructions, score

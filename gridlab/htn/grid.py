@@ -14,7 +14,7 @@ from gridlab.htn.plan import HtnPlan
 from gridlab.htn.planner import HtnPlanner
 from gridlab.htn.tree import Task, task_text
 from gridlab.language import say
-from gridlab.language.parser import language_of
+from gridlab.language.tokens import language_of
 from gridlab.llm import Llm
 from gridlab.world import GridState, describe
 from gridlab.world.cells import DIRECTIONS

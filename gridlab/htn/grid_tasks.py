@@ -15,11 +15,11 @@ from gridlab.htn.trips import HAND
 from gridlab.language import say
 from gridlab.language.clauses import Clause, refusal
 from gridlab.language.meaning import Meaning, Step
-from gridlab.language.parser import language_of
 from gridlab.language.places import Place
 from gridlab.language.reading import interpret
 from gridlab.language.saying import read_request
 from gridlab.language.suggestions import Gist, deliveries, suggest, tours
+from gridlab.language.tokens import language_of
 from gridlab.world import Cell, GridState
 
 _A_TWIN = ""  # stands for an item that has been put down, when nothing tells it from another of its kind

@@ -43,9 +43,8 @@ class Request:
     def last_cells(self) -> list[Cell]:
         """The cells of the stops that nothing must follow. A tour that doesn't come home ends on one."""
         followed = {early for early, _ in self.before}
-        return [
-            cell for number, stop in enumerate(self.stops) if number not in followed for cell in stop.cells
-        ]
+        last_stops = [stop for number, stop in enumerate(self.stops) if number not in followed]
+        return [cell for stop in last_stops for cell in stop.cells]
 
     def check(self, world: World) -> None:
         """Raise InstructionError if the request contradicts itself or names cells that the world lacks."""
@@ -54,22 +53,11 @@ class Request:
             raise LimitError(
                 f"The stops have over {MAX_CANDIDATES:,} candidate cells, the limit. Be more exact."
             )
-        avoid = set(self.avoid)
         try:
-            for cell in avoid:
+            for cell in self.avoid:
                 world.at(cell)
             for stop in self.stops:
-                if not stop.cells:
-                    raise InstructionError(f"The stop '{stop.label}' has no cell. Give it one.")
-                if set(map(world.check_cell, stop.cells)) <= avoid:
-                    room = world.room_at(stop.cells[0])
-                    if room and room != stop.label and avoid.issuperset(world.cells_in(room)):
-                        raise InstructionError(
-                            f"'{stop.label}' is in the {room}, which is to be avoided. Drop one of the two."
-                        )
-                    raise InstructionError(
-                        f"'{stop.label}' is both to be visited and avoided. Drop one of the two."
-                    )
+                self._check_stop(stop, world)
         except WorldError as error:
             raise InstructionError(str(error)) from None
         if not all(0 <= stop < len(self.stops) for pair in self.before for stop in pair):
@@ -80,6 +68,18 @@ class Request:
         if cycle:
             chain = " before ".join(self.stops[stop].label for stop in cycle)
             raise InstructionError(f"The order goes round in a circle: {chain}. Drop one of these demands.")
+
+    def _check_stop(self, stop: Stop, world: World) -> None:
+        if not stop.cells:
+            raise InstructionError(f"The stop '{stop.label}' has no cell. Give it one.")
+        allowed = set(map(world.check_cell, stop.cells)).difference(self.avoid)
+        if allowed:
+            return
+        room = world.room_at(stop.cells[0])
+        fault = "is both to be visited and avoided"
+        if room and room != stop.label and set(self.avoid).issuperset(world.cells_in(room)):
+            fault = f"is in the {room}, which is to be avoided"
+        raise InstructionError(f"'{stop.label}' {fault}. Drop one of the two.")
 
 
 def checked_instruction(text: str) -> str:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from gridlab.errors import InstructionError
-from gridlab.language.parser import Token, tokens
 from gridlab.language.places import AbsentError
 from gridlab.language.reading import read_place
 from gridlab.language.request import Request, order_of
+from gridlab.language.tokens import Token, tokens
 from gridlab.language.vocabulary import normal, vocabulary_of
 from gridlab.world import Cell, World
 
@@ -23,12 +23,15 @@ _DESCRIBING = {"UNKNOWN", "SIGN", "SIGNS", "ITEM", "ITEMS", "COLOUR", "PICTURE",
 _PARTING = {"PERIOD", "COMMA", "AND", "BUT", "THEN", "BEFORE", "AFTER", "VIA", "AVOID", "WITHOUT"}
 _ARTICLE = re.compile(r"(?:\b(?:the|den|dem|zum|zur)|^(?:and|und) (?:an?|eine?|einen|die|das)) $")
 _RELATES = re.compile(
-    r"\b(between|next to|beside|adjacent|zwischen|neben)|\b(above|north|oberhalb)"
-    r"|\b(below|under|beneath|south|unter)|\b(left|west|links)|\b(right|east|rechts)"
+    r"\b(?P<beside>between|next to|beside|adjacent|zwischen|neben)"
+    r"|\b(?P<above>above|north|oberhalb)"
+    r"|\b(?P<below>below|under|beneath|south|unter)"
+    r"|\b(?P<left>left|west|links)"
+    r"|\b(?P<right>right|east|rechts)"
     r"|\b(?:near|closest|f[au]rthest|behind|same|opposite|gegenüber)"
 )
-# By the number of the group that matched.
-_OFFSETS = {1: {(0, 1), (1, 0), (0, -1), (-1, 0)}, 2: {(-1, 0)}, 3: {(1, 0)}, 4: {(0, -1)}, 5: {(0, 1)}}
+_OFFSETS = {"above": [(-1, 0)], "below": [(1, 0)], "left": [(0, -1)], "right": [(0, 1)]}
+_OFFSETS["beside"] = [(-1, 0), (1, 0), (0, -1), (0, 1)]
 _REACH = 16  # characters from such a word to the name, as in "left of the dog"
 
 
@@ -89,44 +92,53 @@ def _classes(run: list[Token]) -> frozenset[str]:
 
 
 def _names(part: list[Token], text: str, world: World) -> Iterator[Name]:
-    naming = (at for at, token in enumerate(part) if token.classes & _NAMING)
-    runs: list[list[int]] = []
-    for at in naming:  # "green dog" is one name, but two cells in a row are two
-        goes_on = runs and runs[-1][-1] == at - 1 and "COORDINATES" not in part[at].classes
-        if goes_on:
-            runs[-1].append(at)
-        else:
-            runs.append([at])
-    for run in runs:
-        earlier, later = part[: run[0]], part[run[-1] + 1 :]
-        start, phrase = part[run[0]].start, text[part[run[0]].start : part[run[-1]].end]
-        has_noun = _classes(later[:1]) & {"CELL", "CELLS"}
+    for first, end in _runs_of_names(part):
+        earlier, later = part[:first], part[end:]
+        phrase = text[part[first].start : part[end - 1].end]
+        noun = _classes(later[:1]) & {"CELL", "CELLS"}
         try:
             cells, is_plural = read_place(f"any {phrase}", world).cells, read_place(phrase, world).every
         except AbsentError:
-            if not (run[1:] or has_noun):  # "black and white keys"
+            if end - first == 1 and not noun:  # "black and white keys"
                 continue
             cells, is_plural = (), False
         except InstructionError:
             continue
         near = _classes(earlier[-2:])
-        every = (is_plural or "CELLS" in has_noun or "EVERY" in near) and not near & {"A", "ANY"}
-        is_whole = len(later) <= bool(has_noun) and _classes(earlier[-1:]) & {"THE", "A", "EVERY", "BOTH"}
-        before = text[max(0, start - 4 * _REACH) : start].lower()
-        relations = [
-            found
-            for found in _RELATES.finditer(before)
-            if len(before) - found.end() <= _REACH or found[0] in ("between", "zwischen")
-        ]
-        offsets = _OFFSETS.get(relations[-1].lastindex or 0, ()) if relations else ()
+        every = None
+        is_whole = len(later) <= bool(noun) and _classes(earlier[-1:]) & {"THE", "A", "EVERY", "BOTH"}
+        if is_whole and not near & {"OF", "WITH", "HAS", "AT"}:
+            every = (is_plural or "CELLS" in noun or "EVERY" in near) and not near & {"A", "ANY"}
+        relation = _relation_before(part[first].start, text)
+        offsets = _OFFSETS.get(relation.lastgroup or "", []) if relation else []
         yield Name(
             phrase,
             frozenset(cells),
-            every if is_whole and not near & {"OF", "WITH", "HAS", "AT"} else None,
+            every,
             denied=bool(_classes(earlier) & DENYING or _classes(later) & {"NICHT", "AVOID_AT_END"}),
-            relative=bool(relations),
+            relative=bool(relation),
             pointed_at=frozenset((row + down, col + right) for row, col in cells for down, right in offsets),
         )
+
+
+def _runs_of_names(part: list[Token]) -> list[tuple[int, int]]:
+    """Return where each name begins and ends. "Green dog" is one name, but two cells in a row are two."""
+    runs: list[tuple[int, int]] = []
+    for at, token in enumerate(part):
+        if token.classes & _NAMING:
+            continues_run = runs and runs[-1][1] == at and "COORDINATES" not in token.classes
+            first = runs.pop()[0] if continues_run else at
+            runs.append((first, at + 1))
+    return runs
+
+
+def _relation_before(start: int, text: str) -> re.Match[str] | None:
+    """Return the word such as "left" that applies to the name at `start`. "Between" applies to two names."""
+    before = text[max(0, start - 4 * _REACH) : start].lower()
+    for found in reversed(list(_RELATES.finditer(before))):
+        if len(before) - found.end() <= _REACH or found[0] in ("between", "zwischen"):
+            return found
+    return None
 
 
 _ORDERING = {"THEN", "LATER", "FIRST", "SECOND", "LAST", "START_WITH", "BEFORE", "AFTER", "BEFORE_THAT"}
@@ -152,6 +164,7 @@ def restating_faults(text: str, request: Request, world: World) -> Iterator[str]
     """Yield the ways in which the request probably isn't what the text asks for. It can miss some."""
     parts = list(parts_of(text, world))
     yield from _dropped(parts, request)
+    yield from _too_few(parts, request)
     yield from _demands(parts, request, text.lower())
     yield from _added(parts, request, world)
     yield from _miscounted(parts, request)
@@ -159,46 +172,62 @@ def restating_faults(text: str, request: Request, world: World) -> Iterator[str]
 
 
 def _dropped(parts: list[Part], request: Request) -> Iterator[str]:
-    avoid = set(request.avoid)
-    visited = {cell for stop in request.stops for cell in stop.cells} - avoid
+    """Yield a fault for each place of the text that the request doesn't treat as the text says."""
+    avoided = set(request.avoid)
+    visited = {cell for stop in request.stops for cell in stop.cells} - avoided
+    surely_visited = {stop.cells[0] for stop in request.stops if len(stop.cells) == 1}
     wanted = {name.cells for name in _plain(parts)}
-    singly = {stop.cells[0] for stop in request.stops if not stop.cells[1:]}
     may_except = any(part.classes & DENYING - BANNING for part in parts)
-    for part, name in ((each, name) for each in parts for name in each.names):
-        if name.relative:
-            if name.pointed_at and not name.denied and not name.pointed_at & (visited | avoid):
-                yield f"It has no place that lies so beside {name.text!r}."
-        elif not name.denied:
-            if not name.cells & (visited | avoid):
-                yield f"It leaves out {name.text!r}."
-            if name.every and not may_except and name.cells - singly - avoid:
-                yield f"It visits some, but not all of {name.text!r}."
-        elif name.cells & visited and name.cells not in wanted:
-            yield f"It goes to {name.text!r}, which the instruction rules out."
-        elif part.classes & BANNING:
-            is_all = name.every or (part.text.endswith(name.text) and not part.names[1:])
-            if not name.cells & avoid or (is_all and name.cells - avoid):
+    for part in parts:
+        for name in part.names:
+            if name.is_plain:
+                if name.cells.isdisjoint(visited | avoided):
+                    yield f"It leaves out {name.text!r}."
+                if name.every and not may_except and name.cells - surely_visited - avoided:
+                    yield f"It visits some, but not all of {name.text!r}."
+            elif name.relative:
+                if name.pointed_at and not name.denied and name.pointed_at.isdisjoint(visited | avoided):
+                    yield f"It has no place that lies so beside {name.text!r}."
+            elif name.cells & visited and name.cells not in wanted:
+                yield f"It goes to {name.text!r}, which the instruction rules out."
+            elif part.classes & BANNING and not _is_avoided(name, part, avoided):
                 yield f"It doesn't avoid {name.text!r}."
+
+
+def _is_avoided(name: Name, part: Part, avoided: set[Cell]) -> bool:
+    """A ban covers all of a name's cells, unless further words may narrow it."""
+    says_no_more = part.text.endswith(name.text) and len(part.names) == 1
+    if name.every or says_no_more:
+        return bool(name.cells) and name.cells <= avoided
+    return bool(name.cells & avoided)
+
+
+def _too_few(parts: list[Part], request: Request) -> Iterator[str]:
     described = [part for part in parts if part.has_unknown_noun and not part.names]
     named = {part.names[0].cells for part in parts if part.names and part.names[0].is_plain}
-    if described and len(request.stops) + len(avoid) < len(named) + len(described):
+    if described and len(request.stops) + len(request.avoid) < len(named) + len(described):
         yield f"It has too few places. One is {described[-1].text!r}."
 
 
 def _demands(parts: list[Part], request: Request, text: str) -> Iterator[str]:
+    """Yield a fault for a ban, an order or a stay that only one of the text and the request has."""
     classes = {name for part in parts for name in part.classes}
-    if request.avoid and not (classes & DENYING - {"EXCEPT", "ISNT"} or _BANS.search(text)):
+    may_ban = classes & DENYING - {"EXCEPT", "ISNT"} or _BANS.search(text)
+    if request.avoid and not may_ban:
         yield "It avoids something, and the instruction doesn't."
     if classes & BANNING and not request.avoid:
         yield "It avoids nothing, and the instruction does."
-    of_stops = {
-        name for part in parts if part.names or not part.classes & _RETURNING for name in part.classes
-    }
-    if request.before and not (of_stops & {*_ORDERING, *_STAYING, "VIA", "AGAIN"} or _ORDERS.search(text)):
+
+    not_the_way_home = [part for part in parts if part.names or not part.classes & _RETURNING]
+    of_stops = {name for part in not_the_way_home for name in part.classes}
+    may_order = of_stops & {*_ORDERING, *_STAYING, "VIA", "AGAIN"} or _ORDERS.search(text)
+    if request.before and not may_order:
         yield "It gives an order, and the instruction doesn't. Join the places with 'and'."
-    has_several = request.stops[1:] and sum(bool(part.names or part.may_describe) for part in parts) > 1
-    if has_several and of_stops & _ORDERING and "ANY_ORDER" not in classes and not request.before:
+    places = [part for part in parts if part.names or part.may_describe]
+    must_order = len(places) > 1 and of_stops & _ORDERING and "ANY_ORDER" not in classes
+    if must_order and len(request.stops) > 1 and not request.before:
         yield "It gives no order, and the instruction does."
+
     may_stay = classes & _STAYING or (classes & _RETURNING and classes & DENYING) or _STAYS.search(text)
     if not request.home and not may_stay:
         yield "It stays somewhere, and the instruction doesn't."
@@ -226,18 +255,16 @@ def _miscounted(parts: list[Part], request: Request) -> Iterator[str]:
     if not any(part.may_describe for part in parts):
         for name in names:
             is_alone = sum(bool(name.cells & other.cells) for other in names) == 1
-            if (
-                name.every is False
-                and is_alone
-                and len({request.stops[n].cells for n in _stops(name, request)}) > 1
-            ):
+            places = {request.stops[number].cells for number in _stops(name, request)}
+            if name.every is False and is_alone and len(places) > 1:
                 yield f"It visits more than one {name.text!r}."
     for one, other in combinations(names, 2):
         is_one_stop = _stops(one, request) & _stops(other, request)
         if is_one_stop and one.cells.isdisjoint(other.cells) and not has_choice:
             yield f"It has a choice of {one.text!r} or {other.text!r}, and the instruction has both."
-    for part in (part for part in parts if "OR" in part.classes and not part.classes & DENYING):
-        if len(part.names) == 2 and not _stops(part.names[0], request) & _stops(part.names[1], request):
+    for part in parts:
+        offers_two = "OR" in part.classes and not part.classes & DENYING and len(part.names) == 2
+        if offers_two and not _stops(part.names[0], request) & _stops(part.names[1], request):
             yield f"It has no choice of {part.names[0].text!r} or {part.names[1].text!r}."
 
 
@@ -245,10 +272,9 @@ def _reversed(parts: list[Part], request: Request) -> Iterator[str]:
     """Only for named places, each of which is one stop."""
 
     def stop_of(part: Part) -> int | None:
-        if len(part.names) == 1 and part.names[0].is_plain:
-            stops = _stops(part.names[0], request)
-        else:
-            stops = set()
+        if len(part.names) != 1 or not part.names[0].is_plain:
+            return None
+        stops = _stops(part.names[0], request)
         return stops.pop() if len(stops) == 1 else None
 
     order, pairs = order_of(request), []
@@ -258,8 +284,9 @@ def _reversed(parts: list[Part], request: Request) -> Iterator[str]:
             pairs.append((stop_of(earlier), stop_of(part)))
         elif part.link & {"AFTER"}:
             pairs.append((stop_of(part), stop_of(earlier)))
-    for part in (part for part in parts if "FIRST" in part.classes and "UNKNOWN" not in part.classes):
-        pairs += [(stop_of(part), stop_of(other)) for other in parts if other is not part]
+    for part in parts:
+        if "FIRST" in part.classes and "UNKNOWN" not in part.classes:
+            pairs += [(stop_of(part), stop_of(other)) for other in parts if other is not part]
     if any(early is not None and late is not None and order.precedes(late, early) for early, late in pairs):
         yield "It has the order the wrong way round."
 

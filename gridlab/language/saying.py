@@ -10,11 +10,11 @@ from string import ascii_lowercase
 
 from gridlab.errors import GridlabError, InstructionError
 from gridlab.language.meaning import Meaning
-from gridlab.language.parser import language_of
 from gridlab.language.reading import AmbiguousError, interpret, read_place
-from gridlab.language.request import MAX_INSTRUCTION_LENGTH, Request, Stop, order_of
+from gridlab.language.request import MAX_INSTRUCTION_LENGTH, Order, Request, Stop, order_of
 from gridlab.language.suggestions import MOST_SUGGESTIONS, suggest, tours
-from gridlab.world import Cell, World
+from gridlab.language.tokens import language_of
+from gridlab.world import Cell, ItemKind, World
 from gridlab.world.cells import COLOURS
 from gridlab.world.descriptions import checked_language
 
@@ -75,7 +75,6 @@ def read_request(text: str, world: World, agent: Cell | None = None, *, home_una
     `agent` is where the agent stands now. `home_unasked` is whether to come home if the text doesn't say.
     reading.py does the work. This function is here because it words its suggestions with `say`.
     """
-
     try:
         return _read(text, world, agent, home_unasked)
     except AmbiguousError as error:
@@ -120,7 +119,19 @@ def _reads_as(text: str, request: Request, world: World) -> bool:
     return False
 
 
+def _stages(order: Order[int]) -> list[list[int]]:
+    """Return groups of stops that say the whole order with "then" between them, if there are such groups."""
+    ranked = sorted(order.nodes, key=lambda stop: -len(order.successors[stop]))
+    stages = [list(run) for _, run in groupby(ranked, lambda stop: order.successors[stop])]
+    for stage, following in pairwise(stages):
+        if order.successors[stage[0]] != {*following, *order.successors[following[0]]}:
+            return []
+    return stages
+
+
 class _Speaker:
+    """Writes a request. Without `names`, it gives each place as coordinates."""
+
     def __init__(self, world: World, language: str, names: bool) -> None:
         self._world, self._language, self._words, self._names = world, language, _WORDING[language], names
 
@@ -135,40 +146,42 @@ class _Speaker:
 
     def _visits(self, request: Request) -> list[str]:
         words, stops, order = self._words, request.stops, order_of(request)
-        ranked = sorted(order.nodes, key=lambda stop: -len(order.successors[stop]))
-        stages = [list(run) for _, run in groupby(ranked, order.successors.__getitem__)]
-        has_stages = all(order.successors[a[0]] == {*b, *order.successors[b[0]]} for a, b in pairwise(stages))
-        in_stages = has_stages and ranked == order.nodes
-        # A tag tells apart the stops that would be read as one, and a stop at the start from the way home.
-        stage_of = {stop: n if in_stages else 0 for n, stage in enumerate(stages) for stop in stage}
-        repeats = Counter((stage_of[n], frozenset(stop.cells)) for n, stop in enumerate(stops))
-        phrases, tags = [], iter(_TAGS)
-        for number, stop in enumerate(stops):
-            phrase = self._stop(stop)
-            in_mid_tour = order.successors[number] and any(order.precedes(n, number) for n in order.nodes)
-            is_home = (
-                phrase in (words["start"], str(self._world.start)) and len(stops) > 1 and not in_mid_tour
-            )
-            is_repeated = repeats[stage_of[number], frozenset(stop.cells)] > 1
-            phrases.append(f"{phrase} [{next(tags)}]" if is_home or is_repeated else phrase)
+        stages = _stages(order)
+        is_in_turn = [number for stage in stages for number in stage] == order.nodes
+        phrases = self._phrases(stops, order, stages if is_in_turn else [order.nodes])
 
         def listed(numbers: Sequence[int]) -> str:
             return self._listed(list(self._gathered([(stops[n], phrases[n]) for n in numbers])))
 
         in_turn = f", {words['then']} ".join(map(listed, stages))
-        if in_stages:
+        if is_in_turn:
             return [words["visit"].format(in_turn)]
         # The stops keep their order of mention, so their order of visiting is said apart.
-        if (
-            has_stages
-            and len(stages) == 2
-            and stages[1] + stages[0] == order.nodes
-            and "every" not in in_turn
-        ):
+        if len(stages) == 2 and stages[1] + stages[0] == order.nodes and "every" not in in_turn:
             return [words["visit"].format(words["after"].format(listed(stages[1]), listed(stages[0])))]
-        pairs = (words["pair"].format(early=phrases[a], late=phrases[b]) for a, b in order.pairs(order.nodes))
-        orders = [words["order"].format(in_turn)] if has_stages else pairs
-        return [words["visit"].format(listed(order.nodes)), *orders]
+        all_stops = words["visit"].format(listed(order.nodes))
+        if stages:
+            return [all_stops, words["order"].format(in_turn)]
+        pairs = order.pairs(order.nodes)
+        return [all_stops, *(words["pair"].format(early=phrases[a], late=phrases[b]) for a, b in pairs)]
+
+    def _phrases(self, stops: Sequence[Stop], order: Order[int], lists: list[list[int]]) -> list[str]:
+        """Return the words for each stop. `lists` have the numbers of those that are said together.
+
+        A tag tells apart the stops that would be read as one, and a stop at the start from the way home.
+        """
+        phrases, tags = [], iter(_TAGS)
+        for numbers in lists:
+            repeats = Counter(frozenset(stops[number].cells) for number in numbers)
+            for number in numbers:
+                phrase = self._stop(stops[number])
+                in_mid_tour = order.successors[number] and any(order.precedes(n, number) for n in order.nodes)
+                names_the_start = phrase in (self._words["start"], str(self._world.start))
+                reads_as_home = names_the_start and len(stops) > 1 and not in_mid_tour
+                if reads_as_home or repeats[frozenset(stops[number].cells)] > 1:
+                    phrase += f" [{next(tags)}]"
+                phrases.append(phrase)
+        return phrases
 
     def _gathered(self, stops: list[tuple[Stop, str]]) -> Iterator[str]:
         """ "Every dog" for a run of stops that is just that."""
@@ -214,7 +227,7 @@ class _Speaker:
         touched = {self._world.room_at(cell) for cell in cells} if self._names else set()
         for room in sorted(filter(None, touched), key=lambda room: (_find(room, label), room)):
             inside = self._world.cells_in(room)
-            if cells.issuperset(inside) and (len(inside) > 1 or _find(room, label) >= 0):
+            if cells.issuperset(inside) and (len(inside) > 1 or _says(label, room)):
                 names.append(self._words["room"].format(room))
                 left.difference_update(inside)
         return names, left
@@ -223,46 +236,43 @@ class _Speaker:
         """Where the label speaks of this cell, so that alternatives keep their order."""
         held = self._world.at(cell)
         names = [str(cell), *(self._world.items[item].label for item in held.items), held.colour, held.text]
-        places = (_find(name, label) for name in names if name)
-        return min((place for place in places if place >= 0), default=len(label))
+        return min((_find(name, label) for name in names if name and _says(label, name)), default=len(label))
 
     def _name(self, cell: Cell, label: str) -> str:
         """What the label truly says of the cell, or else what stands out there. Empty for coordinates."""
-        world, words, held = self._world, self._words, self._world.at(cell)
+        world, held = self._world, self._world.at(cell)
         if not self._names or str(cell) in label:
             return ""
-        if cell == world.start and _find("start", label) >= 0:
-            return words["start"]
+        if cell == world.start and _says(label, "start"):
+            return self._words["start"]
         kinds = [world.items[item] for item in dict.fromkeys(held.items)]
-        said = sorted(
-            (kind for kind in kinds if _find(kind.label, label) >= 0), key=lambda k: _find(k.label, label)
-        )
-        colour = None
-        if held.colour and _find(held.colour, label) >= 0:
-            colour = held.colour
-        sign = None
-        if held.text and _find(held.text, label) >= 0 and not said:
-            sign = held.text
-        if not (said or colour or sign):
-            if kinds:
-                said = kinds[:1]
-            elif held.text:
-                sign = held.text
-            else:
-                colour = held.colour
-        if self._language == "en" and said:
-            return " ".join(["the", *filter(None, [colour]), " with ".join(kind.label for kind in said)])
-        name = " mit ".join(kind.de for kind in said) or (words["sign"].format(sign) if sign else "")
-        if name and colour:
+        said = [kind for kind in kinds if _says(label, kind.label)]
+        said.sort(key=lambda kind: _find(kind.label, label))
+        colour = held.colour if _says(label, held.colour) else None
+        if said or colour or _says(label, held.text):
+            return self._described(said, held.text if _says(label, held.text) else None, colour)
+        if kinds or held.text:
+            return self._described(kinds[:1], held.text, None)
+        return self._described([], None, held.colour)
+
+    def _described(self, kinds: list[ItemKind], sign: str | None, colour: str | None) -> str:
+        """Return words for the items or else the sign, with the colour."""
+        words = self._words
+        if kinds and self._language == "en":
+            items = " with ".join(kind.label for kind in kinds)
+            return f"the {colour} {items}" if colour else f"the {items}"
+        name = " mit ".join(kind.de for kind in kinds)
+        if sign and not kinds:
+            name = words["sign"].format(sign)
+        if not colour:
+            return name
+        if name:
             return words["coloured"].format(name, self._colour(colour))
-        return name or (words["colour"].format(self._colour(colour)) if colour else "")
+        return words["colour"].format(self._colour(colour))
 
     def _bans(self, cells: set[Cell]) -> list[str]:
         phrases, left = self._whole_rooms(cells)
-        if self._names:
-            held = [self._world.at(cell) for cell in sorted(cells)]
-        else:
-            held = []
+        held = [self._world.at(cell) for cell in sorted(cells)]
         colours = dict.fromkeys(each.colour for each in held if each.colour)
         items = dict.fromkeys(self._world.items[item].label for each in held for item in each.items)
         for label in (*colours, *items):
@@ -270,8 +280,9 @@ class _Speaker:
             if len(named) > 1 and named <= cells and named & left:
                 phrases.append(self._every(label))
                 left -= named
-        is_named = self._language == "en"
-        return phrases + [self._stop(Stop("", (cell,))) if is_named else str(cell) for cell in sorted(left)]
+        if self._language == "en":
+            return phrases + [self._stop(Stop("", (cell,))) for cell in sorted(left)]
+        return phrases + [str(cell) for cell in sorted(left)]
 
     def _colour(self, colour: str) -> str:
         if self._language == "en":
@@ -291,6 +302,11 @@ class _Speaker:
         return []
 
 
+def _says(label: str, name: str | None) -> bool:
+    return bool(name and _find(name, label) >= 0)
+
+
 def _find(name: str, label: str) -> int:
+    """Return where the name stands in the label as whole words, or -1."""
     found = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", label, re.IGNORECASE)
     return found.start() if found else -1

@@ -14,8 +14,8 @@ from itertools import chain, groupby, pairwise
 
 from gridlab.errors import GridlabError
 from gridlab.language.meaning import Meaning
-from gridlab.language.parser import Token, language_of, lexicon, tokens
 from gridlab.language.reading import interpret, read_place
+from gridlab.language.tokens import Token, language_of, lexicon, tokens
 from gridlab.language.vocabulary import normal, vocabulary_of, words_of
 from gridlab.world import World
 from gridlab.world.cells import COLOUR_NAMES
@@ -196,6 +196,16 @@ def _like(word: str, known: Collection[str]) -> list[str]:
 
 def _gist(text: str, world: World, people: Collection[str]) -> Gist:
     found = _tokens(text, world, people)
+    mentions = _mentions(found, text, world)
+    pairs = [(one.classes, other.classes) for one, other in pairwise(found)]
+    has_a_verb = any(verb & _CARRYING and after & _OBJECTS for verb, after in pairs)
+    if not _classes(found) & {"GO", "VISIT", "FROM", "AVOID"}:  # as in "lug the flower to the dog"
+        has_a_verb |= len(mentions) > 1 and any("NAME" in name and "TO" in after for name, after in pairs)
+    carries = has_a_verb and any(mention.kind == "thing" for mention in mentions)
+    return Gist(mentions, frozenset(words_of(text)), _classes(found), carries, language_of(text))
+
+
+def _mentions(found: list[Token], text: str, world: World) -> list[Mention]:
     parts: list[list[Token]] = []
     for token in found:
         if not parts or token.classes & _BREAKS:
@@ -205,20 +215,12 @@ def _gist(text: str, world: World, people: Collection[str]) -> Gist:
     mentions: list[Mention] = []
     for part in parts:
         classes, phrases = _classes(part), _phrases(part, text, world)
-        goes_on = mentions and part[0].classes & {"AND"} and not classes & {"GO", "VISIT", "UNKNOWN"}
+        goes_on = mentions and "AND" in part[0].classes and not classes & {"GO", "VISIT", "UNKNOWN"}
         is_denied = bool(classes & _DENIALS or (goes_on and mentions[-1].is_denied))
         mentions += [Mention(phrase, _kind(phrase, world), classes, is_denied) for phrase in phrases]
         if mentions and not phrases and classes >= {"AVOID", "IT"}:  # "keep away from them"
             mentions[-1] = replace(mentions[-1], is_denied=True)
-
-    pairs = [(one.classes, other.classes) for one, other in pairwise(found)]
-    has_a_verb = any(verb & _CARRYING and after & _OBJECTS for verb, after in pairs)
-    if not _classes(found) & {"GO", "VISIT", "FROM", "AVOID"}:  # as in "lug the flower to the dog"
-        has_a_verb |= bool(mentions[1:]) and any("NAME" in name and "TO" in after for name, after in pairs)
-    has_a_thing = any(mention.kind == "thing" for mention in mentions)
-    return Gist(
-        mentions, frozenset(words_of(text)), _classes(found), has_a_verb and has_a_thing, language_of(text)
-    )
+    return mentions
 
 
 def _classes(run: list[Token]) -> frozenset[str]:
@@ -263,7 +265,7 @@ def _kind(phrase: str, world: World) -> str:
     place = read_place(phrase, world, world.start)
     if any(not world.items[kind].fixed for kind in place.kinds):
         return "thing"
-    if place.is_a_room or place.categories == {"colour"}:
+    if place.is_a_room or place.is_a_colour:
         return "area"
     return "cell" if place.categories == {"cell"} else ""
 

@@ -104,27 +104,38 @@ class _KindWords:
         self.phrases = set() if kind.icon.isascii() else {words_of(kind.icon)}
         self.words = {word for phrase in self.phrases for word in phrase}
         self.heads, self.plurals = set(self.words), set[str]()
-        compounds: set[tuple[str, str]] = set()
-        for language, text in (("en", kind.name), ("en", kind.en), ("de", kind.de)):
-            said = words_of(text)
-            content = [word for word in said if word not in _LITTLE_WORDS and word.isalnum()]
-            if not content:
-                continue
-            head = content[-1]
-            singulars = {head}
-            if {"eines", "des"} & set(said):  # ein Bild eines Hundes
-                singulars.add(re.sub("e?s$", "", head))
-            self.phrases |= {said[said.index(content[0]) :]}
-            self.words |= {*content, *singulars}
-            self.plurals |= {form for word in singulars for form in _plurals(word, language)}
-            self.heads |= {*singulars, re.sub("s$" if language == "en" else "(?<=e)n$", "", head)}
-            if language == "de" and kind.de != kind.en:
-                compounds |= {(head[:cut], head[cut:]) for cut in range(4, min(len(head), 40) - 3)}
-                stems = (re.sub("e[nrsm]?$", "", word) for word in content[:-1])
-                self.words |= {stem + ending for stem in stems for ending in _ADJECTIVE_ENDINGS}
+        self._add(kind.name, "en")
+        self._add(kind.en, "en")
+        german = self._add(kind.de, "de")
+        if kind.de == kind.en:  # it has no German of its own
+            german = []
+        for adjective in german[:-1]:
+            stem = re.sub("e[nrsm]?$", "", adjective)
+            self.words |= {stem + ending for ending in _ADJECTIVE_ENDINGS}
         self.plurals -= self.words
-        self.heads |= {*self.plurals, *(end for _, end in compounds)}
-        self.words |= {*self.heads, *(start for start, _ in compounds)}
+        for compound in german[-1:]:  # Klaviermusik is Klavier and Musik, and any cut could be that one
+            for cut in range(4, min(len(compound), 40) - 3):
+                self.words.add(compound[:cut])
+                self.heads.add(compound[cut:])
+        self.heads |= self.plurals
+        self.words |= self.heads
+
+    def _add(self, text: str, language: str) -> list[str]:
+        """Add the words of one wording, such as "a picture of a dog", and return those that matter."""
+        said = words_of(text)
+        content = [word for word in said if word not in _LITTLE_WORDS and word.isalnum()]
+        if not content:
+            return []
+        head = content[-1]
+        singulars = {head}
+        if {"eines", "des"} & set(said):  # ein Bild eines Hundes
+            singulars.add(re.sub("e?s$", "", head))
+        self.phrases.add(said[said.index(content[0]) :])
+        self.words |= {*content, *singulars}
+        self.plurals |= {form for word in singulars for form in _plurals(word, language)}
+        plural_ending = "s$" if language == "en" else "(?<=e)n$"  # one of "two flowers" is a flower
+        self.heads |= {*singulars, re.sub(plural_ending, "", head)}
+        return content
 
     def is_compound_of(self, other: "_KindWords") -> bool:
         """Return whether this is to the other kind what a hot dog is to a dog. A red key is still a key."""
@@ -145,10 +156,11 @@ def _plurals(word: str, language: str) -> set[str]:
     stems = {word}
     if language == "de":  # Buch, Bücher
         stems.add(re.sub("(au|[aou])(?=[^aeiou]*$)", lambda vowel: _UMLAUTS[vowel[0]], word))
-    irregular = {
-        word.removesuffix(old) + new for old, news in _IRREGULAR.items() if word.endswith(old) for new in news
-    }
-    return {stem + ending for stem in stems for ending in _ENDINGS[language]} | irregular
+    forms = {stem + ending for stem in stems for ending in _ENDINGS[language]}
+    for singular, endings in _IRREGULAR.items():
+        if word.endswith(singular):
+            forms |= {word.removesuffix(singular) + ending for ending in endings}
+    return forms
 
 
 @cache
@@ -158,6 +170,22 @@ def _everyday_aliases() -> dict[str, list[str]]:
 
 
 _ANY_ROOM = {("room",): False, ("raum",): False, ("zimmer",): False, ("rooms",): True, ("räume",): True}
+
+
+def _signs_in(world: World) -> dict[Words, list[Cell]]:
+    """Return the cells of each sign, by its words. "Stop" finds "Stop!", unless "Stop?" fits too."""
+    signs: dict[Words, list[Cell]] = {}
+    for cell, held in world.cells.items():
+        said = words_of(held.text or "")
+        if said:
+            signs.setdefault(said, []).append(cell)
+    by_plain_words: dict[Words, list[Words]] = {}
+    for said in signs:
+        by_plain_words.setdefault(tuple(word for word in said if word.isalnum()), []).append(said)
+    for plain, fitting in by_plain_words.items():
+        if plain and len(fitting) == 1:
+            signs[plain] = signs[fitting[0]]
+    return signs
 
 
 class Vocabulary:
@@ -170,20 +198,10 @@ class Vocabulary:
         self.world = world
         self._kinds = [_words_of_kind(kind) for kind in world.items.values()]
         self._holding: dict[str, set[Cell]] = {}
-        self.signs: dict[Words, list[Cell]] = {}
-        without_punctuation: dict[Words, list[Cell]] = {}
         for cell, held in world.cells.items():
             for item in held.items:
                 self._holding.setdefault(item, set()).add(cell)
-            said = words_of(held.text or "")
-            if said:
-                self.signs.setdefault(said, []).append(cell)
-                plain = tuple(word for word in said if word.isalnum())
-                if plain:
-                    without_punctuation.setdefault(plain, []).append(cell)
-        for plain, cells in without_punctuation.items():  # "Stop" finds "Stop!", unless "Stop?" fits too
-            if len({words_of(world.cells[cell].text or "") for cell in cells}) == 1:
-                self.signs.setdefault(plain, cells)
+        self.signs = _signs_in(world)
         self.phrases = {phrase for kind in self._kinds for phrase in kind.phrases}
         self.words = set(_COLOURS).union(*(kind.words for kind in self._kinds))
         self.titles = {words: str(world.at(cells[0]).text) for words, cells in self.signs.items()}
@@ -282,12 +300,7 @@ class Vocabulary:
     def _item(self, words: Words, every: bool) -> Feature | None:
         fitting = [kind for kind in self._kinds if words in kind.phrases or kind.words.issuperset(words)]
         if not fitting or words[-1] in _TWO:
-            pair = None
-            if words[0] in _TWO and words[1:]:
-                pair = self._item(words[1:], every)
-            if pair and pair.plural and len(pair.cells) == 2:
-                return pair
-            return None
+            return self._pair(words, every)
         fitting = [kind for kind in fitting if not any(kind.is_compound_of(other) for other in fitting)]
         plural = any(words[-1] in kind.plurals for kind in fitting)
         named = [kind for kind in fitting if words in kind.phrases]
@@ -299,6 +312,14 @@ class Vocabulary:
         here = [name for name in names if name in self._holding] or [kind.name for kind in named] or names[:1]
         label = " or ".join(self.world.items[name].label for name in here)
         return Feature("item", label, cells, plural, frozenset(names))
+
+    def _pair(self, words: Words, every: bool) -> Feature | None:
+        """ "Two dogs" is the dogs, in a world that has just two."""
+        if words[0] in _TWO and len(words) > 1:
+            items = self._item(words[1:], every)
+            if items and items.plural and len(items.cells) == 2:
+                return items
+        return None
 
 
 vocabulary_of = lru_cache(maxsize=4)(Vocabulary)

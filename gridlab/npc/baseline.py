@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from math import inf
 
 from gridlab.errors import GridlabError, InstructionError
-from gridlab.language.parser import foreign_words
-from gridlab.language.reading import NEAREST, GuideQuestion, read_question
+from gridlab.language.questions import NEAREST, GuideQuestion, read_question
 from gridlab.language.suggestions import questions, suggest
+from gridlab.language.tokens import foreign_words
 from gridlab.llm.tool_loop import Lookup
 from gridlab.npc.tools import Result, Tools, found_in
 from gridlab.text import and_list, count_of

@@ -10,7 +10,7 @@ import numpy as np
 
 from gridlab.errors import InputError, LimitError, UnreachableError
 from gridlab.language import Request, Stop, say
-from gridlab.language.parser import language_of
+from gridlab.language.tokens import language_of
 from gridlab.solvers import distance_matrix, distances_from, path_through, solve_tsp
 from gridlab.solvers.bfs import entrances, keys_needed
 from gridlab.text import NO_MATH, and_list, count_of, escape

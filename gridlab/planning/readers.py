@@ -13,12 +13,12 @@ import yaml
 from gridlab.errors import InputError, InstructionError, ReplyError
 from gridlab.files import filled
 from gridlab.language import Request, say
-from gridlab.language.parser import language_of, unknown_words
 from gridlab.language.reading import is_understood
 from gridlab.language.request import MAX_INSTRUCTION_LENGTH, checked_instruction
 from gridlab.language.restating import restating_faults
 from gridlab.language.saying import read_request, suggest_tours
 from gridlab.language.suggestions import MOST_SUGGESTIONS
+from gridlab.language.tokens import language_of, unknown_words
 from gridlab.llm import Llm, Message, model_name
 from gridlab.planning.plan import in_order_of_mention, plan_request
 from gridlab.text import shortened

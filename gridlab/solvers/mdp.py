@@ -112,7 +112,8 @@ class Mdp:
 
     def _expected(self, values: Floats) -> Floats:
         """Return the expected value of the next state, for each action and state."""
-        return self._chances @ values
+        expected: Floats = self._chances @ values
+        return expected
 
 
 _TRESPASS_COST = GOAL_REWARD
@@ -235,10 +236,10 @@ class _GridMdp(Mdp):
         self.max_sweeps = 10_000 + int(4 * dearest / max(1 - slip, 0.05))
 
     def _expected(self, values: Floats) -> Floats:
-        after_each_move = values.take(self._successors)
-        if not self._slip:
-            return after_each_move
-        return self._chances @ after_each_move
+        expected: Floats = values.take(self._successors)  # if each move goes as it was meant
+        if self._slip:
+            expected = self._chances @ expected
+        return expected
 
     def spread(self, by_state: np.ndarray, elsewhere: float) -> np.ndarray:
         """Return a number for each cell, in the world's shape."""
