@@ -165,7 +165,7 @@ def _smallest_exact_type(problem: Problem) -> type:
 
 
 _MAX_KICKS = 1_500
-_MAX_WORK = 15_000_000  # kicks times stops squared, so that large tours take no longer than middling ones
+_MAX_WORK = 100_000_000  # changes priced, so that large tours take no longer than middling ones
 _MAX_MOVES = 5_000  # in one descent
 _LONGEST_SHIFT = 3
 
@@ -175,7 +175,9 @@ def _local_search(problem: Problem, seed: int) -> Route:
     search, random = _Search(problem), Random(seed)
     count, length = len(problem.stops), search.problem.length
     best = current = search.descend(search.nearest_first())
-    for _ in range(min(_MAX_KICKS, 20 * count, _MAX_WORK // count**2)):
+    for _ in range(min(_MAX_KICKS, 20 * count)):
+        if search.work > _MAX_WORK:
+            break
         candidate = search.descend(search.kick(current, random))
         # Taking slightly worse tours lets the search wander off a plateau.
         slack = 0.15 * abs(length(best)) / count
@@ -195,6 +197,7 @@ class _Search:
         # A missing edge costs more than any whole tour. With inf, two bad routes couldn't be compared.
         self.problem = replace(problem, costs=np.where(finite, problem.costs, scale * (2 * count + 3)))
         self.tolerance = scale * 1e-9
+        self.work = 0
         self.has_choices = any(len(group) > 1 for group in problem.stops)
         self.stop_of = np.zeros(len(problem.costs), dtype=np.intp)
         for stop, group in enumerate(problem.stops):
@@ -273,6 +276,7 @@ class _Search:
         cost = self.problem.costs.take(route, axis=0).take(route, axis=1)
         edges = cost.diagonal(1)
         count = len(route) - 2
+        self.work += count**2
         stops = self.stop_of[route[1:-1]]
         precedes = None
         if self.problem.before:

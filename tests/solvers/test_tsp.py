@@ -6,7 +6,7 @@ import pytest
 from support import reference_data
 
 from gridlab.errors import InputError, LimitError, UnreachableError
-from gridlab.solvers import solve_tsp
+from gridlab.solvers import solve_tsp, tsp
 
 
 def random_problem(seed, count):
@@ -50,6 +50,15 @@ def test_local_search_keeps_the_constraints_and_its_seed(seed):
     tour = solve_tsp(matrix, **rules)
     assert not tour.optimal and tour == solve_tsp(matrix, **rules)
     assert tour.length == pytest.approx(cost_if_allowed(matrix, tour.order[1:], **rules))
+
+
+def test_an_order_among_the_stops_does_not_lift_the_cap_on_work(monkeypatch):
+    rounds, best_move = [], tsp._Search._best_move
+    monkeypatch.setattr(tsp._Search, "_best_move", lambda *given: rounds.append(1) or best_move(*given))
+    monkeypatch.setattr(tsp, "_MAX_WORK", 300 * 60**2)
+    matrix = np.random.default_rng(0).random((61, 61))
+    solve_tsp(matrix, before=[(stop, stop + 15) for stop in range(1, 12)])
+    assert 300 < len(rounds) < 400  # the descent that passes the cap is finished
 
 
 def test_eighteen_stops_are_exact():
