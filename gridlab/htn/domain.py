@@ -158,8 +158,8 @@ class Domain:
 
     def capabilities_in(self, node: Node) -> Iterator[Node]:
         """Yield a plan's steps as capabilities, such as go_to(the dog), where it has them whole."""
-        is_whole = all(below.status != "trimmed" for below in node.walk())
-        if is_whole and (node.is_action or self.is_capability(node.task)):
+        is_a_step = node.is_action or self.is_capability(node.task)
+        if is_a_step and all(below.status != "trimmed" for below in node.walk()):
             yield node
         else:
             for child in node.children:

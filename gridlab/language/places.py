@@ -109,8 +109,9 @@ def joined(tree: Tree, places: list[Place]) -> list[Place]:
 
 def _overlapping(kept: list[_Entry], exception: Place) -> list[int]:
     """Return the numbers of the entries that an exception would take cells from."""
-    cells = [set(entry.place.cells) for entry in kept]
-    return [number for number, each in enumerate(cells) if len(each) > 1 and each & set(exception.cells)]
+    excepted = set(exception.cells)
+    cells = [entry.place.cells for entry in kept]
+    return [number for number, each in enumerate(cells) if len(each) > 1 and not excepted.isdisjoint(each)]
 
 
 def _take_out(exception: _Entry, kept: list[_Entry], tree: Tree) -> None:

@@ -53,11 +53,12 @@ class Request:
             raise LimitError(
                 f"The stops have over {MAX_CANDIDATES:,} candidate cells, the limit. Be more exact."
             )
+        avoid = set(self.avoid)
         try:
-            for cell in self.avoid:
+            for cell in avoid:
                 world.at(cell)
             for stop in self.stops:
-                self._check_stop(stop, world)
+                _check_stop(stop, avoid, world)
         except WorldError as error:
             raise InstructionError(str(error)) from None
         if not all(0 <= stop < len(self.stops) for pair in self.before for stop in pair):
@@ -69,17 +70,18 @@ class Request:
             chain = " before ".join(self.stops[stop].label for stop in cycle)
             raise InstructionError(f"The order goes round in a circle: {chain}. Drop one of these demands.")
 
-    def _check_stop(self, stop: Stop, world: World) -> None:
-        if not stop.cells:
-            raise InstructionError(f"The stop '{stop.label}' has no cell. Give it one.")
-        allowed = set(map(world.check_cell, stop.cells)).difference(self.avoid)
-        if allowed:
-            return
-        room = world.room_at(stop.cells[0])
-        fault = "is both to be visited and avoided"
-        if room and room != stop.label and set(self.avoid).issuperset(world.cells_in(room)):
-            fault = f"is in the {room}, which is to be avoided"
-        raise InstructionError(f"'{stop.label}' {fault}. Drop one of the two.")
+
+def _check_stop(stop: Stop, avoid: set[Cell], world: World) -> None:
+    if not stop.cells:
+        raise InstructionError(f"The stop '{stop.label}' has no cell. Give it one.")
+    allowed = set(map(world.check_cell, stop.cells)) - avoid
+    if allowed:
+        return
+    room = world.room_at(stop.cells[0])
+    fault = "is both to be visited and avoided"
+    if room and room != stop.label and avoid.issuperset(world.cells_in(room)):
+        fault = f"is in the {room}, which is to be avoided"
+    raise InstructionError(f"'{stop.label}' {fault}. Drop one of the two.")
 
 
 def checked_instruction(text: str) -> str:

@@ -236,7 +236,8 @@ class _Speaker:
         """Where the label speaks of this cell, so that alternatives keep their order."""
         held = self._world.at(cell)
         names = [str(cell), *(self._world.items[item].label for item in held.items), held.colour, held.text]
-        return min((_find(name, label) for name in names if name and _says(label, name)), default=len(label))
+        places = (_find(name, label) for name in names if name)
+        return min((place for place in places if place >= 0), default=len(label))
 
     def _name(self, cell: Cell, label: str) -> str:
         """What the label truly says of the cell, or else what stands out there. Empty for coordinates."""
@@ -249,8 +250,9 @@ class _Speaker:
         said = [kind for kind in kinds if _says(label, kind.label)]
         said.sort(key=lambda kind: _find(kind.label, label))
         colour = held.colour if _says(label, held.colour) else None
-        if said or colour or _says(label, held.text):
-            return self._described(said, held.text if _says(label, held.text) else None, colour)
+        sign = held.text if _says(label, held.text) else None
+        if said or sign or colour:
+            return self._described(said, sign, colour)
         if kinds or held.text:
             return self._described(kinds[:1], held.text, None)
         return self._described([], None, held.colour)

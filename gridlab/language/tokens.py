@@ -140,8 +140,8 @@ class _Scanner:
         names = self._vocabulary
         most = max(names.longest.get(self._spelt[at], 0), self._longest_person)
         ends = range(at + 1, min(at + most, len(self.words)) + 1)
-        before = self._text[: self.words[at].start]
-        if before[-1:] in QUOTES:
+        start = self.words[at].start
+        if self._text[start - 1 : start] in QUOTES:
             for after in ends:
                 rest = self._text[self.words[after - 1].end :].lstrip(".,!?")
                 if rest[:1] in QUOTES and self._spelt[at:after] in names.signs:
