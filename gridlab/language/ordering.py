@@ -292,7 +292,7 @@ class _Builder:
                 self.meaning.ahead.append((numbers[early], numbers[late]))
 
     def _put_first(self, clause: Clause, first: list[Step]) -> None:
-        """Only a start that was said to come earlier still may."""
+        """Put these steps before all others, except a stop at the start that is said to precede them."""
         order, steps = self._order, self._order.nodes
         leading = [step for step in steps if self._is_home(step) and order.successors[step] & set(first)]
         others = [step for step in steps if step not in first and step not in leading]
@@ -301,7 +301,7 @@ class _Builder:
             self._idle.append(clause)
 
     def _put_last(self, clause: Clause, last: list[Step]) -> None:
-        """Only the way home may still come later."""
+        """Put these steps after all others, except the way home."""
         order, steps = self._order, self._order.nodes
         rest = steps[steps.index(last[0]) :]
         homeward = [step for step in rest if self._is_home(step) and not order.successors[step]]

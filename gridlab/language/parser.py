@@ -230,7 +230,10 @@ def _derivations(forest: Any) -> list[tuple[_Shape, ...]]:
 
 def _joined(node: Any, done: dict[int, list[tuple[_Shape, ...]]]) -> Iterator[tuple[_Shape, ...]]:
     for packed in node.children:
-        name = "_" if node.is_intermediate else str(packed.rule.alias or node.s.name)
+        if node.is_intermediate:  # it holds only the beginning of a rule
+            name = "_"
+        else:
+            name = str(packed.rule.alias or node.s.name)
         for left, right in product(done[id(packed.left)], done[id(packed.right)]):
             if name.startswith("_"):  # such a rule leaves no node of its own in the tree
                 yield left + right

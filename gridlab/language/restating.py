@@ -127,7 +127,9 @@ def _runs_of_names(part: list[Token]) -> list[tuple[int, int]]:
     for at, token in enumerate(part):
         if token.classes & _NAMING:
             continues_run = runs and runs[-1][1] == at and "COORDINATES" not in token.classes
-            first = runs.pop()[0] if continues_run else at
+            first = at
+            if continues_run:
+                first, _ = runs.pop()
             runs.append((first, at + 1))
     return runs
 

@@ -206,8 +206,10 @@ class Baseline:
             found = [_places_in(self._tools.find(name.strip())) for name in names]
             if not all(found):
                 return _ABSENT
-            # One name, as in "which dog is closer?", compares all that fit it.
-            places = found[0] if len(found) == 1 else [nearest for nearest, *_ in found]
+            if len(found) == 1:  # "which dog is closer?" compares all that fit the one name
+                places = found[0]
+            else:  # for each name, the nearest place is listed first
+                places = [fitting[0] for fitting in found]
         else:
             places = self._group_now(self._topic())
         if len(places) < 2:

@@ -110,8 +110,10 @@ class Automaton:
 
         def moves(node: _Node) -> Iterator[tuple[Letter, _Node]]:
             state, met, has_begun = node
-            from_guards = (needed for guard, _ in self.edges[state] for needed, _ in guard)
-            for true in (later if has_begun else first) or from_guards:
+            letters = later if has_begun else first
+            if not letters:  # any letter is allowed, so try those that the edges ask for
+                letters = [needed for guard, _ in self.edges[state] for needed, _ in guard]
+            for true in letters:
                 yield true, (self.step(state, true), met | (true & to_meet), True)
 
         search = BreadthFirst((self.start, Letter(), False), moves)

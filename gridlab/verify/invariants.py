@@ -108,7 +108,12 @@ class InvariantLanguage:
         solver.set(timeout=_TIMEOUT_MILLISECONDS)
         solver.add(ground(self._task, formula, variable, {}))
         # Assume that each fact is as at first, and give up the assumptions that stand in the way.
-        assumed = [term if fact in at_first else z3.Not(term) for fact, term in variables.items()]
+        assumed = []
+        for fact, term in variables.items():
+            if fact in at_first:
+                assumed.append(term)
+            else:
+                assumed.append(z3.Not(term))
         answer = solver.check(*assumed)
         while answer == z3.unsat and solver.unsat_core():
             conflicting = {term.get_id() for term in solver.unsat_core()}

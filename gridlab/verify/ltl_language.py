@@ -155,7 +155,8 @@ class _Drafter:
         if clause.act == "ban" and not at_once:
             consequences = [_op("WX", _never(self._anywhere(clause.places)))]
         elif clause.act in ("visit", "listed", "back"):
-            consequences = [_op("X" if at_once else "F", place) for place in self._each(clause.places)]
+            when = "X" if at_once else "F"  # in the next step, or at some point
+            consequences = [_op(when, place) for place in self._each(clause.places)]
         else:
             return []
         if at_once and len(consequences) > 1:

@@ -155,8 +155,12 @@ class _Product:
         for number, stop in enumerate(request.stops):
             for cell in stop.cells:
                 self._stops_at.setdefault(cell, []).append(number)
-        # "Stay there" means at a stop that nothing must follow, even if a rule calls for a detour.
-        self._ends = {world.start} if request.home else set(request.last_cells or world.free_cells)
+        if request.home:
+            self._ends = {world.start}
+        elif request.stops:  # "stay there" means at a last stop, even if a rule calls for a detour
+            self._ends = set(request.last_cells)
+        else:
+            self._ends = set(world.free_cells)
 
     def search(self, progress: Progress, done: Collection[int], waived: frozenset[int]) -> list[Cell] | None:
         """Return the shortest route on which only the `waived` rules fail, or None."""

@@ -82,7 +82,9 @@ def things_in(world: World, cell: Cell, words: bool, aside: bool, beside_robot: 
     else:
         parts += _icons(icons, words, aside)
     if held.text and not (aside and icons):
-        parts.append(_sign(held.text if words else "…", y=6 if icons or aside or beside_robot else 37))
+        text = held.text if words else "…"
+        middle_is_taken = icons or aside or beside_robot
+        parts.append(_sign(text, y=6 if middle_is_taken else 37))
     caption = f"{start} {held.colour or ''}".strip()
     if caption and words and beside_robot:
         parts.append(svg_text(75, 94, 12, held.colour or start, HALO))
