@@ -106,9 +106,13 @@ def clauses_of(sentence: Tree, reader: PlaceReader) -> list[Clause]:
             link, leads, says_can = set(), [], False
     for earlier, later in pairwise(clauses):
         _settle_verbless(earlier, later)
-    for earlier, later in pairwise(clauses):
-        if _corrects(later) and earlier.act != "ban":
-            later.act = "skip"
+    goes_on_with_a_ban = False
+    for clause in clauses:
+        if _corrects(clause) and not goes_on_with_a_ban:
+            if any(place.is_a_colour for place in clause.places):
+                raise refusal(clause, "Say 'avoid' for a ban, or 'skip' if it may be crossed.")
+            clause.act = "skip"
+        goes_on_with_a_ban = clause.act == "ban"
     return clauses
 
 
@@ -210,11 +214,10 @@ def _refuse_loose_list(earlier: Clause, later: Clause) -> None:
 
 
 def _corrects(clause: Clause) -> bool:
-    """ "The piano, not the dog" only says which is meant."""
+    """ "Not the dog" only says what isn't meant. After "and" or "but", it shares the verb, and is a ban."""
     is_bare = clause.act == "ban" and is_bare_denial(clause.tree) and not clause.relations
-    are_things = not any(place.categories <= {"colour", "cell"} for place in clause.places)
     is_not = clause.tree.parts[0].text.lower() in ("not", "nicht")
-    return is_bare and is_not and are_things and clause.link <= {"COMMA"}
+    return is_bare and is_not and clause.link <= {"COMMA"}
 
 
 def refusal(clause: Clause, advice: str) -> InstructionError:

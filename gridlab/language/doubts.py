@@ -154,7 +154,7 @@ def _is_partly_denied(place: Place, clause: Clause) -> bool:
 
 
 def _refuse_doubtful_sequel(earlier: Clause, clause: Clause, has_order: bool) -> None:
-    if clause.act == "ban":
+    if clause.act == "ban" or is_bare_denial(clause.tree):
         _refuse_doubtful_ban(earlier, clause)
     runs_on = earlier.sentence == clause.sentence and not (clause.link or clause.marks or earlier.tails)
     if earlier.act == "listed" and clause.act == "visit" and runs_on:  # "the cups must go in the Kitchen"
@@ -166,13 +166,14 @@ def _refuse_doubtful_sequel(earlier: Clause, clause: Clause, has_order: bool) ->
     if (earlier.act in HANDLING and not goes_on) or ("VIA" in clause.classes and not clause.marks):
         raise refusal(clause, "Give it a verb of its own.")
     are_colours = all(place.is_a_colour for place in (*earlier.places, *clause.places))
-    if earlier.act == "ban" and (are_colours or (earlier.sentence != clause.sentence and not has_order)):
+    stands_alone = earlier.sentence != clause.sentence and not has_order
+    if earlier.act in ("ban", "skip") and (are_colours or stands_alone):
         raise refusal(clause, "It could be a stop, or more to avoid. Give it a verb.")
 
 
 def _refuse_doubtful_ban(earlier: Clause, ban: Clause) -> None:
     is_bare, says_without = is_bare_denial(ban.tree), "WITHOUT" in ban.classes
-    if earlier.act in ("ban", "no_return"):
+    if earlier.act in DENYING:
         # "Avoid the dogs. Not the green one", and "Never go there without the key".
         may_except = is_bare and not is_bare_denial(earlier.tree) and not ban.classes & {"NO", "WITHOUT"}
         is_a_condition = says_without and "WITHOUT" not in earlier.classes and "AND" not in ban.link
