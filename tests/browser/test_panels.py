@@ -122,6 +122,8 @@ display(gui, label)
     for fold in ("World and items", "Slip and values"):
         gui.get_by_role("button", name=fold).press("Enter")
     worlds = gui.get_by_label("World", exact=True)
+    for control in (worlds, gui.get_by_label("%")):
+        expect(control).to_be_visible()  # the kernel opens a fold, and `press` doesn't wait for that
     worlds.press("ArrowDown")
     expect(instruction).not_to_have_value("Go to the Exit")
     worlds.press("ArrowUp")
