@@ -215,9 +215,10 @@ def _refuse_loose_list(earlier: Clause, later: Clause) -> None:
 
 def _corrects(clause: Clause) -> bool:
     """ "Not the dog" only says what isn't meant. After "and" or "but", it shares the verb, and is a ban."""
-    is_bare = clause.act == "ban" and is_bare_denial(clause.tree) and not clause.relations
+    is_bare = clause.act == "ban" and is_bare_denial(clause.tree)
     is_not = clause.tree.parts[0].text.lower() in ("not", "nicht")
-    return is_bare and is_not and clause.link <= {"COMMA"}
+    says_when = clause.marks or clause.relations  # "always not red"
+    return is_bare and is_not and not says_when and clause.link <= {"COMMA"}
 
 
 def refusal(clause: Clause, advice: str) -> InstructionError:

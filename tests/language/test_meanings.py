@@ -205,6 +205,8 @@ def test_a_sign_is_not_guessed(signs, text):
     ("rule", "formula"),
     [
         ("Always be on red", "G red"),
+        ("Always not red", "G !red"),
+        ("Visit the exit. Always not the dog", "F exit & G !dog"),
         ("After each dog, go to the Library.", "G(dog -> F library)"),
         ("Stay on red until you reach the dog", "red U dog"),
         ("Visit the flowers", "F flower & F two_flowers"),
