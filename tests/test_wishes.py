@@ -196,3 +196,12 @@ def test_the_command_runs_a_model_on_your_file_or_world(monkeypatch):
     result = CliRunner().invoke(app, ["eval", "--json", "--world=campus", "--count=2"])
     assert [row["errands"] for row in json.loads(result.stdout)["strategies"]] == [2] * 5
     assert CliRunner().invoke(app, ["eval", "--world=campus", "--level=1"]).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("flag", "cause"), [("--world=house", "names its own world"), ("--errands", "are for wishes")]
+)
+def test_the_command_says_what_does_not_go_with_a_file_of_wishes(flag, cause):
+    result = CliRunner().invoke(app, ["eval", f"--tasks={EXAMPLE}", flag])
+    assert result.exit_code == 2
+    assert cause in result.stderr

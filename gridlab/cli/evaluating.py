@@ -55,10 +55,10 @@ def evaluate(
     with exit_on_error():
         names = [name.lower() for name in strategy or ()]
         errands = errands or bool(level) or any(name in _ERRAND_STRATEGIES for name in names)
-        if errands + bool(world) + bool(tasks) > 1:
-            raise InputError(
-                "--world and --tasks are for wishes, and not for errands. Give one of them only."
-            )
+        if errands and (world or tasks):
+            raise InputError("--world and --tasks are for wishes. An errand comes with a maze of its own.")
+        if world and tasks:
+            raise InputError("A file of wishes names its own world. Leave out --world.")
         llm = connect()
         cases: Sequence[evaluation.Errand | evaluation.LabelledWish]
         if errands:
