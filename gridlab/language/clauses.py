@@ -106,13 +106,12 @@ def clauses_of(sentence: Tree, reader: PlaceReader) -> list[Clause]:
             link, leads, says_can = set(), [], False
     for earlier, later in pairwise(clauses):
         _settle_verbless(earlier, later)
-    goes_on_with_a_ban = False
-    for clause in clauses:
-        if _corrects(clause) and not goes_on_with_a_ban:
+    for previous, clause in zip([None, *clauses], clauses, strict=False):
+        follows_a_ban = previous and previous.act == "ban"
+        if _corrects(clause) and not follows_a_ban:
             if any(place.is_a_colour for place in clause.places):
                 raise refusal(clause, "Say 'avoid' for a ban, or 'skip' if it may be crossed.")
             clause.act = "skip"
-        goes_on_with_a_ban = clause.act == "ban"
     return clauses
 
 
