@@ -12,7 +12,7 @@ from gridlab.errors import InstructionError
 from gridlab.language.places import AbsentError
 from gridlab.language.reading import read_place
 from gridlab.language.request import Request, order_of
-from gridlab.language.tokens import Token, tokens
+from gridlab.language.tokens import Token, classes_of, tokens
 from gridlab.language.vocabulary import normal, vocabulary_of
 from gridlab.world import Cell, World
 
@@ -79,23 +79,17 @@ def parts_of(text: str, world: World) -> Iterator[Part]:
         yield Part(
             text[part[0].start : part[-1].end].lstrip(",.;!? "),
             part[0].classes,
-            _classes(part),
+            classes_of(part),
             tuple(_names(part, text, world)),
             any(_ARTICLE.search(text[part[0].start : token.start][-12:].lower()) for token in unknown),
         )
-
-
-def _classes(run: list[Token]) -> frozenset[str]:
-    """ "But" is seldom an exception."""
-    each = (token.classes - {"EXCEPT"} if "BUT" in token.classes else token.classes for token in run)
-    return frozenset[str]().union(*each)
 
 
 def _names(part: list[Token], text: str, world: World) -> Iterator[Name]:
     for first, end in _runs_of_names(part):
         earlier, later = part[:first], part[end:]
         phrase = text[part[first].start : part[end - 1].end]
-        noun = _classes(later[:1]) & {"CELL", "CELLS"}
+        noun = classes_of(later[:1]) & {"CELL", "CELLS"}
         try:
             cells, is_plural = read_place(f"any {phrase}", world).cells, read_place(phrase, world).every
         except AbsentError:
@@ -104,9 +98,9 @@ def _names(part: list[Token], text: str, world: World) -> Iterator[Name]:
             cells, is_plural = (), False
         except InstructionError:
             continue
-        near = _classes(earlier[-2:])
+        near = classes_of(earlier[-2:])
         every = None
-        is_whole = len(later) <= bool(noun) and _classes(earlier[-1:]) & {"THE", "A", "EVERY", "BOTH"}
+        is_whole = len(later) <= bool(noun) and classes_of(earlier[-1:]) & {"THE", "A", "EVERY", "BOTH"}
         if is_whole and not near & {"OF", "WITH", "HAS", "AT"}:
             every = (is_plural or "CELLS" in noun or "EVERY" in near) and not near & {"A", "ANY"}
         relation = _relation_before(part[first].start, text)
@@ -115,7 +109,7 @@ def _names(part: list[Token], text: str, world: World) -> Iterator[Name]:
             phrase,
             frozenset(cells),
             every,
-            denied=bool(_classes(earlier) & DENYING or _classes(later) & {"NICHT", "AVOID_AT_END"}),
+            denied=bool(classes_of(earlier) & DENYING or classes_of(later) & {"NICHT", "AVOID_AT_END"}),
             relative=bool(relation),
             pointed_at=frozenset((row + down, col + right) for row, col in cells for down, right in offsets),
         )

@@ -15,7 +15,7 @@ from itertools import chain, groupby, pairwise
 from gridlab.errors import GridlabError
 from gridlab.language.meaning import Meaning
 from gridlab.language.reading import interpret, read_place
-from gridlab.language.tokens import Token, language_of, lexicon, tokens
+from gridlab.language.tokens import Token, classes_of, language_of, lexicon, tokens
 from gridlab.language.vocabulary import normal, vocabulary_of, words_of
 from gridlab.world import World
 from gridlab.world.cells import COLOUR_NAMES
@@ -28,6 +28,7 @@ _BEFORE_A_NAME = {"EVERY", "BOTH", "NEAREST", "FARTHEST"}
 _AFTER_A_NAME = {"CELL", "CELLS", "SIGN", "SIGNS"}
 _BREAKS = {"PERIOD", "COMMA", "AND", "BUT", "THEN", "BEFORE", "AFTER", "AVOID", "WITHOUT"}
 _DENIALS = {"AVOID", "AVOID_AT_END", "NOT", "NICHT"}
+_LEAVING_OUT = {"SKIP", "NO_NEED", "ISNT", "EXCEPT"}
 _CARRYING = {"CARRY", "TAKE", "FETCH", "PICK", "GIVE"}
 _OBJECTS = {"THE", "A", "EVERY", "BOTH", "IT", "UP", "NAME", "ITEMS", "UNKNOWN"}
 # The German forms take a phrase in whatever case it was typed, so they aren't always good German.
@@ -113,8 +114,14 @@ def suggest(
     # A word may be as close to one name as to another, so there are two spellings.
     spellings = list(dict.fromkeys(_respelt(normal(text), world, people, choice) for choice in (0, -1)))
     shortened = [_without_unknown_words(each, world, people) for each in spellings]
-    from_gists = (guess for each in spellings for guess in sentences(_gist(each, world, people)))
+    gists = (_gist(each, world, people) for each in spellings)
+    from_gists = (guess for gist in gists if not _leaves_a_place_out(gist) for guess in sentences(gist))
     return _readable(spellings, read) or _readable(chain(shortened, from_gists), read)
+
+
+def _leaves_a_place_out(gist: Gist) -> bool:
+    """A gist knows only wanted and forbidden places, so it would send the robot to a skipped one."""
+    return any(mention.classes & _LEAVING_OUT for mention in gist.mentions)
 
 
 def _readable(guesses: Iterable[str], read: Callable[[str], str]) -> tuple[str, ...]:
@@ -199,10 +206,10 @@ def _gist(text: str, world: World, people: Collection[str]) -> Gist:
     mentions = _mentions(found, text, world)
     pairs = [(one.classes, other.classes) for one, other in pairwise(found)]
     has_a_verb = any(verb & _CARRYING and after & _OBJECTS for verb, after in pairs)
-    if not _classes(found) & {"GO", "VISIT", "FROM", "AVOID"}:  # as in "lug the flower to the dog"
+    if not classes_of(found) & {"GO", "VISIT", "FROM", "AVOID"}:  # as in "lug the flower to the dog"
         has_a_verb |= len(mentions) > 1 and any("NAME" in name and "TO" in after for name, after in pairs)
     carries = has_a_verb and any(mention.kind == "thing" for mention in mentions)
-    return Gist(mentions, frozenset(words_of(text)), _classes(found), carries, language_of(text))
+    return Gist(mentions, frozenset(words_of(text)), classes_of(found), carries, language_of(text))
 
 
 def _mentions(found: list[Token], text: str, world: World) -> list[Mention]:
@@ -214,17 +221,13 @@ def _mentions(found: list[Token], text: str, world: World) -> list[Mention]:
 
     mentions: list[Mention] = []
     for part in parts:
-        classes, phrases = _classes(part), _phrases(part, text, world)
+        classes, phrases = classes_of(part), _phrases(part, text, world)
         goes_on = mentions and "AND" in part[0].classes and not classes & {"GO", "VISIT", "UNKNOWN"}
         is_denied = bool(classes & _DENIALS or (goes_on and mentions[-1].is_denied))
         mentions += [Mention(phrase, _kind(phrase, world), classes, is_denied) for phrase in phrases]
         if mentions and not phrases and classes >= {"AVOID", "IT"}:  # "keep away from them"
             mentions[-1] = replace(mentions[-1], is_denied=True)
     return mentions
-
-
-def _classes(run: list[Token]) -> frozenset[str]:
-    return frozenset[str]().union(*(token.classes for token in run))
 
 
 def _phrases(part: list[Token], text: str, world: World) -> list[str]:
@@ -242,7 +245,7 @@ def _phrases(part: list[Token], text: str, world: World) -> list[str]:
         if not leading and not run[0].classes & {"COORDINATES", "EVERYTHING", "PERSON"}:
             typed = [text[token.start : token.end] for token in between[-1:] if "THE" in token.classes]
             phrase = " ".join([*(typed if is_german else ["the"]), phrase])
-        joins = _classes(between)
+        joins = classes_of(between)
         if phrases and "OR" in joins:
             phrases[-1] += f" {'oder' if is_german else 'or'} {phrase}"
         elif phrases and "TO" not in joins and _is_a_place(f"{phrases[-1]} in {phrase}", world):

@@ -82,6 +82,12 @@ def tokens(text: str, vocabulary: Vocabulary, people: Collection[str] = ()) -> l
     return stretches
 
 
+def classes_of(run: list[Token]) -> frozenset[str]:
+    """Return the classes of all the tokens. "But" is seldom an exception, so it doesn't count as one."""
+    each = (token.classes - {"EXCEPT"} if "BUT" in token.classes else token.classes for token in run)
+    return frozenset[str]().union(*each)
+
+
 def unknown_words(text: str, world: World) -> list[str]:
     """The words that neither the grammar nor the world has, as they were typed."""
     text = normal(text)

@@ -48,6 +48,22 @@ def test_nothing_is_offered_where_there_is_nothing_to_go_by(text):
     assert refusal(text).suggestions == ()
 
 
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("Skip the dog. The piano.", ()),
+        ("instead of the dog, zoom to the piano", ()),
+        ("zoom to the exit, no need to see the dog", ()),
+        ("flitz zum Ausgang statt zum Hund", ()),
+        ("zoom to the piano but skip the dog", ("Visit the piano music.",)),
+        ("zoom to every dog except the green one", ("Visit the dog at (3, 0).",)),
+        ("zoom to the dog that isn't green", ("Visit the dog at (3, 0).",)),
+    ],
+)
+def test_no_suggestion_visits_a_place_that_the_text_leaves_out(text, offered):
+    assert refusal(text).suggestions == offered
+
+
 def test_a_tie_offers_both_meanings():
     world = CLASSROOM.with_sign((1, 0), "Parlour").with_sign((0, 1), "Parkour")
     offered = refusal("go to the parour", world=world).suggestions
