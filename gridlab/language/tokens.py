@@ -83,9 +83,14 @@ def tokens(text: str, vocabulary: Vocabulary, people: Collection[str] = ()) -> l
 
 
 def classes_of(run: list[Token]) -> frozenset[str]:
-    """Return the classes of all the tokens. "But" is seldom an exception, so it doesn't count as one."""
-    each = (token.classes - {"EXCEPT"} if "BUT" in token.classes else token.classes for token in run)
-    return frozenset[str]().union(*each)
+    """Return the classes of all the tokens together."""
+    classes: set[str] = set()
+    for token in run:
+        if "BUT" in token.classes:  # it seldom means "except", as it does in "all but one"
+            classes |= token.classes - {"EXCEPT"}
+        else:
+            classes |= token.classes
+    return frozenset(classes)
 
 
 def unknown_words(text: str, world: World) -> list[str]:
